@@ -1,0 +1,31 @@
+"""Exact, certified solvers for finite function classes: tables of hypotheses by queries."""
+
+from importlib import import_module
+from typing import Any
+
+# Numba, SymPy and OR-Tools are slow to import, so each name loads its module when first used.
+_HOMES = {
+    "Bound": "results",
+    "CertificateError": "certificates.checker",
+    "InputError": "errors",
+    "Table": "table",
+    "allocations": "api.allocate",
+    "compare": "api.compare",
+    "dims": "api.dims",
+    "export": "api.export",
+    "family": "api.tables",
+    "greedy_tree": "api.tree",
+    "haystack_dimension": "api.hd",
+    "optimal_tree": "api.tree",
+    "read_table": "api.tables",
+    "report": "api.report",
+    "simulate": "api.simulate",
+    "verify": "api.verify",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hdsolve' has no attribute {name!r}")
+    return getattr(import_module(f"hdsolve.{_HOMES[name]}"), name)

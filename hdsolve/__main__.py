@@ -1,0 +1,7 @@
+"""`python -m hdsolve` is the `hdsolve` command."""
+
+import sys
+
+from hdsolve.cli.main import main
+
+sys.exit(main())

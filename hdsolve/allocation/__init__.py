@@ -1,0 +1,1 @@
+"""The structured-bandit programs c, φ and ψ."""

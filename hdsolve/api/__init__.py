@@ -1,0 +1,1 @@
+"""The public functions: they join solvers, certificates and views."""

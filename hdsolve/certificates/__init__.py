@@ -1,0 +1,1 @@
+"""Writing certificates, and the checker that reads them."""

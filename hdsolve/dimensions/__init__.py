@@ -1,0 +1,1 @@
+"""VC, teaching, extended teaching and Littlestone dimensions."""

@@ -1,0 +1,1 @@
+"""The haystack dimension, by search and by CP-SAT."""

@@ -1,0 +1,113 @@
+"""How kernels are compiled and cached, and the machine instructions that they share."""
+
+import hashlib
+import inspect
+import logging
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from hdsolve.budget import CLOCK
+
+F = TypeVar("F", bound=Callable[..., Any])
+Array = NDArray[Any]
+
+
+def kernel(function: F) -> F:
+    """Compile a function that may allocate arrays."""
+    return _compile(function)
+
+
+def lean_kernel(function: F) -> F:
+    """Compile a hot function that allocates nothing, so that passing it arrays counts no references."""
+    return _compile(function, _nrt=False)
+
+
+def inner_kernel(function: F) -> F:
+    """Compile a lean function that only kernels call. Without Python wrappers it compiles far sooner."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}
+    return cast("F", numba.njit(function, **options))
+
+
+def _compile(function: F, **options: bool) -> F:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder is writable: every run compiles.
+    finally:
+        numba.config.CACHE_DIR = usual
+    return cast("F", compiled)
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    """Numba misses edits to a callee in another file, so the folder is named after all of a package's kernels."""
+    sources = [path.read_bytes() for path in sorted({*package.glob("*.py"), Path(__file__)})]
+    digest = hashlib.sha256(
+        b"".join(source for source in sources if b"kernel\n" in source or b"@intrinsic" in source)
+    )
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("hdsolve")
+    return str(Path(root, digest.hexdigest()[:16]))
+
+
+class _OffTheClock(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        CLOCK.pause()
+
+    def on_end(self, _: object) -> None:
+        CLOCK.resume()
+
+
+class _SayCompiling(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("hdsolve"):
+            self.said = True
+            logging.getLogger("hdsolve").info("Compiling the solver; later runs start from the cache.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compiler_lock", _OffTheClock())
+event.register("numba:compile", _SayCompiling())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def popcount(_: Any, word: Any) -> Any:
+    """The number of set bits of a uint64, as an int64."""
+    return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a uint64 that is not 0."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def stopped(_: Any, flag: Any) -> Any:
+    """Whether a budget's flag is up. The load is atomic, so the compiler cannot lift it out of a loop."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        value = builder.load_atomic(data, "monotonic", 8)
+        return builder.icmp_signed("!=", value, value.type(0))
+
+    return types.boolean(flag), emit
