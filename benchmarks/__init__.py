@@ -1,0 +1,1 @@
+"""Each solver beside its peer. Run by scripts/benchmark."""
