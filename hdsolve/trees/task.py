@@ -1,0 +1,37 @@
+"""What the tree solvers are asked, and what they answer."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from hdsolve.jit import Array
+from hdsolve.problem import Problem
+
+DEFAULT_MEMORY = 2 * 2**30
+
+
+@dataclass(frozen=True)
+class Task:
+    """`weights` is the prior as whole numbers, one a row; None is uniform. `memory` caps the cache, in bytes."""
+
+    problem: Problem
+    weights: tuple[int, ...] | None = None
+    max_depth: int | None = None
+    first: int | None = None
+    memory: int = DEFAULT_MEMORY
+
+
+@dataclass(frozen=True)
+class Solved:
+    """Proved bounds on an objective, and a plan that meets `upper`.
+
+    Both bounds are None if no tree fits the depth cap. `upper` alone is None if time ran out before one was found.
+    The randomized game adds a mix of (probability, plan) and the hardest prior. Each plan of the mix is played
+    under a uniformly random element of the group whose generators are `shuffles`, as (rows, queries) permutations.
+    """
+
+    lower: Fraction | None
+    upper: Fraction | None
+    plan: Array | None
+    mix: tuple[tuple[Fraction, Array], ...] = ()
+    shuffles: tuple[tuple[Array, Array], ...] = ()
+    hardest_prior: tuple[Fraction, ...] = ()
