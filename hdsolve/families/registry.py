@@ -1,0 +1,161 @@
+"""How a family is declared, and how a spec such as `mastermind:4,6` becomes checked arguments."""
+
+import difflib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from hdsolve.errors import InputError, require_choice
+from hdsolve.exact import to_number
+from hdsolve.limits import require_size
+from hdsolve.table import Table
+
+_ASTRONOMICAL = 10**18
+
+
+class Parameter(NamedTuple):
+    """`read(place, given)` checks a value and converts it. `default` is spelled as a user would type it."""
+
+    name: str
+    read: Callable[[str, object], Any]
+    default: str | None = None
+
+
+class Recipe(NamedTuple):
+    """A table's size, known before the work of building it."""
+
+    rows: int
+    queries: int
+    build: Callable[[], Table]
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    summary: str
+    example: str
+    parameters: tuple[Parameter, ...]
+    plan: Callable[..., Recipe]
+    aliases: tuple[str, ...]
+
+    @property
+    def usage(self) -> str:
+        """`cheating-code:ARMS[,eps=1/32][,signal=1/2]`"""
+        parts = []
+        for place, (name, _, default) in enumerate(self.parameters):
+            mark = "," if place else ":"
+            optional = f"[{mark}{name}={default}]" if default else f"[{mark}{name.upper()}]"
+            parts.append(mark + name.upper() if default is None else optional)
+        return self.name + "".join(parts)
+
+
+FAMILIES: dict[str, Family] = {}
+Plan = Callable[..., Recipe]
+
+
+def family(name: str, example: str, *parameters: Parameter, aliases: tuple[str, ...] = ()) -> Callable[[Plan], Plan]:
+    """Register a function from parameters to a Recipe. Its docstring's first line is the family's summary."""
+
+    def register(plan: Plan) -> Plan:
+        summary = (plan.__doc__ or "").partition("\n")[0]
+        FAMILIES[name] = Family(name, summary, f"{name}:{example}".rstrip(":"), parameters, plan, aliases)
+        return plan
+
+    return register
+
+
+def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
+    def read(place: str, given: object) -> int:
+        value = to_number(place, given)
+        if value.denominator != 1 or value < least:
+            raise InputError(f"{place} is {given}; give a whole number of at least {least}")
+        return int(value)
+
+    return Parameter(name, read, None if default is None else str(default))
+
+
+def rational(name: str, holds: Callable[[Fraction], bool], rule: str, default: str | None = None) -> Parameter:
+    def read(place: str, given: object) -> Fraction:
+        value = to_number(place, given)
+        if not holds(value):
+            raise InputError(f"{place} is {given}; give a number {rule}")
+        return value
+
+    return Parameter(name, read, default)
+
+
+def choice(name: str, *choices: str) -> Parameter:
+    def read(place: str, given: object) -> object:
+        require_choice(place, given, choices)
+        return given
+
+    return Parameter(name, read, choices[0])
+
+
+def power(base: int, exponent: int) -> int:
+    """base ** exponent, or a number past every limit when that would take long to compute."""
+    if base > 1 and exponent and (exponent > 64 or base > _ASTRONOMICAL):
+        return _ASTRONOMICAL
+    return int(base**exponent)
+
+
+def lookup(spec: str) -> Family | None:
+    """The family that a spec starts with."""
+    name = spec.partition(":")[0].strip().lower().replace("_", "-")
+    return next((each for each in FAMILIES.values() if name in (each.name, *each.aliases)), None)
+
+
+def suggestion(spec: str) -> str:
+    """The way out of a spec that names no family."""
+    close = difflib.get_close_matches(spec.partition(":")[0][:40].lower(), FAMILIES, 1, 0.7)
+    hint = f"did you mean {FAMILIES[close[0]].example}? " if close else ""
+    return f"{hint}`hdsolve make` lists the families"
+
+
+def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: str | None = None) -> Table:
+    """The table of a spec. `encoding` is that of the word lists that it names."""
+    found = lookup(spec)
+    if found is None:
+        raise InputError(f"there is no family {spec.partition(':')[0][:40]!r}; {suggestion(spec)}")
+    given = _bind(found, spec.partition(":")[2], keywords)
+    arguments = []
+    for name, read, default in found.parameters:
+        value = given.get(name, default)
+        if value is None:
+            raise InputError(f"{found.name} needs {name}: write {found.usage}, such as {found.example}")
+        argument = read(f"{found.name}'s {name}", value)
+        arguments.append(argument._replace(encoding=encoding) if isinstance(argument, WordList) else argument)
+    recipe = found.plan(*arguments)
+    require_size(spec[:80], recipe.rows, recipe.queries, max_cells)
+    return recipe.build()
+
+
+class WordList(NamedTuple):
+    """A file of words, or the words themselves."""
+
+    place: str
+    source: object
+    encoding: str | None = None
+
+
+def _bind(found: Family, text: str, keywords: Mapping[str, object]) -> dict[str, object]:
+    names = [parameter.name for parameter in found.parameters]
+    pairs: list[tuple[str, object]] = []
+    for position, part in enumerate(text.split(",") if text.strip() else []):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if equals and key.isidentifier() and not os.path.exists(part):  # noqa: PTH110
+            pairs.append((key.lower(), value))
+        elif position < len(names):
+            pairs.append((names[position], part.strip()))
+        else:
+            raise InputError(f"{found.name} takes at most {len(names)} parameters: write {found.usage}")
+    given: dict[str, object] = {}
+    for key, each in [*pairs, *keywords.items()]:
+        name = "colours" if key == "colors" else key
+        if name not in names or name in given:
+            fault = f"was given {name} twice" if name in given else f"has no parameter {name[:40]!r}"
+            raise InputError(f"{found.name} {fault}: write {found.usage}")
+        given[name] = each
+    return given

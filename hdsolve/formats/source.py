@@ -1,0 +1,69 @@
+"""Opening a user's file, and turning its bytes into lines."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from hdsolve.errors import InputError
+from hdsolve.exact import brief
+from hdsolve.limits import MAX_LINE
+
+
+class Source(NamedTuple):
+    """An open file, and its name in messages."""
+
+    name: str
+    stream: io.BufferedReader
+
+    def starts_with(self, *marks: bytes) -> bool:
+        return self.stream.peek(64).startswith(marks)
+
+    def lines(self, encoding: str | None) -> Iterator[str]:
+        """The lines, with every kind of line ending as a newline."""
+        try:
+            text = io.TextIOWrapper(self.stream, encoding or json.detect_encoding(self.stream.peek(4)))
+        except (LookupError, TypeError, ValueError):
+            raise InputError(f"--encoding is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252") from None
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+                if "\0" in line:
+                    raise UnicodeError
+                if len(line) > MAX_LINE:
+                    raise InputError(f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters")
+                yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise InputError(
+                f"{self.name} is not {text.encoding} text; name its encoding, such as --encoding cp1252, "
+                "or save it as UTF-8"
+            ) from None
+        finally:
+            if not text.closed:
+                text.detach()
+
+
+@contextmanager
+def open_source(path: object) -> Iterator[Source]:
+    """A file, or standard input for `-`."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{brief(path)} is not a file's name; give a path, or `-` for standard input")
+    if path == "-":
+        if sys.stdin is None:
+            raise InputError("standard input is closed; give a file's name")
+        stream = io.BufferedReader(cast("io.RawIOBase", sys.stdin.buffer))
+        try:
+            yield Source("standard input", stream)
+        finally:
+            stream.detach()
+        return
+    try:
+        stream = Path(path).expanduser().open("rb")
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or "it is not a valid name"
+        raise InputError(f"cannot read {os.fspath(path)[:200]!r}: {reason}; check the path") from None
+    with stream:
+        yield Source(os.fspath(path), stream)
