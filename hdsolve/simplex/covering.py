@@ -1,0 +1,95 @@
+"""The exact optimum of a covering program: floats guess the basis, and integers prove or correct it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve.simplex.program import Array, Basis, Numbers, Program, Stop, Vertex
+from hdsolve.simplex.tableau import Tableau
+
+# With fewer constraints or variables than this, exact pivots finish long before the kernels would load.
+_GUIDED_FROM = 8
+_ZERO = Fraction(0)
+
+
+class Solution(NamedTuple):
+    """An optimum, the price of each constraint, the basis that proves both, and the exact pivots that it took."""
+
+    value: Fraction
+    primal: tuple[Fraction, ...]
+    duals: tuple[Fraction, ...]
+    basis: Basis
+    pivots: int
+
+
+def solve_covering(
+    costs: Numbers,
+    matrix: Sequence[Numbers] | Array,
+    needs: Numbers,
+    *,
+    floor: Numbers | None = None,
+    stop: Stop | None = None,
+    guided: bool | None = None,
+) -> Solution:
+    """The lexicographically smallest x that minimises costs·x subject to matrix·x ≥ needs and x ≥ floor.
+
+    Args:
+        costs: (variables,), none negative.
+        matrix: (constraints, variables), of any sign. An integer array is the fastest.
+        needs: (constraints,).
+        floor: (variables,); zeros by default.
+        stop: polled throughout; StoppedError is raised once it returns true.
+        guided: whether floats guess the basis first; by default, on all but small programs.
+
+    Raises:
+        InfeasibleError: if no x meets the constraints.
+    """
+    program = Program(costs, matrix, needs, floor)
+    start = None
+    if guided is not False and min(program.height, program.width) >= (1 if guided else _GUIDED_FROM):
+        from hdsolve.simplex.guide import guess_basis
+
+        start = guess_basis(program, stop)
+        if vertex := _sole_optimum(program, start, stop):
+            return _solution(program, vertex, 0)
+    tableau = Tableau(program, stop)
+    return _solution(program, tableau.solve(start), tableau.pivots)
+
+
+def _sole_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex | None:
+    """The vertex of a basis, if it is feasible and every edge from it costs more."""
+    from hdsolve.simplex.modular import solve_square
+
+    square, variables = program.block(*basis), list(basis.variables)
+    dual = solve_square(square.T, program.costs[variables], stop)
+    if dual is None:
+        return None
+    det, prices = dual
+    resting = np.delete(np.arange(program.width), variables)
+    reduced = program.costs[resting] * det - prices @ program.block(basis.constraints, resting)
+    if (prices <= 0).any() or (reduced <= 0).any():
+        return None
+    primal = solve_square(square, program.shortfalls(basis.constraints), stop)
+    if primal is None or (primal[1] < 0).any():
+        return None
+    _, slacks = program.slacks(program.point(variables, primal[1], det), det)
+    return None if (slacks < 0).any() else Vertex(basis, det, primal[1], prices)
+
+
+def _solution(program: Program, vertex: Vertex, pivots: int) -> Solution:
+    """A vertex in the caller's units."""
+    point = program.point(vertex.basis.variables, vertex.rises, vertex.det)
+    unit, duals = program.unit * vertex.det, [_ZERO] * program.height
+    for constraint, price in zip(vertex.basis.constraints, vertex.prices, strict=True):
+        duals[constraint] = Fraction(price, vertex.det * program.cost_unit)
+        if program.factors is not None:
+            duals[constraint] *= program.factors[constraint]
+    return Solution(
+        Fraction(program.costs @ point, unit * program.cost_unit),
+        tuple(Fraction(entry, unit) if entry else _ZERO for entry in point),
+        tuple(duals),
+        Basis(tuple(sorted(vertex.basis.constraints)), tuple(sorted(vertex.basis.variables))),
+        pivots,
+    )
