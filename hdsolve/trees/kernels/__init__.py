@@ -1,0 +1,1 @@
+"""The compiled parts of the average search, and the bound cache."""
