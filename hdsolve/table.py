@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from html import escape
 from types import MappingProxyType
@@ -26,13 +26,16 @@ class Origin:
     """What a reader knows beyond the entries.
 
     `facts` say how it read the file, and `text_at` where the first text stands. `question` and `warnings` matter
-    under `guess` and `identify` only, and the goal may not be known until the table is solved.
+    under `guess` and `identify` only, and the goal may not be known until the table is solved. A prior for the
+    table is read with the same `encoding` and `decimal` mark.
     """
 
     facts: list[str] = field(default_factory=list)
     text_at: str | None = None
     question: str | None = None
     warnings: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    decimal: str | None = None
 
 
 class Table:
@@ -255,7 +258,7 @@ class Table:
         spelled = {code: spell(self.values[code]) for code in np.unique(codes[:, at]).tolist()}
         labels = [spelled[code] for code in codes[:, at].tolist()]
         queries = self.query_names[:at] + self.query_names[at + 1 :]
-        origin = Origin(question=self._origin.question if at else None, warnings=self._origin.warnings)
+        origin = replace(self._origin, text_at=None, question=self._origin.question if at else None)
         return Table._from_codes(
             np.delete(codes, at, 1), self.values, self.source_names, queries, self._legend, labels, origin
         )

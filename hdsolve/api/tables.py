@@ -1,12 +1,64 @@
 """Getting a table: from a file, from a family, or from Python values."""
 
+import logging
+from collections.abc import Iterable
 from typing import Any
 
-from hdsolve.errors import InputError, require_count
+from hdsolve.errors import InputError, require_choice, require_count
 from hdsolve.exact import brief
 from hdsolve.families import registry
+from hdsolve.files import PathLike
+from hdsolve.formats.options import Options
+from hdsolve.formats.reading import read_file
 from hdsolve.limits import MAX_CELLS
+from hdsolve.names import listing
 from hdsolve.table import Table
+
+
+def read_table(
+    path: PathLike,
+    *,
+    goal: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    names: str | int | bool | None = None,
+    transpose: bool = False,
+    drop: Iterable[str | int] | str | int = (),
+    label: str | int | None = None,
+    text: bool = False,
+    blank: object = None,
+    round: int | None = None,
+    levels: int | None = None,
+    max_cells: int = MAX_CELLS,
+) -> Table:
+    """The table in delimited text, a workbook, an array or our JSON; `-` is standard input.
+
+    Each keyword is the command line's option of that name; `header=False` is `--no-header` and `names=False` is
+    `--no-names`. The checks that depend on the goal are made now if `goal` is given, and else when the table is solved.
+    """
+    if goal is not None:
+        require_choice("the goal", goal, ("max", "guess", "identify"))
+    options = Options(
+        delimiter, encoding, decimal, sheet, header, names, transpose, drop, label, text, blank, round, levels, max_cells
+    )  # fmt: skip
+    table = read_file(path, options)
+    logging.getLogger("hdsolve").info("%s", describe(table, path, goal))
+    if goal is not None:
+        table._check_goal(goal)
+    return table
+
+
+def describe(table: Table, source: object, goal: str | None) -> str:
+    """The one line that says how a table was read."""
+    merged = [f"{other} into {name}" for name, others in table.aliases.items() for other in others]
+    merging = f"{len(merged)} equal row{'s' * (len(merged) > 1)} merged ({listing(merged, 2)})"
+    return (
+        f"Read {'standard input' if source == '-' else source}{f' for the goal {goal}' if goal else ''}: "
+        f"{table._size()}; {', '.join(table._origin.facts)}; {merging if merged else 'no rows merged'}."
+    )
 
 
 def family(spec: str, /, *, max_cells: int = MAX_CELLS, encoding: str | None = None, **parameters: object) -> Table:

@@ -157,12 +157,13 @@ def theorem17(eps: Fraction) -> Recipe:
 
 @family("section12", "4", whole("n", least=4))
 def section12(n: int) -> Recipe:
-    """Section 12: the maximum's place z is encrypted as z^2 mod pq, for primes p < q of at most n/2 bits."""
+    """Section 12: the maximum's place z is encrypted as z^2 mod pq, for primes p < q of n/2 bits."""
     if n % 2:
         raise InputError(f"section12's n is {n}; give an even number, since each prime has n/2 bits")
     places = power(2, n)
     # Past 24 bits the queries alone are too many, so the count of primes no longer matters.
-    primes = [p for p in range(2, 2 ** min(n // 2, 12)) if all(p % d for d in range(2, isqrt(p) + 1))]
+    top = 2 ** min(n // 2, 12)
+    primes = [p for p in range(top // 2, top) if all(p % d for d in range(2, isqrt(p) + 1))]
 
     def build() -> Table:
         keys = list(combinations(primes, 2))

@@ -23,19 +23,34 @@ class Source(NamedTuple):
     def starts_with(self, *marks: bytes) -> bool:
         return self.stream.peek(64).startswith(marks)
 
-    def lines(self, encoding: str | None) -> Iterator[str]:
+    def read(self, most: int) -> bytes:
+        """Up to `most` bytes, taking memory only for those that are there."""
+        data = io.BytesIO()
+        while chunk := self.stream.read(min(2**20, most - data.tell())):
+            data.write(chunk)
+        return data.getvalue()
+
+    def text(self, encoding: str | None, most: int) -> str:
+        whole = io.StringIO()
+        for line in self.lines(encoding, most):
+            whole.write(line)
+            if whole.tell() > most:
+                raise InputError(f"{self.name} is past the limit of {most:,} characters; save it as CSV")
+        return whole.getvalue()
+
+    def lines(self, encoding: str | None, longest: int = MAX_LINE) -> Iterator[str]:
         """The lines, with every kind of line ending as a newline."""
         try:
             text = io.TextIOWrapper(self.stream, encoding or json.detect_encoding(self.stream.peek(4)))
         except (LookupError, TypeError, ValueError):
             raise InputError(f"--encoding is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252") from None
         try:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if "\0" in line:
                     raise UnicodeError
-                if len(line) > MAX_LINE:
-                    raise InputError(f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters")
-                yield line.removeprefix("\ufeff")
+                if len(line) > longest:
+                    raise InputError(f"{self.name}, line {number} is past the limit of {longest:,} characters")
+                yield line.removeprefix("\ufeff") or "\n"
         except UnicodeError:
             raise InputError(
                 f"{self.name} is not {text.encoding} text; name its encoding, such as --encoding cp1252, "

@@ -1,0 +1,70 @@
+"""The TABLE argument, and the options that say how to read it."""
+
+import argparse
+import logging
+import os
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from hdsolve.cli.options import InputPath
+from hdsolve.errors import InputError
+from hdsolve.limits import MAX_CELLS
+
+if TYPE_CHECKING:
+    from hdsolve.table import Table
+
+
+def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool = False) -> None:
+    """Add TABLE, or `--table TABLE` if `option` is set. `label` adds `--label`."""
+    text = "a file (delimited text, .xlsx, .npy, .json), - for standard input, or a family such as mastermind:4,6"
+    parser.add_argument("--table" if option else "table", type=InputPath, metavar="TABLE", help=text)
+    group = parser.add_argument_group("reading the table", "A COLUMN is a name, or a position from 1 such as @3.")
+    add = group.add_argument
+    add("--delimiter", metavar="CHAR", help="what parts the cells (default: comma, semicolon, tab or space, as found)")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
+    add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first line names the queries")
+    naming = group.add_mutually_exclusive_group()
+    naming.add_argument("--names", metavar="COLUMN", help="the column that names the rows")
+    naming.add_argument("--no-names", dest="names", action="store_const", const=False, help="no column does")
+    add("--transpose", action="store_true", help="the file has one line for each query")
+    add("--drop", action="append", metavar="COLUMN", help="leave a column out (repeatable)")
+    if label:
+        add("--label", metavar="COLUMN", help="with --goal identify: find this column's value, not the row")
+    add("--text", action="store_true", help="compare cells as written, so that 1.0 is not 1")
+    add("--blank", metavar="VALUE", help="what an empty cell means")
+    add("--round", type=int, metavar="DIGITS", help="round numbers to this many decimals")
+    add("--levels", type=int, metavar="N", help="put numbers at the midpoints of N equal bins")
+    add_max_cells(group)
+
+
+def add_max_cells(parser: "argparse._ActionsContainer") -> None:
+    text = f"the largest table to accept (default: {MAX_CELLS})"
+    parser.add_argument("--max-cells", type=int, default=MAX_CELLS, metavar="N", help=text)
+
+
+def load_table(args: argparse.Namespace) -> "Table":
+    """Read the table, say in one line how, and check it against the goal."""
+    from hdsolve.api.tables import describe
+    from hdsolve.families import registry
+    from hdsolve.formats.options import Options
+    from hdsolve.formats.reading import read_file, reshaped
+
+    spec, goal = str(args.table), getattr(args, "goal", None)
+    options = Options(**{each.name: getattr(args, each.name, each.default) for each in fields(Options)})
+    if options.label is not None and goal not in (None, "identify"):
+        raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
+    if options.text and goal == "max":
+        raise InputError("--text makes every cell text, and the goal max needs numbers; add --goal guess")
+    exists = spec == "-" or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
+    if registry.lookup(spec) and (not exists or os.path.isdir(spec)):  # noqa: PTH112
+        table = reshaped(registry.build(spec, {}, options.max_cells, options.encoding), options, "a family")
+    elif exists or any(mark in spec.partition(":")[0] for mark in "./\\"):
+        table = read_file(spec, options)
+    else:
+        raise InputError(f"{spec[:200]!r} is neither a file nor a family; {registry.suggestion(spec)}")
+    logging.getLogger("hdsolve").info("%s", describe(table, spec, goal))
+    if goal is not None:
+        table._check_goal(goal)
+    return table

@@ -1,0 +1,76 @@
+"""NumPy's .npy files. The header is checked before any data is read, and nothing is ever unpickled."""
+
+import warnings
+from math import prod
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from hdsolve.coding import code_array
+from hdsolve.errors import InputError
+from hdsolve.exact import Value, brief, to_value
+from hdsolve.formats.grid import Grid, collect, kinds_of, require_spellings
+from hdsolve.formats.options import Options
+from hdsolve.formats.source import Source
+from hdsolve.limits import require_size
+from hdsolve.table import Table
+
+
+def read_array(source: Source, options: Options, shares: bool) -> Grid:
+    """The grid of an array of rows by queries. With `shares`, a vector is one column."""
+    cells = _load(source, options.max_cells, shares)
+    if cells.dtype.kind == "U":
+        return collect(source.name, enumerate((row.tolist() for row in cells), 1), options.max_cells)
+    codes, items = code_array(cells)
+    require_spellings(source.name, len(items))
+    spellings = ["" if item != item and options.blank is not None else str(item) for item in items]
+    lines, columns = (np.arange(1, size + 1) for size in cells.shape)
+    return Grid(source.name, codes, spellings, kinds_of(spellings), lines, columns, is_plain=True, facts=["an array"])
+
+
+def _load(source: Source, max_cells: int, shares: bool) -> NDArray[Any]:
+    damaged = InputError(f"{source.name} is a damaged or truncated .npy file; save it again")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            old = npy_format.read_magic(source.stream) == (1, 0)
+            read_header = npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0
+            shape, by_column, kind = read_header(source.stream)
+    except Exception:  # The header is Python source, and its parser fails in many ways.
+        raise damaged from None
+    if kind.kind not in "biufU" or not kind.itemsize:
+        held = "Python objects, which are never unpickled" if kind.hasobject else f"items of type {kind}"
+        raise InputError(f"{source.name} holds {held}; save an array of numbers or text")
+    shape = (*shape, 1) if shares and len(shape) == 1 else shape
+    if len(shape) != 2 or min(shape) < 1:
+        raise InputError(f"{source.name} has shape {brief(shape)}; save an array of rows by queries")
+    require_size(source.name, shape[0], shape[1], max_cells)
+    size = prod(shape) * kind.itemsize
+    data = source.read(size + 1)
+    if len(data) != size or (kind.kind == "U" and np.frombuffer(data, f"{kind.str[0]}u4").max() > 0x10FFFF):
+        raise damaged
+    return np.frombuffer(data, kind).reshape(shape, order="F" if by_column else "C")
+
+
+def write_array(table: Table, stream: BinaryIO) -> None:
+    """Write the entries as whole numbers or as doubles, if those hold them exactly."""
+    whole = [int(value) for value in table.values if not isinstance(value, str) and value.denominator == 1]
+    if len(whole) == len(table.values) and -(2**63) <= whole[0] <= whole[-1] < 2**63:
+        values = np.array(whole, np.min_scalar_type(-max(-whole[0], whole[-1] + 1)))
+    else:
+        values = np.array([_double(value) for value in table.values])
+    np.save(stream, values[table.codes[table.source_rows]], allow_pickle=False)
+
+
+def as_double(value: Value) -> float | None:
+    """The double whose shortest spelling is this value, if there is one."""
+    if isinstance(value, str) or abs(value) > 10**300:
+        return None
+    return float(value) if to_value(float(value)) == value else None
+
+
+def _double(value: Value) -> float:
+    if (number := as_double(value)) is None:
+        raise InputError(f"an array of doubles cannot hold {brief(str(value))} exactly; write .csv or .json instead")
+    return number

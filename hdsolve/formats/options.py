@@ -1,0 +1,59 @@
+"""The options that say how a table is read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+from hdsolve.errors import InputError, require_choice, require_count
+from hdsolve.exact import MAX_EXPONENT, brief
+from hdsolve.limits import MAX_CELLS
+
+Column = str | int
+
+
+@dataclass(frozen=True)
+class Options:
+    """`header` and `names` are None where the file decides. `names` is False for none, or else a column."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | int | None = None
+    header: bool | None = None
+    names: Column | None = None
+    transpose: bool = False
+    drop: Iterable[Column] | Column = ()
+    label: Column | None = None
+    text: bool = False
+    blank: object = None
+    round: int | None = None
+    levels: int | None = None
+    max_cells: int = MAX_CELLS
+
+    def __post_init__(self) -> None:
+        several = isinstance(self.drop, Iterable) and not isinstance(self.drop, str)
+        object.__setattr__(self, "drop", tuple(self.drop) if several else () if self.drop is None else (self.drop,))  # type: ignore[arg-type]
+        require_count("--max-cells", self.max_cells)
+        if self.header not in (None, True, False):
+            raise InputError(f"header is {brief(self.header)}; give True, False or None")
+        if self.decimal is not None:
+            require_choice("--decimal", self.decimal, ("point", "comma"))
+        if self.levels is not None:
+            require_count("--levels", self.levels)
+        if self.round is not None:
+            require_count("--round", self.round, -MAX_EXPONENT)
+        for name, given in (("round", self.round), ("levels", self.levels)):
+            most = MAX_EXPONENT if name == "round" else 10**18
+            if given is not None and given > most:
+                raise InputError(f"--{name} is past the limit of {most:,}; give less")
+        if (self.round is not None) + (self.levels is not None) + bool(self.text) > 1:
+            raise InputError("--round, --levels and --text exclude each other; give one of them")
+
+    @property
+    def dropped(self) -> tuple[Column, ...]:
+        return tuple(self.drop) if isinstance(self.drop, tuple) else ()
+
+    def refuse(self, what: str, *names: str) -> None:
+        """Refuse the named options, which mean nothing for this kind of input."""
+        for option in fields(self):
+            if option.name in names and getattr(self, option.name) is not option.default:
+                raise InputError(f"--{option.name} does not apply to {what}; leave it out")

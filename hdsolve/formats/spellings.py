@@ -1,0 +1,82 @@
+"""Numbers as people and spreadsheets spell them: decimal commas, grouped digits, percentages, a typeset minus."""
+
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from hdsolve.errors import InputError
+from hdsolve.exact import Value, brief, is_number, parse_number
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f\u2009]\d{{3}})+|\d*+"
+    return re.compile(rf"([-+−–]?)(?=[{mark}]?\d)({whole})(?:[{mark}](\d++))?([eE][-+]?\d++)?[ \u00a0\u202f]?(%?)", re.ASCII)
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_MISSING = re.compile(r"[-+]?nan|#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)|#{4,}", re.IGNORECASE)
+
+
+def spells_number(text: str) -> bool:
+    """Whether `text` is a number with either decimal mark."""
+    return is_number(text) or any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
+
+
+def _read(text: str, mark: str) -> Fraction | None:
+    """The number that `text` spells if `mark` is the decimal mark."""
+    if (mark == "point" or "." not in text) and (plain := parse_number(text)) is not None:
+        return plain
+    if (match := _PATTERNS[mark].fullmatch(text)) is None:
+        return None
+    sign, whole, part, exponent, percent = match.groups("")
+    number = parse_number(f"{re.sub('[^0-9]', '', whole)}.{part}{exponent}")
+    return number and number * (1 if sign in "+" else -1) / (100 if percent else 1)
+
+
+class Reading(NamedTuple):
+    values: dict[int, Value]
+    decimal_commas: bool
+
+
+def read_values(
+    spellings: Mapping[int, str], decimal: str | None, semicolons: bool, place: Callable[[int], str]
+) -> Reading:
+    """The value of each spelling, by its code. `place` says where a code first stands.
+
+    `1,234` and `1.234` each have two readings. The other numbers of the file decide, or else `decimal` must.
+    """
+    values: dict[int, Value] = {}
+    marks: set[str] = set()
+    undecided: dict[int, dict[str, Fraction]] = {}
+    for code, text in spellings.items():
+        try:
+            readings = _readings(text, decimal)
+        except InputError as error:
+            raise InputError(f"{place(code)}: {error}") from None
+        if len(readings) == 2:
+            undecided[code] = readings
+        else:
+            values[code] = next(iter(readings.values()), text)
+            marks.update(readings if "," in text or "." in text else ())
+    for code, readings in undecided.items():
+        dotted = "." in spellings[code]
+        possible = marks or ({"point"} if dotted and not semicolons else set())
+        if len(possible) != 1 or (dotted and "comma" in possible and not semicolons):
+            raise InputError(
+                f"{place(code)}: {brief(spellings[code])} reads as {float(min(readings.values(), key=abs)):g} or as "
+                "a thousand times that; name the decimal mark with --decimal point or --decimal comma"
+            )
+        values[code] = readings[min(possible)]
+    return Reading(values, "comma" in marks)
+
+
+def _readings(text: str, decimal: str | None) -> dict[str, Fraction]:
+    marks = [decimal] if decimal else ["point", "comma"] if "," in text or "." in text else ["point"]
+    readings = {mark: number for mark in marks if (number := _read(text, mark)) is not None}
+    if not readings and _MISSING.fullmatch(text):
+        raise InputError(
+            f"{brief(text)} is a missing or failed value; put a number in its place, --drop the column, "
+            "or use --text to make it one more response"
+        )
+    return readings

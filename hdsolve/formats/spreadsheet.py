@@ -1,0 +1,17 @@
+"""Keeping text from being run as a formula when a spreadsheet opens our CSV."""
+
+import re
+
+from hdsolve.exact import is_number
+
+_FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
+
+
+def as_text(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would compute it."""
+    return f"'{cell}" if _FORMULA.match(cell) and not (is_number(cell) and "/" not in cell) else cell
+
+
+def as_written(cell: str) -> str:
+    """The inverse of `as_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
