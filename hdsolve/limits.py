@@ -9,10 +9,13 @@ MAX_LINE = 2**25
 MAX_NESTING = 8
 MAX_UNPACKED = 2**30
 
+# Sizes are counted up to this, and no further.
+ASTRONOMICAL = 10**18
 
-def require_size(what: str, rows: int, queries: int, max_cells: int) -> None:
+
+def require_size(what: str, rows: int, queries: int, max_cells: int, exact: bool = True) -> None:
     """Refuse a table that is too large, before it is built."""
-    size = f"{what} has {_count(rows)} rows and {_count(queries)} columns"
+    size = f"{what} has {'over ' * (not exact and rows < ASTRONOMICAL)}{_count(rows)} rows and {_count(queries)} columns"
     if max(rows, queries) > MAX_SIDE:
         raise InputError(f"{size}, past the limit of {MAX_SIDE:,} on each; choose a smaller table")
     if rows * queries > max_cells:
@@ -22,4 +25,4 @@ def require_size(what: str, rows: int, queries: int, max_cells: int) -> None:
 
 
 def _count(number: int) -> str:
-    return f"{number:,}" if number < 10**18 else "at least 10^18"
+    return f"{number:,}" if number < ASTRONOMICAL else "at least 10^18"

@@ -1,5 +1,5 @@
 """Generated classes. Importing a module registers its families."""
 
-from hdsolve.families import games, haystack_paper
+from hdsolve.families import classic, crop_paper, games, haystack_paper, seeded
 
-__all__ = ["games", "haystack_paper"]
+__all__ = ["classic", "crop_paper", "games", "haystack_paper", "seeded"]

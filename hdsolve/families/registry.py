@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 
 from hdsolve.errors import InputError, require_choice
 from hdsolve.exact import to_number
-from hdsolve.limits import require_size
+from hdsolve.limits import ASTRONOMICAL, require_size
 from hdsolve.table import Table
-
-_ASTRONOMICAL = 10**18
 
 
 class Parameter(NamedTuple):
@@ -24,11 +22,12 @@ class Parameter(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """A table's size, known before the work of building it."""
+    """A table's size, known before the work of building it. Unless `exact`, there are more rows still."""
 
     rows: int
     queries: int
     build: Callable[[], Table]
+    exact: bool = True
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,8 @@ def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
         value = to_number(place, given)
         if value.denominator != 1 or value < least:
             raise InputError(f"{place} is {given}; give a whole number of at least {least}")
+        if value > ASTRONOMICAL and name != "seed":
+            raise InputError(f"{place} is past the limit of 10^18; give less")
         return int(value)
 
     return Parameter(name, read, None if default is None else str(default))
@@ -96,8 +97,8 @@ def choice(name: str, *choices: str) -> Parameter:
 
 def power(base: int, exponent: int) -> int:
     """base ** exponent, or a number past every limit when that would take long to compute."""
-    if base > 1 and exponent and (exponent > 64 or base > _ASTRONOMICAL):
-        return _ASTRONOMICAL
+    if base > 1 and exponent and (exponent > 64 or base > ASTRONOMICAL):
+        return ASTRONOMICAL
     return int(base**exponent)
 
 
@@ -128,7 +129,7 @@ def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: s
         argument = read(f"{found.name}'s {name}", value)
         arguments.append(argument._replace(encoding=encoding) if isinstance(argument, WordList) else argument)
     recipe = found.plan(*arguments)
-    require_size(spec[:80], recipe.rows, recipe.queries, max_cells)
+    require_size(spec[:80], recipe.rows, recipe.queries, max_cells, recipe.exact)
     return recipe.build()
 
 
