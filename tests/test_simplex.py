@@ -44,6 +44,9 @@ def test_equals_vertex_enumeration(guided):
             found = solve_covering(costs, matrix, needs, floor=floor, guided=guided)
             assert (found.value, found.primal) == expected, seed
             assert_dual(found, costs, matrix, needs, floor)
+            assert found.tight == tuple(
+                i for i, row in enumerate(matrix) if dot(row, found.primal) == needs[i]
+            )
     assert 20 < infeasible < 250
 
 
@@ -55,7 +58,7 @@ def test_any_guess_at_the_basis_is_corrected():
         costs, size = [rng.randint(0, 2) for _ in range(6)], rng.randint(0, 6)
         program = Program(costs, matrix, [1] * 8, None)
         guess = Basis(tuple(rng.sample(range(8), size)), tuple(rng.sample(range(6), size)))
-        basis, det, rises, _ = Tableau(program, None).solve(guess)
+        basis, det, rises, *_ = Tableau(program, None).solve(guess)
         point = tuple(Fraction(entry, det) for entry in program.point(basis.variables, rises, det))
         assert point == solve_covering(costs, matrix, [1] * 8, guided=False).primal
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve.allocation.rivals import Rivals
+from hdsolve.allocation.sympy_engine import require_small, solve_with_sympy
 from hdsolve.errors import InputError, require_choice
 from hdsolve.exact import to_number
-from hdsolve.simplex import Basis, Solution, solve_covering
+from hdsolve.simplex import Basis, solve_covering
 from hdsolve.simplex.program import Array, Stop, over_one_denominator, poll
 from hdsolve.table import Table
 
@@ -28,7 +29,7 @@ Vector = tuple[Fraction, ...]
 class Optimum(NamedTuple):
     """The least cost, and the lexicographically smallest vector that has it.
 
-    `prices` holds the rivals' positive dual prices, by row. The constraints of `basis` are rows too.
+    `prices` holds the dual price of each rival that binds, by row. The constraints of `basis` are rows too.
     """
 
     value: Fraction
@@ -58,6 +59,8 @@ class Programs:
         if self.sigma2 <= 0:
             raise InputError(f"--sigma2 is {sigma2}; give a variance above 0")
         self.rivals, self.psi_rule, self.engine = Rivals(table), psi, engine
+        if engine == "sympy":
+            require_small(table)
         self.solved: dict[tuple[str, int], Optimum] = {}
         self._stop = stop
         self._directions: dict[int, tuple[int, ...]] = {}
@@ -102,6 +105,11 @@ class Programs:
         differences: Array = self._levels[codes[rivals]] - self._levels[codes[row]]
         return differences * differences
 
+    def needs(self, count: int) -> Array:
+        """A unit of information against each of `count` rivals, in the units of `squares`."""
+        is_word = self._need.denominator == 1 and self._need < 2**63
+        return np.full(count, int(self._need) if is_word else self._need)
+
     def _once(self, program: str, row: int, solve: Callable[[], Optimum]) -> Optimum:
         key = (program, int(row))
         return self.solved[key] if key in self.solved else self.solved.setdefault(key, solve())
@@ -118,22 +126,14 @@ class Programs:
 
     def _solve(self, row: int, rivals: Array, costs: Array, floor: Vector | None = None) -> Optimum:
         poll(self._stop)
-        solve: Callable[..., Solution] = solve_covering
-        if self.engine == "sympy":
-            from hdsolve.allocation.sympy_engine import solve_with_sympy
-
-            solve = solve_with_sympy
-        squares = self.squares(row, rivals)
-        needs = np.full(
-            len(rivals), self._need if self._need.denominator > 1 else self._need.numerator, object
-        )
-        found = solve(costs, squares, needs, floor=floor, stop=self._stop)
-        tight, per_unit = found.basis.constraints, self._need / self._scale
+        solve = solve_with_sympy if self.engine == "sympy" else solve_covering
+        found = solve(costs, self.squares(row, rivals), self.needs(len(rivals)), floor=floor, stop=self._stop)
+        per_unit, rows = Fraction(self._need, self._scale), rivals.tolist()
         return Optimum(
             found.value / self._scale,
             found.primal,
-            {int(rivals[i]): found.duals[i] * per_unit for i in tight if found.duals[i]},
-            Basis(tuple(int(rivals[i]) for i in tight), found.basis.variables),
+            {rows[i]: found.duals[i] * per_unit for i in found.tight},
+            Basis(tuple(rows[i] for i in found.basis.constraints), found.basis.variables),
         )
 
 

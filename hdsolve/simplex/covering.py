@@ -15,13 +15,17 @@ _ZERO = Fraction(0)
 
 
 class Solution(NamedTuple):
-    """An optimum, the price of each constraint, the basis that proves both, and the exact pivots that it took."""
+    """An optimum, the price of each constraint, and the basis that proves both.
+
+    `pivots` counts the exact pivots, and `tight` lists the constraints that hold with equality.
+    """
 
     value: Fraction
     primal: tuple[Fraction, ...]
     duals: tuple[Fraction, ...]
     basis: Basis
     pivots: int
+    tight: tuple[int, ...]
 
 
 def solve_covering(
@@ -52,14 +56,14 @@ def solve_covering(
         from hdsolve.simplex.guide import guess_basis
 
         start = guess_basis(program, stop)
-        if vertex := _sole_optimum(program, start, stop):
+        if vertex := _strict_optimum(program, start, stop):
             return _solution(program, vertex, 0)
     tableau = Tableau(program, stop)
     return _solution(program, tableau.solve(start), tableau.pivots)
 
 
-def _sole_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex | None:
-    """The vertex of a basis, if it is feasible and every edge from it costs more."""
+def _strict_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex | None:
+    """The vertex of a basis, if it is feasible and every edge from it is worse."""
     from hdsolve.simplex.modular import solve_square
 
     square, variables = program.block(*basis), list(basis.variables)
@@ -67,15 +71,18 @@ def _sole_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex |
     if dual is None:
         return None
     det, prices = dual
-    resting = np.delete(np.arange(program.width), variables)
+    # Raising a variable that no tight constraint holds moves nothing else, so it cannot help, even for free.
+    held = program.matrix[list(basis.constraints)].any(axis=0).astype(bool)
+    held[variables] = False
+    resting = np.flatnonzero(held)
     reduced = program.costs[resting] * det - prices @ program.block(basis.constraints, resting)
     if (prices <= 0).any() or (reduced <= 0).any():
         return None
     primal = solve_square(square, program.shortfalls(basis.constraints), stop)
     if primal is None or (primal[1] < 0).any():
         return None
-    _, slacks = program.slacks(program.point(variables, primal[1], det), det)
-    return None if (slacks < 0).any() else Vertex(basis, det, primal[1], prices)
+    close, slacks = program.slacks(program.point(variables, primal[1], det), det)
+    return None if (slacks < 0).any() else Vertex(basis, det, primal[1], prices, close[slacks == 0])
 
 
 def _solution(program: Program, vertex: Vertex, pivots: int) -> Solution:
@@ -92,4 +99,5 @@ def _solution(program: Program, vertex: Vertex, pivots: int) -> Solution:
         tuple(duals),
         Basis(tuple(sorted(vertex.basis.constraints)), tuple(sorted(vertex.basis.variables))),
         pivots,
+        tuple(vertex.tight.tolist()),
     )

@@ -32,12 +32,16 @@ class Basis(NamedTuple):
 
 
 class Vertex(NamedTuple):
-    """A basis, with the rise of its variables above the floor and the prices of its constraints, over `det`."""
+    """A basis, with the rise of its variables above the floor and its constraints' prices, over `det`.
+
+    `tight` lists every constraint that holds with equality, in the basis or not.
+    """
 
     basis: Basis
     det: int
     rises: Array
     prices: Array
+    tight: Array
 
 
 def poll(stop: Stop | None) -> None:

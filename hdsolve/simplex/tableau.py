@@ -32,12 +32,19 @@ class Tableau:
         if start is not None:
             self._install(start)
             self._repair()
-        while self._restore_a_floor() or self._meet_a_constraint():
-            pass
-        width = self.program.width
-        tight = [column for column, name in enumerate(self.nonbasic) if name >= width]
-        basis = Basis(tuple(self.nonbasic[column] - width for column in tight), tuple(self.basic))
-        return Vertex(basis, self.det, self.rows[1:, -1], self.rows[0, tight])
+        program = self.program
+        while True:
+            self._restore_floors()
+            close, slacks = program.slacks(program.point(self.basic, self.rows[1:, -1], self.det), self.det)
+            if not (slacks < 0).any():
+                break
+            sizes = program.sizes[close]
+            worst = int(close[np.argmin((slacks << int(sizes.max()).bit_length()) // sizes)])
+            row = self._slack_row(worst)
+            self._pivot(row, self._entering(row), program.width + worst)
+        columns = [column for column, name in enumerate(self.nonbasic) if name >= program.width]
+        basis = Basis(tuple(self.nonbasic[column] - program.width for column in columns), tuple(self.basic))
+        return Vertex(basis, self.det, self.rows[1:, -1], self.rows[0, columns], close[slacks == 0])
 
     def _install(self, start: Basis) -> None:
         waiting = list(start.variables)
@@ -77,23 +84,11 @@ class Tableau:
         changes[self.nonbasic[column]] = self.det
         return [changes.get(variable, 0) for variable in range(self.program.width)]
 
-    def _restore_a_floor(self) -> bool:
-        rise, leaving = min(zip(self.rows[1:, -1], self.basic, strict=True), default=(0, 0))
-        if rise < 0:
+    def _restore_floors(self) -> None:
+        while (self.rows[1:, -1] < 0).any():
+            leaving = self.basic[np.argmin(self.rows[1:, -1])]
             row = self._take_row(leaving)
             self._pivot(row, self._entering(row), leaving)
-        return bool(rise < 0)
-
-    def _meet_a_constraint(self) -> bool:
-        program = self.program
-        close, slacks = program.slacks(program.point(self.basic, self.rows[1:, -1], self.det), self.det)
-        if not (slacks < 0).any():
-            return False
-        sizes = program.sizes[close]
-        constraint = int(close[np.argmin((slacks << int(sizes.max()).bit_length()) // sizes)])
-        row = self._slack_row(constraint)
-        self._pivot(row, self._entering(row), program.width + constraint)
-        return True
 
     def _entering(self, row: Array) -> int:
         """The edge that lifts a negative row at the least cost, and then to the smallest x."""
