@@ -1,0 +1,22 @@
+"""Running CP-SAT within a budget. Its status is never a certificate."""
+
+from typing import Any
+
+from hdsolve.budget import Budget
+
+
+def solve_model(model: Any, budget: Budget, workers: int) -> tuple[Any, Any]:
+    """The status and the solver, once the model is solved or the budget is spent."""
+    from ortools.sat.python import cp_model
+
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = workers
+    # CP-SAT's own handler would break Ctrl-C for the rest of the process.
+    solver.parameters.catch_sigint_signal = False
+    solver.parameters.max_time_in_seconds = budget.remaining
+
+    def stop_if_spent() -> None:
+        if budget.spent():
+            solver.stop_search()
+
+    return budget.watch(lambda: solver.solve(model), stop_if_spent), solver
