@@ -2,6 +2,9 @@
 
 Ties go to the query that finishes the most live rows, then to the first column. Under `identify`, only blocks
 that still hold two labels count.
+
+A query removes no more rows from a subset than from the set, so its last scan often rules it out unseen. That
+keeps deep, thin trees quadratic instead of cubic.
 """
 
 from typing import NamedTuple
@@ -30,11 +33,13 @@ class _Work(NamedTuple):
     labels: Array
     guess: bool
     identify: bool
+    labelled: bool
     rows: Array  # Every waiting set is a range of this.
     spare: Array
     sizes: Array
     block_labels: Array
     waiting: Array  # (start, stop, depth)
+    scans: Array  # For each query, its last scan: (start, stop, most rows removed, most rows finished).
     plan: Array
     counters: Array  # Waiting sets, length of the plan, depth.
 
@@ -48,11 +53,13 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
         problem.labels,
         problem.goal == "guess",
         problem.goal == "identify",
+        problem.table.labels is not None,
         np.arange(n),
         np.empty(n, np.int64),
         np.zeros(widest, np.int64),
         np.zeros(widest, np.int64),
         np.zeros((n + 1, 3), np.int64),
+        np.zeros((problem.queries, 4), np.int64),
         np.empty(2 * n + 1, np.int32),
         np.array([1, 0, 0]),
     )
@@ -92,7 +99,7 @@ def _one_label(work: _Work, start: int, stop: int) -> bool:
 
 @inner_kernel
 def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
-    size, sizes, block_labels = stop - start, work.sizes, work.block_labels
+    size, sizes, block_labels, scans = stop - start, work.sizes, work.block_labels, work.scans
     best, best_largest, best_finished = -1, size, 0
     if work.guess:
         # The rows of a set stay in ascending order, so this is the first useful guess.
@@ -100,6 +107,9 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
     for x in range(len(work.codes)):
         if best >= 0 and (hurry or (best_largest == 0 and (work.identify or best_finished == size))):
             break
+        floor = _floor(work, x, start, stop)
+        if floor == size or floor > best_largest or (floor == best_largest and scans[x, 3] <= best_finished):
+            continue
         column, largest, i = work.codes[x], 0, start
         while i < stop and largest <= best_largest:
             row = work.rows[i]
@@ -113,6 +123,11 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
             i += 1
         if largest < best_largest or (largest == best_largest and sizes[FINISHED] > best_finished):
             best, best_largest, best_finished = x, largest, sizes[FINISHED]
+        scans[x, 0], scans[x, 1] = start, stop
+        scans[x, 2], scans[x, 3] = (
+            size - largest,
+            0 if work.guess or work.identify else sizes[FINISHED] + stop - i,
+        )
         if work.responses[x] < i - start:
             for code in range(work.responses[x] + 1):
                 sizes[code] = 0
@@ -120,6 +135,15 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
             for j in range(start, i):
                 sizes[column[work.rows[j]]] = 0
     return best
+
+
+@inner_kernel
+def _floor(work: _Work, query: int, start: int, stop: int) -> int:
+    """A lower bound on a query's largest block, or −1. Labels allow none: a mixed block may turn pure."""
+    if work.labelled or start < work.scans[query, 0] or stop > work.scans[query, 1]:
+        return -1
+    floor = stop - start - int(work.scans[query, 2])
+    return floor if floor > work.identify else -1
 
 
 @inner_kernel
@@ -131,7 +155,7 @@ def _code(work: _Work, query: int, row: int) -> int:
 
 @inner_kernel
 def _push_blocks(work: _Work, query: int, start: int, stop: int, depth: int) -> None:
-    """Sort a set by response, keeping the order within a block, and stack its blocks with the first on top."""
+    """Sort a set by response, keeping the order within a block, and stack its blocks, the first on top."""
     sizes, top = work.sizes, work.responses[query] if query < len(work.codes) else 1
     for i in range(start, stop):
         work.spare[i] = work.rows[i]

@@ -1,0 +1,180 @@
+"""Greedy against the optima, between the haystack bounds, under one time limit."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.api.comparison import Comparison
+from hdsolve.api.hd import HaystackResult, solve_hd
+from hdsolve.api.running import open_run
+from hdsolve.api.tree import make_problem
+from hdsolve.api.tree_solving import (
+    OBJECTIVES,
+    greedy_plan,
+    greedy_result,
+    make_task,
+    optimal_result,
+    solver,
+    warn_of_unknowns,
+)
+from hdsolve.budget import Budget, Progress
+from hdsolve.files import PathLike
+from hdsolve.haystack.bounds import query_bounds
+from hdsolve.jit import Array
+from hdsolve.problem import Problem
+from hdsolve.results import status_of
+from hdsolve.run import Run
+from hdsolve.strategies.borrowing import better_of, borrow
+from hdsolve.strategies.claims import cheap_bound, prove_plan
+from hdsolve.strategies.mistakes import Mistake, first_mistake
+from hdsolve.trees.task import DEFAULT_MEMORY, Solved, Task
+from hdsolve.views.plots import plot_file
+
+_NO_HD = "HD is not defined under the goal identify, where no query finishes a row; --goal guess has one."
+_KEPT_FOR_MISTAKES = 0.08
+_WORTH_A_RESTART = 1.5
+
+
+def compare(
+    table: Any,
+    *,
+    goal: str = "max",
+    label: str | int | None = None,
+    prior: Any = None,
+    prior_column: str | int | None = None,
+    memory: str | float | None = None,
+    plot: PathLike | None = None,
+    time_limit: float | None = 60,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    certificate: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """HD, the least depth, average and randomized cost, and greedy, side by side.
+
+    The parts share `time_limit`. `prior` weighs the average only. `plot` is a file for the rows by number of
+    queries. The other arguments are as for `optimal_tree`.
+    """
+    problem = make_problem(table, goal, label)
+    task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "executor": executor}
+    with (
+        plot_file(plot) as save,
+        open_run(
+            problem.table, {}, time_limit=time_limit, certificate=certificate, progress=progress, **where
+        ) as run,
+    ):
+        result = solve_comparison(problem, run, task.weights, task.memory)
+        if save is not None:
+            save(result.figure())
+    trees = (part.tree for part in (result.greedy, result.depth, result.average))
+    warn_of_unknowns(tuple(node for tree in trees if tree for node in tree.nodes))
+    return result
+
+
+def solve_comparison(
+    problem: Problem, run: Run, weights: tuple[int, ...] | None = None, memory: int = DEFAULT_MEMORY
+) -> Comparison:
+    task, budget = Task(problem, weights, memory=memory), run.budget
+    plan = greedy_plan(task, run)
+    greedy = greedy_result(task, run, "depth", plan)
+    least_average = cheap_bound(task, "average", budget)
+    if run.proof is not None:
+        prove_plan(run.proof, task, "average", plan, *least_average)
+
+    parts = _Parts(task)
+    share_out(
+        replace(run, budget=budget.part(budget.remaining * (1 - _KEPT_FOR_MISTAKES))),
+        parts.names,
+        parts.attempt,
+    )
+    hd, solved = parts.hd, parts.solved
+    floors = {
+        "depth": {"counting": greedy.lower or Fraction(0)},
+        "average": {"counting": least_average[0]},
+        "randomized": {},
+    }
+    if hd is not None and hd.lower is not None:
+        implied = query_bounds(hd.lower, hd.lower, problem.rows)
+        floors["depth"] = {"HD": Fraction(implied.worst_case), **floors["depth"]}
+        floors["randomized"] = {"HD": implied.randomized}
+    borrowed = borrow(task, run, solved, plan, floors)
+    if hd is not None and hd.upper and (depth := solved["depth"].upper) and depth < hd.upper:
+        hd = _capped(hd, depth, problem.rows)
+        borrowed.append("The upper bound for HD is the depth of the best tree.")
+    results = {objective: optimal_result(task, run, objective, solved[objective]) for objective in OBJECTIVES}
+    return Comparison(
+        goal=problem.goal,
+        rows=problem.rows,
+        queries=problem.queries,
+        hd=hd,
+        hd_reason=_NO_HD if hd is None else None,
+        implied=None if hd is None else hd.bounds,
+        **results,
+        greedy=greedy,
+        mistakes=_mistakes(task, run, plan, solved),
+        borrowed=tuple(borrowed),
+        seconds=budget.seconds,
+        interrupted=budget.interrupted,
+    )
+
+
+def share_out(run: Run, names: list[str], attempt: Callable[[str, Run], bool]) -> None:
+    """Give each part an equal share of the time that is left; `attempt` says whether the part closed.
+
+    Time that the later parts leave goes back to the open ones, if it is enough more to be worth starting
+    again.
+    """
+    granted = dict.fromkeys(names, 0.0)
+    for again in (False, True):
+        for at, name in enumerate(names := list(granted)):
+            share = run.budget.remaining / (len(names) - at)
+            if again and not share > _WORTH_A_RESTART * granted[name]:
+                continue
+            granted[name] = share
+            if attempt(name, replace(run, budget=_named(run.budget, name, share))):
+                del granted[name]
+
+
+def _named(budget: Budget, name: str, seconds: float) -> Budget:
+    budget.report(f"{name}: starting")
+    return Budget(seconds, lambda line: budget.report(f"{name}: {line}"), budget)
+
+
+class _Parts:
+    """The best bounds so far of each part."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.names = ["HD"] * (task.problem.goal != "identify") + list(OBJECTIVES)
+        self.hd: HaystackResult | None = None
+        self.solved = dict.fromkeys(OBJECTIVES, Solved(Fraction(0), None, None))
+
+    def attempt(self, name: str, run: Run) -> bool:
+        if name == "HD":
+            # A longer run of the same search reaches at least as far.
+            self.hd = solve_hd(self._task.problem, run)
+            return self.hd.status == "optimal"
+        if not run.budget.spent():
+            task = replace(self._task, weights=None) if name == "randomized" else self._task
+            self.solved[name] = better_of(self.solved[name], solver(name)(task, run))
+        return self.solved[name].lower == self.solved[name].upper
+
+
+def _capped(hd: HaystackResult, upper: Fraction, rows: int) -> HaystackResult:
+    lower = hd.lower or Fraction(1)
+    return replace(hd, upper=upper, status=status_of(lower, upper), bounds=query_bounds(lower, upper, rows))
+
+
+def _mistakes(task: Task, run: Run, greedy: Array, solved: dict[str, Solved]) -> tuple[Mistake, ...]:
+    found = []
+    for objective, parts_left in (("depth", 2), ("average", 1)):
+        own = replace(
+            run, budget=_named(run.budget, "greedy's first mistake", run.budget.remaining / parts_left)
+        )
+        if (best := solved[objective].plan) is not None:
+            found.append(first_mistake(task, own, objective, solver(objective), greedy, best))
+    return tuple(filter(None, found))

@@ -1,0 +1,124 @@
+"""hdsolve ask"""
+
+import argparse
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.table_options import add_table, load_table
+from hdsolve.errors import InputError
+from hdsolve.views.terminal import printable
+
+if TYPE_CHECKING:
+    from hdsolve.api.ask import Walk
+
+EXAMPLE = "hdsolve ask instances/faults.csv --goal guess"
+
+_SEARCH_OPTIONS = ("objective", "prior", "prior_column", "max_depth", "seed")
+_HELP = "Type an answer, or: back (undo one), rows (list what still fits), quit."
+_ANSWERS_SHOWN = 15
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table(parser, label=True)
+    options.add_goal(parser)
+    parser.set_defaults(goal=None)
+    text = "follow a tree saved by `hdsolve tree -o FILE.json`; it brings its own goal"
+    parser.add_argument("--tree", type=options.InputPath, metavar="FILE", help=text)
+    tree_options.add_strategy(parser, "greedy, unless an objective, a prior or a depth cap is given")
+    options.add_time_limit(parser)
+    options.add_workers(parser)
+    options.add_output(parser, json=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    if "-" in (args.table, args.prior):
+        raise InputError(
+            "ask reads its answers from standard input, so give the table and the prior as files"
+        )
+    walk = _start(args)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  Importing it gives input() line editing.
+    if not args.quiet:
+        print(_HELP, file=sys.stderr)
+    while not walk.done:
+        typed = _read(walk)
+        if typed is None:
+            raise InputError(f"the input ended before an answer to {walk.query!r}; {_still_fit(walk)}")
+        if not _obey(walk, typed):
+            print(f"Stopped; {_still_fit(walk)}.")
+            return console.ANSWERED
+    print(walk)
+    return console.ANSWERED
+
+
+def _start(args: argparse.Namespace) -> "Walk":
+    from hdsolve.api.ask import ask
+    from hdsolve.api.querytree import load_tree
+
+    if args.tree is not None:
+        tree_options.refuse(args, "--tree", "method", *_SEARCH_OPTIONS)
+        tree = load_tree(args.tree)
+        args.goal = args.goal or tree.goal
+        return ask(load_table(args), tree, goal=args.goal, first=args.first, eps=args.eps)
+    args.goal = args.goal or "max"
+    searching = any(getattr(args, option) is not None for option in _SEARCH_OPTIONS)
+    if args.method == "greedy" or (args.method is None and (args.eps is not None or not searching)):
+        tree_options.refuse(args, "greedy", *_SEARCH_OPTIONS)
+        return ask(load_table(args), goal=args.goal, first=args.first, eps=args.eps)
+    table = load_table(args)
+    result = tree_options.solve(args, table)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    if not args.quiet:
+        print(printable(": ".join(result.summary()[0])), file=sys.stderr)
+    return ask(table, result)
+
+
+def _read(walk: "Walk") -> str | None:
+    """One line, or None at the end of the input."""
+    from hdsolve.views.folding import some
+
+    answers = walk.answers
+    shown = some(answers, _ANSWERS_SHOWN)
+    if walk.eps:
+        shown = f"a number, about {' to '.join(dict.fromkeys((answers[0], answers[-1])))}"
+    try:
+        typed = input(f"{len(walk.history) + 1}. {walk} [{printable(shown)}] ")
+    except EOFError:
+        print()
+        return None
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"the answer is not {error.encoding} text; save the answers in that encoding"
+        ) from error
+    if not sys.stdin.isatty():
+        print(printable(typed))
+    return typed.strip()
+
+
+def _obey(walk: "Walk", typed: str) -> bool:
+    """Take a line as an answer or a command; return whether to go on. A response wins unless ':' leads."""
+    answers = {answer.casefold() for answer in walk.answers}
+    command = "" if typed.casefold() in answers else typed.casefold().removeprefix(":")
+    try:
+        if command in ("back", "undo"):
+            walk.back()
+        elif command == "rows":
+            print(printable(", ".join(walk.rows)))
+        elif command in ("help", "?") or (not typed and "" not in answers):
+            print(_HELP, printable(f"The possible answers: {', '.join(walk.answers)}"), sep="\n")
+        elif command not in ("quit", "exit"):
+            walk.answer(typed)
+    except InputError as error:
+        message = printable(error)
+        print(f"{message[0].upper()}{message[1:]}.")
+    return command not in ("quit", "exit")
+
+
+def _still_fit(walk: "Walk") -> str:
+    from hdsolve.views.folding import some
+
+    return printable(f"the rows that still fit: {some(walk.rows)}")

@@ -1,0 +1,74 @@
+"""The options that `tree`, `compare` and `ask` share, and the tree that they ask for."""
+
+import argparse
+import logging
+from typing import TYPE_CHECKING, Any
+
+from hdsolve.cli import console
+from hdsolve.cli.options import InputPath
+from hdsolve.errors import InputError
+
+if TYPE_CHECKING:
+    from hdsolve.api.tree_result import TreeResult
+    from hdsolve.table import Table
+
+
+def add_prior(parser: argparse.ArgumentParser) -> None:
+    text = "the rows' weights, matched by row name or else by order (default: uniform)"
+    parser.add_argument("--prior", type=InputPath, metavar="FILE", help=text)
+    parser.add_argument("--prior-column", metavar="COLUMN", help="the column of the prior file to use")
+
+
+def add_memory(parser: argparse.ArgumentParser) -> None:
+    text = "the cap on the search's cache, such as 500M (default: 2G); a bare number is megabytes"
+    parser.add_argument("--memory", metavar="SIZE", help=text)
+
+
+def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
+    """The options that decide which tree is made."""
+    text = f"search for the best tree, or build greedy's (default: {default_method})"
+    parser.add_argument("--method", choices=("optimal", "greedy"), help=text)
+    parser.add_argument(
+        "--objective",
+        choices=("depth", "average", "randomized"),
+        help="the worst case (default), the average, or a random strategy's expectation on its worst row",
+    )
+    add_prior(parser)
+    parser.add_argument("--max-depth", type=int, metavar="D", help="ask no row more than D queries")
+    parser.add_argument(
+        "--first", metavar="QUERY", help="start with this query: a name, or a position from 1"
+    )
+    text = "ε-greedy: answers may be off by E, and the maximum found by 2E"
+    parser.add_argument("--eps", metavar="E", help=text)
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="draw a tree from the randomized strategy's mix"
+    )
+    add_memory(parser)
+
+
+def solve(args: argparse.Namespace, table: "Table", **extra: Any) -> "TreeResult":
+    """The tree that the options ask for. `extra` holds the keywords that both methods take."""
+    from hdsolve.api.tree import greedy_tree, optimal_tree
+
+    shared = (
+        _given(args, "goal", "objective", "prior", "prior_column", "first", "time_limit", "workers") | extra
+    )
+    if args.method == "greedy":
+        refuse(args, "--method greedy", "max_depth", "seed")
+        for unused in _given(args, "memory", "scheduler", "checkpoint"):
+            logging.getLogger("hdsolve").info(f"Greedy does no search, so --{unused} has no effect.")
+        return greedy_tree(table, eps=args.eps, **shared)
+    if args.eps is not None:
+        raise InputError(f"--eps {args.eps} asks for ε-greedy; add --method greedy")
+    search = _given(args, "max_depth", "seed", "memory", "scheduler", "checkpoint")
+    with console.progress_line(args) as progress:
+        return optimal_tree(table, progress=progress, **search, **shared)
+
+
+def refuse(args: argparse.Namespace, reason: str, *options: str) -> None:
+    for option in _given(args, *options):
+        raise InputError(f"--{option.replace('_', '-')} does not go with {reason}; leave one of them out")
+
+
+def _given(args: argparse.Namespace, *options: str) -> dict[str, Any]:
+    return {option: value for option in options if (value := getattr(args, option, None)) is not None}

@@ -1,0 +1,50 @@
+"""A query tree as a flat tuple of nodes, in the table's own names.
+
+The root is node 0 and children come after their parents, so every pass is a loop: trees get thousands of
+levels deep. Under ε, equal sets of rows share a node.
+"""
+
+from typing import NamedTuple
+
+
+class Branch(NamedTuple):
+    """A response, as players write it, and the index of the node that it leads to."""
+
+    response: str
+    child: int
+
+
+class Node(NamedTuple):
+    """A query with its branches, or a leaf. `rows` counts the rows that reach it.
+
+    A `guess` asks whether the row is the one that `query` names. A leaf has no query, and lists the rows
+    `found` and their `label`. Under `max`, one response may finish some rows and not others; it then has two
+    branches.
+    """
+
+    rows: int
+    query: str | None = None
+    guess: bool = False
+    found: tuple[str, ...] = ()
+    label: str | None = None
+    branches: tuple[Branch, ...] = ()
+
+    @property
+    def pending(self) -> bool:
+        """Whether rows are left here whose query ε-greedy picks only when the node is reached."""
+        return self.query is None and self.rows > 0 and not self.found
+
+
+Nodes = tuple[Node, ...]
+
+
+def heights(nodes: Nodes) -> list[int]:
+    """The most queries asked from each node on. At a pending node, every query removes at least one row."""
+    below = [0] * len(nodes)
+    for index in reversed(range(len(nodes))):
+        node = nodes[index]
+        if node.branches:
+            below[index] = 1 + max(below[branch.child] for branch in node.branches)
+        elif node.pending:
+            below[index] = node.rows
+    return below

@@ -1,0 +1,46 @@
+"""Responses as people type them."""
+
+import re
+from collections.abc import Iterable
+
+_COUNTS = re.compile(r"\d+([A-Z])\d+([A-Z])")
+_TILES = re.compile("[GY-]+")
+_SAME_TILE = str.maketrans({"🟩": "G", "🟨": "Y", "\ufe0f": "", " ": ""} | dict.fromkeys("⬛⬜BX._", "-"))
+
+
+def as_players_write(typed: str, example: str) -> str | None:
+    """`typed` in the form of `example`, which comes from a legend, or None if it is no such response.
+
+    Counts such as 1B2W may be typed as `1 2`, `12`, `2w1b` or `bww`. Tiles such as G-Y-- may be typed in
+    lower case, with b, x, . or _ for grey, or pasted as coloured squares.
+    """
+    typed = typed.upper()
+    if counts := _COUNTS.fullmatch(example):
+        return _counts(typed, counts[1], counts[2])
+    tiles = typed.translate(_SAME_TILE)
+    return (
+        tiles
+        if _TILES.fullmatch(example) and _TILES.fullmatch(tiles) and len(tiles) == len(example)
+        else None
+    )
+
+
+def _counts(typed: str, first: str, second: str) -> str | None:
+    pair = re.fullmatch(r"([0-9]{1,3})[ ,]+([0-9]{1,3})", typed) or re.fullmatch("([0-9])([0-9])", typed)
+    if pair:
+        return f"{int(pair[1])}{first}{int(pair[2])}{second}"
+    peg = f"([0-9]{{0,3}}) ?([{first}{second}])[ ,]*"
+    if typed != "0" and not re.fullmatch(f"(?:{peg})+", typed):
+        return None
+    pegs = re.findall(peg, typed)
+    return "".join(f"{sum(int(n or 1) for n, kind in pegs if kind == own)}{own}" for own in (first, second))
+
+
+def loose_match(typed: str, spellings: Iterable[str]) -> str | None:
+    """The one spelling that `typed` means in any letter case; y and n stand for yes and no."""
+    folded = typed.casefold()
+    known = list(spellings)
+    for wanted in (folded, {"y": "yes", "n": "no"}.get(folded)):
+        if matches := [spelling for spelling in known if spelling.casefold() == wanted]:
+            return matches[0] if len(matches) == 1 else None
+    return None
