@@ -43,7 +43,7 @@ def label(text: object, longest: int = 40) -> str:
 
 @contextmanager
 def plot_file(path: PathLike | None) -> Iterator[Callable[["Figure"], None] | None]:
-    """A function that saves a figure to `path`, or None without a path. Enter before the solve, to fail early."""
+    """A function that saves a figure to `path`, or None without one. Enter it before the solve."""
     if path is None:
         yield None
         return

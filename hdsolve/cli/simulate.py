@@ -1,0 +1,72 @@
+"""`hdsolve simulate`: the regret of bandit policies."""
+
+import argparse
+
+from hdsolve.cli import console, options
+from hdsolve.cli.table_options import add_table, load_table
+
+EXAMPLE = "hdsolve simulate staircase-plus --truth f2 --policy crop --policy thompson --plot regret.png"
+
+
+def count(text: str) -> float:
+    """A number such as 100000 or 1e5. The library says what is wrong with one that is not whole."""
+    return float(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table(parser)
+    parser.add_argument(
+        "--policy",
+        action="append",
+        metavar="NAME[:KEY=VALUE,…]",
+        help="crop, greedy-mab, ucb, ucb-s, thompson, ossb or oracle, as in crop:alpha=3; repeatable "
+        "(default: crop, ucb, thompson and oracle)",
+    )
+    parser.add_argument("--truth", metavar="ROW", help="the row that gives the rewards (default: the first)")
+    parser.add_argument(
+        "--noise",
+        choices=("gaussian", "bernoulli"),
+        default="gaussian",
+        help="the rewards (default: gaussian)",
+    )
+    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
+    parser.add_argument(
+        "--horizon", type=count, default=100_000, metavar="N", help="rounds (default: 100000)"
+    )
+    parser.add_argument(
+        "--runs", type=count, default=100, metavar="N", help="independent runs (default: 100)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="fixes the result (default: 0)")
+    parser.add_argument(
+        "--plot", type=options.OutputPath, metavar="FILE", help="draw the curves (.png, .svg or .pdf)"
+    )
+    parser.add_argument(
+        "-o", "--output", type=options.OutputPath, metavar="FILE", help="write the curves (.csv or .json)"
+    )
+    options.add_time_limit(parser)
+    options.add_workers(parser, cluster=True)
+    options.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hdsolve.api.simulate import simulate
+
+    table = load_table(args)
+    with console.progress_line(args) as progress:
+        result = simulate(
+            table,
+            args.policy,
+            truth=args.truth,
+            noise=args.noise,
+            sigma2=args.sigma2,
+            horizon=args.horizon,
+            runs=args.runs,
+            seed=args.seed,
+            time_limit=args.time_limit,
+            workers=args.workers,
+            scheduler=args.scheduler,
+            plot=args.plot,
+            output=args.output,
+            progress=progress,
+        )
+    return console.show(args, result)

@@ -1,0 +1,112 @@
+"""Policies driven one round at a time, and their saved form."""
+
+import json
+import math
+import pickle
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hdsolve
+from hdsolve.bandits.catalogue import POLICIES
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "formats" / "policy-v1.json"
+
+
+def started(name, rounds=30, **options):
+    policy = hdsolve.policy(name, hdsolve.family("staircase-plus"), truth="f2", **options)
+    for t in range(rounds):
+        policy.report(policy.choose(), t % 3 / 2)
+    return policy
+
+
+def saved(policy, folder):
+    policy.save(folder / "policy.json")
+    return (folder / "policy.json").read_text()
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_bad_arm_or_reward_is_refused_and_changes_nothing(name, tmp_path):
+    policy = started(name)
+    before = saved(policy, tmp_path)
+    for arm in -1, 5, "A6", "1", 1.0, True, None, [0]:
+        with pytest.raises(hdsolve.InputError, match="there is no arm"):
+            policy.report(arm, 0.5)
+    for reward in math.nan, math.inf, -math.inf, 1e300, 10**400, "0.5", None, 1j, np.float32("nan"):
+        with pytest.raises(hdsolve.InputError, match="give a finite number"):
+            policy.report(0, reward)
+    assert saved(policy, tmp_path) == before
+
+
+def test_bernoulli_rewards_lie_from_0_to_1():
+    with pytest.raises(hdsolve.InputError, match="from 0 to 1"):
+        started("thompson", noise="bernoulli").report(0, 2)
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_asking_again_or_not_at_all_changes_nothing(name, tmp_path):
+    """Logged rounds may be reported without a choice, on any arm, by index or by name."""
+    asked, told = started(name, 0, sigma2="1e-6"), started(name, 0, sigma2="1e-6")
+    for t in range(60):
+        assert asked.choose() == asked.choose()
+        asked.report(np.int32(t % 5), Fraction(t % 4, 4))
+        told.report(told.arms[t % 5], t % 4 / 4)
+    assert saved(asked, tmp_path) == saved(told, tmp_path)
+    assert (asked.rounds, asked.pulls) == (60, (12,) * 5)
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_policy_can_be_pickled(name, tmp_path):
+    policy = started(name)
+    twin = pickle.loads(pickle.dumps(policy))
+    for each in policy, twin:
+        for _ in range(20):
+            each.report(each.choose(), 0.25)
+    assert saved(policy, tmp_path) == saved(twin, tmp_path)
+
+
+def test_crop_solves_a_program_only_when_it_needs_it():
+    policy = hdsolve.policy("crop", hdsolve.family("staircase"))
+    solved = policy._player.model.programs().solved
+    assert not solved
+    policy.choose()
+    assert list(solved) == [("gamma", 2)]
+
+
+def test_version_1_opens():
+    policy = hdsolve.load_policy(FIXTURE)
+    twin = started("crop:alpha=3")
+    assert (policy.rounds, policy.pulls, policy.choose()) == (30, twin.pulls, twin.choose())
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        (["version"], 2, "newer hdsolve"),
+        (["format"], "other", "not a saved policy"),
+        (["policy"], "best", "choose one of"),
+        (["seed"], -1, "damaged"),
+        (["state", "pulls", 0], -1, "damaged"),
+        (["state", "sums", 0], math.nan, "damaged"),
+        (["state", "counters", 1], 5, "damaged"),
+        (["state", "counters", 3], 6, "damaged"),
+        (["state", "counters", 4], 99, "damaged"),
+        (["state", "counters", 6], 5, "damaged"),
+        (["state", "levels"], [0.0], "damaged"),
+    ],
+)
+def test_a_damaged_file_is_refused(place, value, message, tmp_path):
+    holder = document = json.loads(saved(started("greedy-mab"), tmp_path))
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = value
+    (tmp_path / "bad.json").write_text(json.dumps(document))
+    with pytest.raises(hdsolve.InputError, match=message):
+        hdsolve.load_policy(tmp_path / "bad.json")
+
+
+def test_the_oracle_needs_the_truth():
+    with pytest.raises(hdsolve.InputError, match="truth="):
+        hdsolve.policy("oracle", [[0, 1]])
