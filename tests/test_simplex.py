@@ -56,7 +56,7 @@ def test_any_guess_at_the_basis_is_corrected():
         matrix = np.array([[rng.randint(0, 3) for _ in range(6)] for _ in range(8)])
         matrix[:, rng.randrange(6)] += 1
         costs, size = [rng.randint(0, 2) for _ in range(6)], rng.randint(0, 6)
-        program = Program(costs, matrix, [1] * 8, None)
+        program = Program(costs, matrix, [1] * 8, None, None)
         guess = Basis(tuple(rng.sample(range(8), size)), tuple(rng.sample(range(6), size)))
         basis, det, rises, *_ = Tableau(program, None).solve(guess)
         point = tuple(Fraction(entry, det) for entry in program.point(basis.variables, rises, det))

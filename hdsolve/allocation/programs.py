@@ -1,7 +1,7 @@
 """γ, φ and ψ of the rows of a class, each solved once and only when asked for.
 
-Each minimises Σ cost(a)·x(a) subject to Σ x(a)·(f(a) − g(a))²/2σ² ≥ 1 for each of its rivals g. They differ in
-their rivals, and ψ also in the cost of the best arm and in its floor.
+Each minimises Σ cost(a)·x(a) subject to Σ x(a)·(f(a) − g(a))²/2σ² ≥ 1 for each of its rivals g. They differ
+in their rivals, and ψ also in the cost of the best arm and in its floor.
 """
 
 import math
@@ -81,7 +81,8 @@ class Programs:
 
     def psi_program(self, row: int) -> tuple[Array, Array, Vector]:
         """The rivals, the costs and the floor of ψ(f). The best arm costs the least gap of the others."""
-        floor = tuple(map(max, self.phi(row).vector, self.gamma(row).vector))
+        pairs = zip(self.phi(row).vector, self.gamma(row).vector, strict=True)
+        floor = tuple(max(phi, gamma) if phi else gamma for phi, gamma in pairs)
         costs = self._gaps(row)
         costs[self.rivals.best_arm[row]] = min(costs[costs > 0], default=0)
         return self.rivals.optimistic(row, self.psi_rule == "other-best"), costs, floor

@@ -88,7 +88,7 @@ class Rivals:
             )
 
     def warn_near_equal(self) -> None:
-        """Warn of means on a best arm that differ only as much as floats do: c jumps when they become equal."""
+        """Warn of means on a best arm that differ only by rounding: c jumps when they become equal."""
         near = [abs(a - b) <= _ROUNDING * max(abs(a), abs(b)) for a, b in pairwise(self.values)]
         if not any(near):
             return
@@ -107,9 +107,10 @@ class Rivals:
             gap = abs(self.values[codes[other, arm]] - self.values[self.top[row]])
             more = f" (so it is with {len(found)} rows in all)" if len(found) > 1 else ""
             logging.getLogger("hdsolve").warning(
-                f"on {self.table.query_names[arm]!r}, the best arm of row {names[row]!r}, row {names[other]!r} "
-                f"differs from it by only {_scientific(gap)}, which float rounding would explain{more}. They "
-                "count as different, and c can jump when they are equal; if they are meant to be, use --round"
+                f"on {self.table.query_names[arm]!r}, the best arm of row {names[row]!r}, row "
+                f"{names[other]!r} differs from it by only {_scientific(gap)}, which float rounding would "
+                f"explain{more}. They count as different, and c can jump when they are equal; if they are "
+                "meant to be, use --round"
             )
 
 

@@ -1,7 +1,7 @@
 """What follows from the solved programs: K_ψ, and the terms of CROP's regret bound for each row.
 
-The lists of rivals take room quadratic in the rows, and P₃ can have thousands of digits, so a row works these out
-when it is asked for them.
+The lists of rivals take room quadratic in the rows, and P₃ can have thousands of digits, so a row works
+these out when it is asked for them.
 """
 
 from collections.abc import Iterable
@@ -71,7 +71,7 @@ class Findings:
 
 @dataclass(frozen=True, repr=False)
 class RowSummary:
-    """One row's allocations, in column order. `phi` and `psi` are None where they are undefined or unsolved."""
+    """One row's allocations, in column order. `phi` and `psi` are None if undefined or unsolved."""
 
     name: str
     c: Fraction
@@ -117,7 +117,7 @@ class RowSummary:
 
     @property
     def binding(self) -> dict[str, Fraction]:
-        """The competing rows whose constraint γ meets with equality, and dual prices for them. They sum to c."""
+        """The competing rows that γ covers with equality, and their dual prices, which sum to c."""
         return self._prices(self._findings.solved["gamma", self._row])
 
     @property

@@ -1,8 +1,8 @@
 """The same programs by SymPy's `linprog`, for small classes. Every answer is checked by duality.
 
 `linprog` is reliable on the dual only, so that is what it gets. Adding δ, δ², … to the costs makes the
-lexicographically smallest optimum the only one once δ is small, and keeps `linprog` from cycling. Rivals join a
-few at a time, so each call is short and a time limit is heard between calls.
+lexicographically smallest optimum the only one once δ is small, and keeps `linprog` from cycling. Rivals join
+a few at a time, so each call is short and a time limit is heard between calls.
 """
 
 from fractions import Fraction

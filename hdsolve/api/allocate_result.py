@@ -29,7 +29,7 @@ class Allocation(RowSummary):
         }
 
     def to_sympy(self) -> dict[str, Any]:
-        """`c`, `p1`, `p2`, `p3` and `q1` as rationals, and `gamma`, `phi` and `psi` as matrices of one row."""
+        """`c`, `p1`, `p2`, `p3` and `q1` as rationals; `gamma`, `phi` and `psi` as matrices of one row."""
         return {key: _symbolic(getattr(self, key)) for key in _FIGURES}
 
     def to_latex(self) -> str:
@@ -85,7 +85,7 @@ class Allocations(Summary, Sequence[Allocation]):
         }
 
     def to_sympy(self) -> dict[str, Any]:
-        """`c` as a column and `gamma`, `phi` and `psi` as matrices of rows by arms; None if a row lacks one."""
+        """`c` as a column; `gamma`, `phi` and `psi` as rows by arms, or None if a row lacks one."""
         from sympy import ImmutableMatrix
 
         stacks = {key: [_symbolic(getattr(row, key)) for row in self] for key in ("c", *PROGRAMS)}

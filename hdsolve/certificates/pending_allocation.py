@@ -29,7 +29,7 @@ MAX_SCALE = 10**2000
 
 
 def long_rational(value: Any) -> Fraction:
-    """A rational from 0. An optimum can have more digits than `int` reads, and `Decimal` reads them exactly."""
+    """A rational from 0. An optimum can have more digits than `int` reads; `Decimal` is exact too."""
     match = re.fullmatch(
         r"([0-9]{1,500000})(?:/([1-9][0-9]{0,499999}))?", value if type(value) is str else ""
     )
@@ -99,7 +99,7 @@ class Bandit:
         return [(ours - theirs) ** 2 for ours, theirs in zip(self.means[f], self.means[g], strict=True)]
 
     def check(self, program: str, f: int, value: Fraction, tight: list[int], raised: list[int]) -> None:
-        """The stated vector is feasible, costs `value`, and is the vertex of a basis that no edge improves."""
+        """The stated vector is feasible, costs `value`, and is a vertex that no edge improves."""
         vector, (rivals, costs, floor) = self.vectors[program, f], self.define(program, f)
         whole, unit = common_scale(vector)
         require(
@@ -120,8 +120,8 @@ class Bandit:
 def require_no_better_edge(rows: list[list[int]], raised: list[int]) -> None:
     """Leaving the vertex, by loosening one tight rival or raising one arm, must raise (cost, x₁, x₂, …).
 
-    `rows` holds the tight constraints and then the costs. Each step solves a constraint for a raised arm, whose
-    column then stands for that constraint's slack. Entries are minors over `det`, so each division is exact.
+    `rows` holds the tight constraints and then the costs. Each step solves a constraint for a raised arm,
+    whose column then stands for that constraint's slack. Entries are minors, so each division is exact.
     """
     det, solved = 1, dict[int, int]()
     for i in range(len(raised)):
@@ -170,8 +170,8 @@ def check_allocations(table: Table, fields: Fields, steps: Steps) -> str:
         shown.append(f"; K_psi = {used}")
     counts = [sum(stated == program for stated, _ in bandit.vectors) for program in ALLOCATION_PROGRAMS]
     return (
-        f"with sigma2 = {sigma2}, the stated gamma of {counts[0]} rows, phi of {counts[1]} and psi ({rule}) of "
-        f"{counts[2]} are the lexicographically smallest optima" + "".join(shown)
+        f"with sigma2 = {sigma2}, the stated gamma of {counts[0]} rows, phi of {counts[1]} and psi ({rule}) "
+        f"of {counts[2]} are the lexicographically smallest optima" + "".join(shown)
     )
 
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
+from hdsolve.budget import CLOCK
 from hdsolve.simplex.program import Array, Basis, Numbers, Program, Stop, Vertex
 from hdsolve.simplex.tableau import Tableau
 
@@ -50,24 +53,33 @@ def solve_covering(
     Raises:
         InfeasibleError: if no x meets the constraints.
     """
-    program = Program(costs, matrix, needs, floor)
+    program = Program(costs, matrix, needs, floor, stop)
     start = None
     if guided is not False and min(program.height, program.width) >= (1 if guided else _GUIDED_FROM):
-        from hdsolve.simplex.guide import guess_basis
-
-        start = guess_basis(program, stop)
+        guide, _ = _kernels()
+        start = guide.guess_basis(program, stop)
         if vertex := _strict_optimum(program, start, stop):
             return _solution(program, vertex, 0)
     tableau = Tableau(program, stop)
     return _solution(program, tableau.solve(start), tableau.pivots)
 
 
+@cache
+def _kernels() -> tuple[ModuleType, ModuleType]:
+    """Importing Numba is start-up, which is no part of a solve's time."""
+    CLOCK.pause()
+    try:
+        from hdsolve.simplex import guide, modular
+    finally:
+        CLOCK.resume()
+    return guide, modular
+
+
 def _strict_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex | None:
     """The vertex of a basis, if it is feasible and every edge from it is worse."""
-    from hdsolve.simplex.modular import solve_square
-
+    _, modular = _kernels()
     square, variables = program.block(*basis), list(basis.variables)
-    dual = solve_square(square.T, program.costs[variables], stop)
+    dual = modular.solve_square(square.T, program.costs[variables], stop)
     if dual is None:
         return None
     det, prices = dual
@@ -78,7 +90,7 @@ def _strict_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex
     reduced = program.costs[resting] * det - prices @ program.block(basis.constraints, resting)
     if (prices <= 0).any() or (reduced <= 0).any():
         return None
-    primal = solve_square(square, program.shortfalls(basis.constraints), stop)
+    primal = modular.solve_square(square, program.shortfalls(basis.constraints), stop)
     if primal is None or (primal[1] < 0).any():
         return None
     close, slacks = program.slacks(program.point(variables, primal[1], det), det)

@@ -1,7 +1,7 @@
 """A covering program in integers, and the exact test of a point against all its constraints."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -49,10 +49,12 @@ def poll(stop: Stop | None) -> None:
         raise StoppedError
 
 
-def over_one_denominator(numbers: Iterable[int | Fraction] | Array) -> tuple[Array, int]:
+def over_one_denominator(numbers: Numbers) -> tuple[Array, int]:
     """Python integers, and the least denominator that makes them these numbers."""
     if isinstance(numbers, np.ndarray) and numbers.dtype != object:
         return numbers.astype(object), 1
+    if set(map(type, numbers)) <= {int}:
+        return np.array(numbers, object), 1
     pairs = [(int(number.numerator), int(number.denominator)) for number in numbers]
     common = math.lcm(*(bottom for _, bottom in pairs))
     return np.array([top * (common // bottom) for top, bottom in pairs], object), common
@@ -66,13 +68,18 @@ class Program:
     """
 
     def __init__(
-        self, costs: Numbers, matrix: Sequence[Numbers] | Array, needs: Numbers, floor: Numbers | None
+        self,
+        costs: Numbers,
+        matrix: Sequence[Numbers] | Array,
+        needs: Numbers,
+        floor: Numbers | None,
+        stop: Stop | None,
     ) -> None:
         self.costs, self.cost_unit = over_one_denominator(costs)
         self.height, self.width = len(needs), len(costs)
         if (self.costs < 0).any():
             raise ValueError("a covering program has no negative cost")
-        self.matrix, self.factors = _integer_rows(matrix, self.height, self.width)
+        self.matrix, self.factors = _integer_rows(matrix, self.height, self.width, stop)
         if self.factors is not None:
             needs = [need * factor for need, factor in zip(needs, self.factors, strict=True)]
         tops, need_unit = over_one_denominator(needs)
@@ -115,7 +122,7 @@ class Program:
 
 
 def _integer_rows(
-    matrix: Sequence[Numbers] | Array, height: int, width: int
+    matrix: Sequence[Numbers] | Array, height: int, width: int, stop: Stop | None
 ) -> tuple[Array, list[Fraction] | None]:
     """The constraints as coprime integers, and the factors that made them so; None if they were small."""
     given = np.asarray(matrix, None if isinstance(matrix, np.ndarray) else object).reshape(height, width)
@@ -123,6 +130,7 @@ def _integer_rows(
         return given.astype(np.int64, copy=False), None
     rows, factors = np.zeros((height, width), object), []
     for i, row in enumerate(given):
+        poll(stop)
         integers, denominator = over_one_denominator(row)
         divisor = math.gcd(*integers) or 1
         rows[i] = integers // divisor

@@ -1,9 +1,9 @@
 """The lexicographic dual simplex method, fraction-free.
 
-The objective is the list (cost, x₁, x₂, …), compared from the left. With no negative cost, the floor is optimal
-for it until constraints are added, no two edges ever tie, and so the method cannot cycle. Entries are minors of
-the program, which is why each pivot divides exactly. Only the basic variables have rows: a constraint gets one
-at the moment that it turns tight.
+The objective is the list (cost, x₁, x₂, …), compared from the left. With no negative cost, the floor is
+optimal for it until constraints are added. No two edges ever tie, so the method cannot cycle. Entries are
+minors of the program, which is why each pivot divides exactly. Only the basic variables have rows: a
+constraint gets one at the moment that it turns tight.
 """
 
 from fractions import Fraction
@@ -14,7 +14,7 @@ from hdsolve.simplex.program import Array, Basis, InfeasibleError, Program, Stop
 
 
 class Tableau:
-    """`det` times the cost (row 0) and each basic variable, in terms of the nonbasic ones and 1 (last column).
+    """`det` times the cost (row 0) and each basic variable, in the nonbasic ones and 1 (last column).
 
     Variables are numbered from 0, and the slacks of the constraints follow them.
     """
@@ -58,8 +58,8 @@ class Tableau:
     def _repair(self) -> None:
         """Follow improving edges until none is left, so that the dual method can start.
 
-        Whether an edge improves does not depend on the right-hand side. So these primal steps run on a stand-in
-        for it that is feasible, and forget each constraint that turns slack. Bland's rule ends them.
+        Whether an edge improves does not depend on the right-hand side. So these primal steps run on a
+        stand-in for it that is feasible, and forget each constraint that turns slack. Bland's rule ends them.
         """
         stand_in = (np.maximum(self.rows[:, -1], 0) // self.det + 1) * self.det
         self.rows = np.insert(self.rows, -1, stand_in, axis=1)

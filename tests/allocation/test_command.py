@@ -40,7 +40,7 @@ def test_ties_leave_certified_gammas_and_say_why(cli, tmp_path):
     (tmp_path / "t.csv").write_text("1,1,0\n1,1,2\n")
     run = cli("allocate", tmp_path / "t.csv", "--json", "--certificate", tmp_path / "t.cert")
     assert run.code == 0
-    assert [(row["c"], row["phi"], row["psi"]) for row in run.json["allocations"]][0] == ("1/2", None, None)
+    assert [run.json["allocations"][0][key] for key in ("c", "phi", "psi")] == ["1/2", None, None]
     assert run.json["k_psi"] is None
     assert "1 row has tied best arms (f1)" in run.json["reason"]
     assert "gamma of 2 rows, phi of 0" in checker.check(tmp_path / "t.cert")[1][0]["statement"]
@@ -123,10 +123,10 @@ def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
 
 
 def test_numbers_past_pythons_digit_limit(tmp_path):
-    tiny = Fraction(1, 10**900)
+    tiny = Fraction(1, 10**800)
     cells = [[2, 0, 0, 0], [2, 3 + tiny, 1, 1], [2, 1, 3 + 2 * tiny, 1], [2, 1, 1 + tiny, 3 + 5 * tiny]]
     result = hdsolve.allocations(cells, certificate=tmp_path / "a.cert", plot=tmp_path / "a.svg")
-    assert len(result.to_json()["allocations"][0]["c"]) > 2 * 4300
+    assert len(result.to_json()["allocations"][0]["c"]) > 2 * 4300 + 1
     assert json.dumps(checker.check(tmp_path / "a.cert")[1])
     assert "≈" in str(result)
     assert len(str(result[0])) > 4300 < len(result.to_latex())

@@ -1,4 +1,4 @@
-"""γ, φ and ψ against the definitions solved by vertex enumeration, on both engines, with their certificates."""
+"""γ, φ and ψ against vertex enumeration, on both engines, with their certificates."""
 
 from collections import Counter
 from fractions import Fraction

@@ -56,7 +56,7 @@ def test_cheating_code(arms, c):
 
 @ENGINES
 def test_the_choice_among_optima_changes_phi(engine):
-    """γ(f1) = (0, ½, 0, 0) is optimal too, but is not proportional to γ(f2), which would make φ(f1) positive."""
+    """γ(f1) = (0, ½, 0, 0) is optimal too, but not proportional to γ(f2): φ(f1) would be positive."""
     f1, f2, _ = allocate("2,1,1,0; 2,1,1,1; 2,3,-1,0", engine=engine)
     assert f1.gamma == f2.gamma == vector("0, 0, 1/2, 0")
     assert f1.phi == (0, 0, 0, 0)

@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 
 
@@ -43,6 +44,7 @@ class Literal:
 
     def __init__(self, cells, sigma2=1, psi="paper"):
         self.rows, self.sigma2, self.rule = [tuple(map(Fraction, row)) for row in cells], sigma2, psi
+        self.gamma, self.phi = cache(self.gamma), cache(self.phi)
 
     def information(self, f, g):
         return [(a - b) ** 2 / (2 * self.sigma2) for a, b in zip(f, g, strict=True)]
@@ -85,7 +87,7 @@ def proportional(x, y):
 
 
 def seeded_class(seed):
-    """Distinct rows with few levels, so that optima are degenerate; some with gaps of 10⁻⁹ or tied best arms."""
+    """Distinct rows with few levels, so that optima are degenerate; some have gaps of 10⁻⁹, or ties."""
     rng = random.Random(seed)
     arms, tied, tiny = rng.choice([1, 2, 3, 3, 4, 4]), rng.random() < 0.15, rng.random() < 0.3
     rows = []
