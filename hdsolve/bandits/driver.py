@@ -10,7 +10,7 @@ from hdsolve.budget import POLL_SECONDS, Budget
 from hdsolve.jit import Array
 from hdsolve.workers import Pool
 
-# Nothing can stop a job in another process, so each plays for this long and hands its state back.
+# Nothing can stop a job in another process, so each plays this long and hands its state back.
 _SLICE_SECONDS = 0.5
 _BATCH_ROUNDS = 2**24
 _BATCH_RUNS = 256

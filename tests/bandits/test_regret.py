@@ -15,6 +15,8 @@ MILLION = 10**6
         ("staircase-plus", "f2", {"crop": (2670, 27), "thompson": (346, 28)}, 328),
         ("staircase-plus", "f4", {"crop": (646, 11), "thompson": (346, 28)}, 54),
         ("cheating-code:8", "h(1,0)", {"crop": (1772, 18), "thompson": (960, 26)}, 333),
+        # Thompson sampling takes minutes on this one, and is left to the benchmark.
+        ("cheating-code:32", "h(1,0)", {"crop": (3339, 26)}, 555),
     ],
 )
 def test_regret_at_a_million_rounds(family, truth, known, oracle):
