@@ -20,7 +20,7 @@ from hdsolve.problem import FINISHED, Problem
 from hdsolve.strategies.eps_greedy import Windows
 from hdsolve.strategies.nodes import Node, Nodes
 from hdsolve.strategies.responses import NO, YES, Responses, nodes_of_plan, require_fit
-from hdsolve.strategies.typed import as_players_write, loose_match
+from hdsolve.strategies.typed import as_players_write, how_to_type, loose_match
 from hdsolve.views.folding import caption, counted, some
 from hdsolve.views.terminal import printable
 
@@ -176,15 +176,18 @@ class Walk:
         else:
             spelled = legend.get(value) or spell(value)
         if spelled is None:
-            raise InputError(f"{brief(response)} is not a response; {self._expected()}")
+            raise InputError(f"{brief(response)} is not a response; {self._hint() or self._expected()}")
         return spelled
+
+    def _hint(self) -> str:
+        return how_to_type(self.answers[0]) if self._responses.legend and not self.is_guess else ""
 
     def _expected(self) -> str:
         answers = self.answers
         if self._windows:
             return f"give a number within {spell(self._problem.eps)} of one of: {some(answers, 12)}"
         return (
-            f"the possible answers are {some(answers, 30)}"
+            f"the possible answers are {some(answers, 15)}"
             if len(answers) > 1
             else f"only {answers[0]} is possible"
         )

@@ -10,6 +10,7 @@ from hdsolve.api.comparison import Comparison
 from hdsolve.api.hd import HaystackResult, solve_hd
 from hdsolve.api.running import open_run
 from hdsolve.api.tree import make_problem
+from hdsolve.api.tree_result import TreeResult
 from hdsolve.api.tree_solving import (
     OBJECTIVES,
     greedy_plan,
@@ -85,25 +86,12 @@ def solve_comparison(
     if run.proof is not None:
         prove_plan(run.proof, task, "average", plan, *least_average)
 
-    parts = _Parts(task)
-    share_out(
-        replace(run, budget=budget.part(budget.remaining * (1 - _KEPT_FOR_MISTAKES))),
-        parts.names,
-        parts.attempt,
-    )
+    parts, searching = _Parts(task), budget.part(budget.remaining * (1 - _KEPT_FOR_MISTAKES))
+    share_out(replace(run, budget=searching), parts.names, parts.attempt)
     hd, solved = parts.hd, parts.solved
-    floors = {
-        "depth": {"counting": greedy.lower or Fraction(0)},
-        "average": {"counting": least_average[0]},
-        "randomized": {},
-    }
-    if hd is not None and hd.lower is not None:
-        implied = query_bounds(hd.lower, hd.lower, problem.rows)
-        floors["depth"] = {"HD": Fraction(implied.worst_case), **floors["depth"]}
-        floors["randomized"] = {"HD": implied.randomized}
-    borrowed = borrow(task, run, solved, plan, floors)
+    borrowed = borrow(task, run, solved, plan, _floors(hd, greedy, least_average[0]))
     if hd is not None and hd.upper and (depth := solved["depth"].upper) and depth < hd.upper:
-        hd = _capped(hd, depth, problem.rows)
+        hd = _capped(hd, depth)
         borrowed.append("The upper bound for HD is the depth of the best tree.")
     results = {objective: optimal_result(task, run, objective, solved[objective]) for objective in OBJECTIVES}
     return Comparison(
@@ -155,8 +143,9 @@ class _Parts:
 
     def attempt(self, name: str, run: Run) -> bool:
         if name == "HD":
-            # A longer run of the same search reaches at least as far.
-            self.hd = solve_hd(self._task.problem, run)
+            attempts = [solve_hd(self._task.problem, run), *filter(None, [self.hd])]
+            upper = min(hd.upper or Fraction(hd.rows) for hd in attempts)
+            self.hd = _capped(max(attempts, key=lambda hd: hd.lower or 0), upper)
             return self.hd.status == "optimal"
         if not run.budget.spent():
             task = replace(self._task, weights=None) if name == "randomized" else self._task
@@ -164,9 +153,26 @@ class _Parts:
         return self.solved[name].lower == self.solved[name].upper
 
 
-def _capped(hd: HaystackResult, upper: Fraction, rows: int) -> HaystackResult:
+def _floors(
+    hd: HaystackResult | None, greedy: TreeResult, average: Fraction
+) -> dict[str, dict[str, Fraction]]:
+    """For each objective, the lower bounds that are proved outside its own search, by their source."""
+    floors = {
+        "depth": {"counting": greedy.lower or Fraction(0)},
+        "average": {"counting": average},
+        "randomized": {},
+    }
+    if hd is not None:
+        floors["depth"] = {"HD": Fraction(hd.bounds.worst_case), **floors["depth"]}
+        floors["randomized"] = {"HD": hd.bounds.randomized}
+    return floors
+
+
+def _capped(hd: HaystackResult, upper: Fraction) -> HaystackResult:
     lower = hd.lower or Fraction(1)
-    return replace(hd, upper=upper, status=status_of(lower, upper), bounds=query_bounds(lower, upper, rows))
+    return replace(
+        hd, upper=upper, status=status_of(lower, upper), bounds=query_bounds(lower, upper, hd.rows)
+    )
 
 
 def _mistakes(task: Task, run: Run, greedy: Array, solved: dict[str, Solved]) -> tuple[Mistake, ...]:

@@ -127,7 +127,8 @@ def _solve_eps_greedy(task: Task, run: Run) -> TreeResult:
     first = windows.choose(np.arange(problem.rows)) if task.first is None else task.first
     lower, witness = cheap_bound(task, "depth", budget)
     depths = windows.exact_depths(first, budget.part(budget.remaining / 2))
-    unfolding = Unfolding(windows, first, budget.part(budget.remaining / (1 if run.proof is None else 2)))
+    # Closing the open branches and writing the proof take no longer than the unfolding did.
+    unfolding = Unfolding(windows, first, budget.part(budget.remaining / 2))
     tree = QueryTree(problem.goal, problem.eps, unfolding.nodes)
     upper = Fraction(tree.depth)
     if run.proof is not None:

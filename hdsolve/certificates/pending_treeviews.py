@@ -106,7 +106,11 @@ def check_strategy(table: Table, fields: Fields, steps: Steps) -> str:
     witnessed = _witnessed_floors(game, *steps.expect("witness", 1))
     depth, total = _counted_floors(game, weights)
     average = Fraction(total, sum(weights))
-    floors = {"depth": max(witnessed[0], depth), "average": average, "randomized": max(witnessed[1], average)}
+    floors = {
+        "depth": max(witnessed[0], Fraction(depth)),
+        "average": average,
+        "randomized": max(witnessed[1], average),
+    }
     require(rational(lower) <= floors[objective], f"the lower bound proved is only {floors[objective]}")
     depths = [_overlapping_depth(game, steps)] if game.window else game.replay(*steps.expect("plan", 1))
     cost = Fraction(max(depths))

@@ -1,7 +1,9 @@
 """hdsolve ask"""
 
 import argparse
+import shutil
 import sys
+import textwrap
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -41,8 +43,11 @@ def run(args: argparse.Namespace) -> int:
     if sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives input() line editing.
-    if not args.quiet:
-        print(_HELP, file=sys.stderr)
+    if not args.quiet and not walk.done:
+        print(
+            _HELP + (f" To answer, {hint}." if (hint := walk._hint()) and not walk.eps else ""),
+            file=sys.stderr,
+        )
     while not walk.done:
         typed = _read(walk)
         if typed is None:
@@ -90,6 +95,9 @@ def _read(walk: "Walk") -> str | None:
     except EOFError:
         print()
         return None
+    except KeyboardInterrupt:
+        print()
+        raise
     except UnicodeDecodeError as error:
         raise InputError(
             f"the answer is not {error.encoding} text; save the answers in that encoding"
@@ -107,15 +115,20 @@ def _obey(walk: "Walk", typed: str) -> bool:
         if command in ("back", "undo"):
             walk.back()
         elif command == "rows":
-            print(printable(", ".join(walk.rows)))
+            _say(", ".join(walk.rows))
         elif command in ("help", "?") or (not typed and "" not in answers):
-            print(_HELP, printable(f"The possible answers: {', '.join(walk.answers)}"), sep="\n")
+            _say(f"{_HELP} The possible answers: {', '.join(walk.answers)}")
         elif command not in ("quit", "exit"):
             walk.answer(typed)
     except InputError as error:
-        message = printable(error)
-        print(f"{message[0].upper()}{message[1:]}.")
+        message = str(error)
+        _say(f"{message[0].upper()}{message[1:]}.")
     return command not in ("quit", "exit")
+
+
+def _say(text: str) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    print(textwrap.fill(printable(text), width, break_on_hyphens=False))
 
 
 def _still_fit(walk: "Walk") -> str:

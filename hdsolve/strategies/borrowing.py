@@ -27,7 +27,8 @@ def borrow(
     task: Task, run: Run, solved: dict[str, Solved], greedy: Array, floors: dict[str, dict[str, Fraction]]
 ) -> list[str]:
     """Tighten `solved` in place, and say what was borrowed. `floors[objective][source]` is a lower bound."""
-    notes, lent = [], {}
+    notes: list[str] = []
+    lent: dict[str, Fraction] = {}
     plans = {"greedy": greedy} | {
         f"the search for the {name}": found
         for name in ("depth", "average")

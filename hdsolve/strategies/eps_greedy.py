@@ -38,10 +38,14 @@ class Windows(Responses):
         super().__init__(problem)
         values = cast("tuple[Fraction, ...]", self.table.values)
         self._values = values
-        self._points = sorted({value + shift for shift in (-problem.eps, problem.eps) for value in values})
-        place = {point: 2 * i for i, point in enumerate(self._points)}
-        self._enters = np.array([place[value - problem.eps] for value in values])
-        self._leaves = np.array([place[value + problem.eps] + 1 for value in values])
+        ends = [value + shift for shift in (-problem.eps, problem.eps) for value in values]
+        self._points: list[Fraction] = []
+        places = np.empty(len(ends), np.int64)
+        for at in sorted(range(len(ends)), key=ends.__getitem__):
+            if self._points[-1:] != [ends[at]]:
+                self._points.append(ends[at])
+            places[at] = 2 * (len(self._points) - 1)
+        self._enters, self._leaves = places[: len(values)], places[len(values) :] + 1
         # The last entry that can fit one answer together with each entry.
         self._reach = self._enters.searchsorted(self._leaves) - 1
         self._ends: dict[int, str] = {}

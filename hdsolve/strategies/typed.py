@@ -25,6 +25,13 @@ def as_players_write(typed: str, example: str) -> str | None:
     )
 
 
+def how_to_type(example: str) -> str:
+    """A hint for the responses of the legend that `example` comes from."""
+    if counts := _COUNTS.fullmatch(example):
+        return f"give the two counts, as 1{counts[1]}2{counts[2]} or as 1 2"
+    return "give the colours in order: G for green, Y for yellow, - for grey"
+
+
 def _counts(typed: str, first: str, second: str) -> str | None:
     pair = re.fullmatch(r"([0-9]{1,3})[ ,]+([0-9]{1,3})", typed) or re.fullmatch("([0-9])([0-9])", typed)
     if pair:

@@ -77,7 +77,7 @@ def figure(result: Any) -> "Figure":
     deepest, width = max(tree.depth for tree in trees.values()), 0.8 / len(trees)
     for at, (name, tree) in enumerate(trees.items()):
         counts = tree.rows_by_depth
-        style = {
+        style: dict[str, Any] = {
             "color": COLOURS[at],
             "label": f"{name}: depth {tree.depth}, average {float(tree.average):.4g}",
         }

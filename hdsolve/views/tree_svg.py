@@ -1,6 +1,5 @@
 """A tree as an SVG picture that reads from left to right, with one row of the page for each leaf."""
 
-import re
 import unicodedata
 from html import escape
 from itertools import accumulate
@@ -44,7 +43,7 @@ def to_svg(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
         kind = "folded" if line.hidden or node.pending else "query" if node.branches else "leaf"
-        title = _clean(", ".join(node.found) or captions[at])
+        title = printable(", ".join(node.found) or captions[at])
         parts.append(
             f'<g class="node"><title>{escape(title)}</title>'
             f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_STYLES[kind]}/>'
@@ -91,13 +90,8 @@ def _middles(lines: list[Line]) -> list[int]:
     return middles
 
 
-def _clean(text: str) -> str:
-    """XML forbids two characters that a terminal allows."""
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
-
-
 def _shorten(text: str) -> str:
-    text = _clean(text)
+    text = printable(text)
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
