@@ -1,0 +1,19 @@
+"""Improving a plan's average, without a proof."""
+
+from hdsolve.budget import Budget
+from hdsolve.jit import Array
+from hdsolve.run import Run
+from hdsolve.trees.board import new_board
+from hdsolve.trees.pursuit import Pursuit
+from hdsolve.trees.task import Task
+
+
+def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
+    """A plan within the task's depth whose average is no larger. Unless the budget ends, it is always the same."""
+    if len(plan) <= 1 or budget.spent():
+        return plan
+    weights = task.weights or (1,) * task.problem.rows
+    pursuit = Pursuit(task, Run(budget), new_board(task.problem, frozenset()), weights)
+    pursuit.offer(plan)
+    pursuit.improve(work)
+    return plan if pursuit.plan is None else pursuit.plan

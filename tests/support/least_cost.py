@@ -1,0 +1,99 @@
+"""The least average and the randomized game, by brute force from their definitions."""
+
+import random
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+from hdsolve.certificates import checker
+from hdsolve.certificates.writer import certificate_file
+from hdsolve.problem import Problem
+from hdsolve.run import Run
+from hdsolve.simplex import solve_covering
+from hdsolve.table import Table
+from hdsolve.trees.task import Task
+from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
+
+
+class Case:
+    """A table with a goal, and maybe labels, a prior, a depth cap and a first query."""
+
+    def __init__(self, cells, goal="max", labels=None, weights=None, max_depth=None, first=None):
+        self.cells, self.goal, self.weights = distinct(cells), goal, weights
+        self.max_depth, self.first = max_depth, first
+        self.labels = labels or range(len(self.cells))
+        self.table = Table(self.cells)
+        if labels:
+            self.table = Table([[label, *row] for label, row in zip(labels, self.cells, strict=True)])._labelled("@1")
+        self.queries = [[frozenset(block) for block in query] for query in survivors(self.cells, goal)]
+
+    def task(self, **options):
+        return Task(Problem(self.table, self.goal), self.weights, self.max_depth, self.first, **options)
+
+    def _done(self, rows):
+        return len({self.labels[row] for row in rows}) <= (self.goal == "identify")
+
+    def _search(self, leaf, combine):
+        """Fold over all trees. `combine` gets a set and, for each query, the results for its blocks."""
+
+        @cache
+        def fold(rows, depth, first=None):
+            if self._done(rows):
+                return leaf
+            choices = self.queries if first is None else [self.queries[first]]
+            splits = {frozenset(rows & block for block in query) for query in choices if depth}
+            useful = [split for split in splits if first is not None or rows not in split]
+            return combine(rows, [[fold(block, depth - 1) for block in split] for split in useful])
+
+        count = len(self.cells)
+        return fold(frozenset(range(count)), count + 1 if self.max_depth is None else self.max_depth, self.first)
+
+    def least_average(self):
+        weights = self.weights or [1] * len(self.cells)
+
+        def combine(rows, splits):
+            costs = [sum(split) for split in splits if None not in split]
+            return sum(weights[row] for row in rows) + min(costs) if costs else None
+
+        total = self._search(0, combine)
+        return None if total is None else Fraction(total, sum(weights))
+
+    def least_randomized(self):
+        count = len(self.cells)
+
+        def combine(rows, splits):
+            own = tuple(int(row in rows) for row in range(count))
+            trees = {tuple(map(sum, zip(own, *below, strict=True))) for split in splits for below in product(*split)}
+            return [a for a in trees if not any(b != a and all(map(int.__le__, b, a)) for b in trees)]
+
+        trees = self._search([(0,) * count], combine)
+        if not trees or not any(trees[0]):
+            return Fraction(0) if trees else None
+        return 1 / solve_covering([1] * count, trees, [1] * len(trees)).value
+
+
+def seeded_case(seed, priors=True, max_rows=10):
+    rng = random.Random(seed)
+    symmetric = seed % 4 == 0
+    cells = distinct(symmetric_cells(seed, max_rows) if symmetric else seeded_cells(seed, max_rows, 7))
+    count, goal = len(cells), ("max", "guess", "identify")[seed % 3]
+    labels = weights = None
+    if goal == "identify" and rng.random() < 0.5:
+        labels = [row % 2 if symmetric else rng.randrange(3) for row in range(count)]
+    if priors and rng.random() < 0.6:
+        values = rng.choice([[0, 1], [0, 1, 2, 3], [1, 5, 40], range(10**9), [10**30 + i for i in range(4)], [1, 2, 10**40]])
+        weights = [rng.choice(values) for _ in range(count)]
+        weights = tuple(weights[row % 2] if symmetric else weights[row] for row in range(count))
+        weights = weights if any(weights) else None
+    max_depth = rng.randint(0, 5) if rng.random() < 0.4 else None
+    first = rng.randrange(len(cells[0]) + count * (goal == "guess")) if rng.random() < 0.25 else None
+    return Case(cells, goal, labels, weights, max_depth, first)
+
+
+def certified(solver, task, path, **options):
+    """A solver's answer, after checking that its certificate verifies and states the same bounds."""
+    with certificate_file(path, task.problem.table) as proof:
+        solved = solver(task, Run(proof=proof, **options))
+    (claim,) = checker.check(path)[1]
+    assert [claim["lower"], claim["upper"]] == [None if side is None else str(side) for side in (solved.lower, solved.upper)]
+    return solved
