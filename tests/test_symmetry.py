@@ -59,7 +59,7 @@ def test_finds_the_whole_group(seed):
     table = Table(symmetric_cells(seed, 6) if seed % 2 else seeded_cells(seed, 6))
     goal = rng.choice(["max", "guess", "identify"])
     if goal == "identify" and rng.random() < 0.6:
-        table.labels = tuple(rng.choice("ab") for _ in table.row_names)
+        table = Table._from_codes(table.codes, table.values, labels=[rng.choice("ab") for _ in table.codes])
     problem = Problem(table, goal)
     colours = [rng.choice([0, 10**30]) if seed % 5 == 0 else 1 for _ in range(problem.rows)]
     fixed = [rng.randrange(problem.queries + problem.rows * (goal == "guess"))] if seed % 3 == 0 else []

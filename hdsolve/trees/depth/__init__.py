@@ -1,0 +1,5 @@
+"""The least worst case of any tree."""
+
+from hdsolve.trees.depth.solve import TECHNIQUES, least_depth
+
+__all__ = ["TECHNIQUES", "least_depth"]

@@ -1,0 +1,53 @@
+"""The least depth of a tree, straight from its definition, and seeded tasks to compare it on."""
+
+import math
+import random
+from functools import cache
+
+from hdsolve.problem import Problem
+from hdsolve.table import Table
+from hdsolve.trees.task import Task
+from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
+
+
+def brute_depth(cells, goal, labels=None, first=None):
+    queries, labels = survivors(cells, goal), labels or range(len(cells))
+
+    def done(rows):
+        return len({labels[f] for f in rows}) <= 1 if goal == "identify" else not rows
+
+    def after(rows, blocks):
+        return 1 + max(least(rows & block) for block in blocks)
+
+    @cache
+    def least(rows):
+        if done(rows):
+            return 0
+        useful = [blocks for blocks in queries if not any(rows <= block for block in blocks)]
+        return min((after(rows, blocks) for blocks in useful), default=math.inf)
+
+    rows = frozenset(range(len(cells)))
+    return least(rows) if first is None or done(rows) else after(rows, queries[first])
+
+
+def seeded_task(seed):
+    """A task and its least depth without the cap."""
+    rng = random.Random(seed)
+    goal = rng.choice(["max", "guess", "identify", "identify"])
+    rows = 9 if goal == "guess" else 26
+    if seed % 3 == 0:
+        cells = symmetric_cells(seed, min(rows, 12))
+    elif seed % 3 == 1:
+        cells = seeded_cells(seed, rows, 8)
+    else:
+        cells = [[int(rng.random() < 0.3) for _ in range(7)] for _ in range(rows)]
+    cells, labels = distinct(cells), None
+    table = Table(cells)
+    if goal == "identify" and rng.random() < 0.7:
+        kinds = rng.choice([2, 2, 3, 6])
+        labels = [str(f % kinds if seed % 3 == 0 else rng.randrange(kinds)) for f in range(len(cells))]
+        table = Table._from_codes(table.codes, table.values, labels=labels)
+    first = rng.randrange(len(cells[0]) + len(cells) * (goal == "guess")) if rng.random() < 0.3 else None
+    depth = brute_depth(cells, goal, labels, first)
+    cap = max(0, depth + rng.choice([-2, -1, 0, 1])) if rng.random() < 0.3 else None
+    return Task(Problem(table, goal), max_depth=cap, first=first, memory=rng.choice([1, 2**20])), depth
