@@ -19,7 +19,7 @@ def is_binary(table: Table) -> bool:
 
 
 def open_searches(table: Table, budget: Budget, workers: int) -> dict[str, Search]:
-    """A search for each dimension that `table` has, in the order to run them. `budget` is for greedy's tree."""
+    """A search for each dimension of `table`, in the order to run them. `budget` is for greedy's tree."""
     columns = np.ascontiguousarray(table.codes.T)
     depths = np.full(table.shape[0], min(table.shape[0] - 1, table.shape[1]))
     if not budget.spent():
@@ -42,7 +42,9 @@ def take_turn(searches: dict[str, Search], name: str, budget: Budget) -> None:
     searches[name].resume(budget)
     if "vc" not in searches:
         return
-    vc, littlestone, teaching, xtd = (searches[key].standing for key in ("vc", "littlestone", "teaching", "xtd"))
+    vc, littlestone, teaching, xtd = (
+        searches[key].standing for key in ("vc", "littlestone", "teaching", "xtd")
+    )
     vc.upper = min(vc.upper, littlestone.upper)
     teaching.upper = min(teaching.upper, xtd.upper)
     if teaching.lower > xtd.lower or teaching.responses is xtd.responses:

@@ -1,8 +1,9 @@
 """The VC and Littlestone dimensions of a 0/1 table.
 
-Both ask for a complete binary tree of queries whose every path fits some row; for VC, each level asks one query.
-Both searches raise the depth one at a time, and prune by counting: a set of rows with d levels to go needs 2^d
-rows. Under VC the levels can be reordered, so a query that fails this test at one level is dropped from all below.
+Both ask for a complete binary tree of queries whose every path fits some row; for VC, each level asks one
+query. Both searches raise the depth one at a time, and prune by counting: a set of rows with d levels to go
+needs 2^d rows. Under VC the levels can be reordered, so a query that fails this test at one level is
+dropped from all below.
 """
 
 from hdsolve.dimensions.anytime import Pausable, Standing, row_sets

@@ -1,7 +1,8 @@
 """Specifying sets: queries on which at most one row agrees with a given vector of responses.
 
-Finding a smallest one is a covering problem. Greedy solves most, and a short branch and bound proves most of the
-rest. CP-SAT takes over those that need its linear relaxation; its sets are rechecked, its refutations are not.
+Finding a smallest one is a covering problem. Greedy solves most, and a short branch and bound proves most
+of the rest. CP-SAT takes over those that need its linear relaxation; its sets are rechecked, its
+refutations are not.
 """
 
 import math
@@ -25,9 +26,7 @@ class Cover:
 
     def __init__(self, columns: Array, responses: Array) -> None:
         self.responses = responses
-        differs = columns != responses[:, None]
-        # The rows that few queries remove take the low bits, where the search branches first.
-        self._differs = differs.take(np.argsort(differs.sum(axis=0, dtype=np.int32), kind="stable"), axis=1)
+        self._differs = columns != responses[:, None]
         self._removes = row_sets(self._differs)
         self._everyone = (1 << columns.shape[1]) - 1
 
@@ -43,6 +42,8 @@ class Cover:
         Ties go to the queries that come first in `order`.
         """
         best = yield from self._greedy(order)
+        if len(best) > standing.lower:
+            self._put_hard_rows_first()
         try:
             while len(best) > standing.lower:
                 size = standing.lower
@@ -62,6 +63,11 @@ class Cover:
         if lower > standing.lower:
             standing.lower, standing.certified = lower, certified
             standing.responses, standing.queries = self.responses, sorted(best)
+
+    def _put_hard_rows_first(self) -> None:
+        """The rows that few queries remove take the low bits, where the search branches first."""
+        ranking = np.argsort(self._differs.sum(axis=0, dtype=np.int32), kind="stable")
+        self._removes = row_sets(self._differs.take(ranking, axis=1))
 
     def _greedy(self, order: list[int]) -> Pausable[list[int]]:
         live, chosen = self._everyone, []

@@ -1,7 +1,7 @@
 """The teaching and extended teaching dimensions: the hardest row, or vector of responses, to specify.
 
-The queries on a path of any tree that identifies the rows specify the responses along it. So greedy's tree gives
-the first upper bounds, and only the rows that lie deeper in it than the lower bound need a look.
+The queries on a path of any tree that identifies the rows specify the responses along it. So greedy's tree
+gives the first upper bounds, and only the rows that lie deeper in it than the lower bound need a look.
 """
 
 import numpy as np
@@ -16,6 +16,10 @@ _FREE = -1
 def teaching_dimension(columns: Array, depths: Array, standing: Standing) -> Pausable[None]:
     """Close `standing` on the teaching dimension. `depths[f]` queries are known to teach row f."""
     order = list(range(len(columns)))
+    for column in columns:
+        # In games, every row has an entry that is its alone.
+        depths[(np.bincount(column)[column] == 1) & (depths > 1)] = 1
+        yield
     for row in np.argsort(-depths, kind="stable").tolist():
         standing.upper = max(standing.lower, min(standing.upper, int(depths[row])))
         if standing.closed:

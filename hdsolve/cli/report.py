@@ -1,0 +1,59 @@
+"""`hdsolve report`: everything about a class on one HTML page."""
+
+import argparse
+from pathlib import Path
+
+from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.table_options import add_table, load_table
+
+EXAMPLE = "hdsolve report staircase-plus -o staircase.html"
+
+_KEYWORDS = (
+    *("goal", "prior", "prior_column", "memory"),
+    *("sigma2", "truth", "horizon", "runs", "seed", "time_limit", "workers"),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table(parser, label=True)
+    text = "the page to write (.html)"
+    parser.add_argument("-o", "--output", type=options.OutputPath, required=True, metavar="FILE", help=text)
+    parser.add_argument("--title", metavar="TEXT", help="the page's heading (default: the table's name)")
+    options.add_goal(parser)
+    tree_options.add_prior(parser)
+    tree_options.add_memory(parser)
+    parser.add_argument("--sigma2", default=1, metavar="V", help="the variance of the rewards (default: 1)")
+    parser.add_argument("--truth", metavar="ROW", help="the row to simulate (default: that of the largest c)")
+    parser.add_argument(
+        "--horizon", type=float, default=100_000, metavar="N", help="rounds (default: 100000)"
+    )
+    parser.add_argument("--runs", type=float, default=100, metavar="N", help="simulated runs (default: 100)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="fixes the simulation (default: 0)")
+    options.add_time_limit(parser, 60)
+    options.add_workers(parser)
+    options.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hdsolve.api.report import report
+
+    table = load_table(args)
+    title = args.title or _name(args.table)
+    keywords = {key: getattr(args, key) for key in _KEYWORDS}
+    with console.progress_line(args) as progress:
+        result = report(table, args.output, title=title, progress=progress, **keywords)
+    return console.show(args, result)
+
+
+def _name(source: str) -> str | None:
+    """A file's name without its folders, which a page that is passed around should not give away."""
+    if source == "-":
+        return None
+    if Path(source).exists():
+        return Path(source).name
+    family, colon, parameters = source.partition(":")
+    return (
+        family
+        + colon
+        + ",".join(Path(p).name if p and Path(p).is_file() else p for p in parameters.split(","))
+    )

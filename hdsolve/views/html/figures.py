@@ -1,0 +1,16 @@
+"""Plots inside a page."""
+
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from hdsolve.views.plots import inline_svg
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def embedded(figure: "Figure") -> Markup:
+    """A figure as markup, drawn small so that its letters stay legible when it is scaled to a phone."""
+    figure.set_size_inches(5.4, 3.6)
+    return Markup(inline_svg(figure))
