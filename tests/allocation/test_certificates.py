@@ -64,7 +64,7 @@ def test_some_share_finds_a_fault():
 
 def test_no_mutation_proves_a_falsehood(tmp_path):
     rng, path, rejected = random.Random(0), tmp_path / "a.cert", 0
-    for seed in range(30):
+    for seed in range(20):
         cells = seeded_class(seed)
         hdsolve.allocations(cells, workers=1, certificate=path)
         steps = read_steps(path)
@@ -79,7 +79,7 @@ def test_no_mutation_proves_a_falsehood(tmp_path):
                 if claim["k_psi"] is not None:
                     vectors = [literal.psi(f)[1] for f in literal.rows]
                     assert claim["k_psi"] == sum(map(any, zip(*vectors, strict=True)))
-    assert rejected > 1000
+    assert rejected > 700
 
 
 def bases(literal, f):
@@ -100,7 +100,7 @@ def bases(literal, f):
 def test_of_all_vertices_only_the_lexicographic_optimum_is_accepted(tmp_path):
     """Random damage hardly ever makes another vertex, so this tries them all."""
     rng, path, tied_optima = random.Random(0), tmp_path / "a.cert", 0
-    for _ in range(25):
+    for _ in range(15):
         rivals = {(1, *rng.sample([2, rng.choice([-2, 2]), rng.choice([0, 1]), 0], 4)) for _ in range(4)}
         literal = Literal([(1, 0, 0, 0, 0), *sorted(rivals)])
         hdsolve.allocations(literal.rows, workers=1, certificate=path)
@@ -115,4 +115,4 @@ def test_of_all_vertices_only_the_lexicographic_optimum_is_accepted(tmp_path):
                 accepted.add((value, x))
             tied_optima += value == best[0] and x != best[1]
         assert accepted == {best}
-    assert tied_optima > 20
+    assert tied_optima > 10

@@ -123,10 +123,10 @@ def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
 
 
 def test_numbers_past_pythons_digit_limit(tmp_path):
-    tiny = Fraction(1, 10**800)
+    tiny = Fraction(1, 10**900)
     cells = [[2, 0, 0, 0], [2, 3 + tiny, 1, 1], [2, 1, 3 + 2 * tiny, 1], [2, 1, 1 + tiny, 3 + 5 * tiny]]
     result = hdsolve.allocations(cells, certificate=tmp_path / "a.cert", plot=tmp_path / "a.svg")
-    assert len(result.to_json()["allocations"][0]["c"]) > 2 * 4300 + 1
+    assert len(result.to_json()["allocations"][0]["c"]) > 2 * 4300
     assert json.dumps(checker.check(tmp_path / "a.cert")[1])
     assert "≈" in str(result)
     assert len(str(result[0])) > 4300 < len(result.to_latex())
