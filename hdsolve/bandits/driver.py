@@ -17,7 +17,7 @@ _BATCH_RUNS = 256
 
 
 class Totals:
-    """Sums over finished runs. Curves are measured from the first run's, so that equal runs have no spread."""
+    """Sums over finished runs. Curves are measured from the first run's, so equal runs have no spread."""
 
     def __init__(self, study: Study) -> None:
         shape = len(study.players), len(study.marks)

@@ -9,7 +9,6 @@ queries is below ε_min.
 
 import math
 from fractions import Fraction
-from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -93,8 +92,15 @@ def _factors(model: Model, repeats: str, depth: int) -> list[float]:
 
 def _least_difference(model: Model) -> Fraction:
     """ε_min: the least difference between two distinct means of one arm."""
-    neighbours = {pair for column in model.table.codes.T for pair in pairwise(np.unique(column).tolist())}
-    return min(model.rivals.values[above] - model.rivals.values[below] for below, above in neighbours)
+    values, ranks = model.rivals.values, np.sort(model.table.codes, axis=0)
+    distinct = ranks[1:] != ranks[:-1]
+    below, above = ranks[:-1][distinct], ranks[1:][distinct]
+    # Floats leave few pairs that can be the closest, and those are compared exactly.
+    floats = np.array(values, np.float64)
+    apart, error = floats[above] - floats[below], 1e-15 * (abs(floats[above]) + abs(floats[below])) + 1e-300
+    close = apart - error <= (apart + error).min()
+    pairs: list[int] = np.unique(below[close].astype(np.int64) * len(values) + above[close]).tolist()
+    return min(values[pair % len(values)] - values[pair // len(values)] for pair in pairs)
 
 
 def _nodes(problem: Problem, plan: Array) -> tuple[Array, Array, Array]:

@@ -84,7 +84,7 @@ def _variance(given: object, bernoulli: bool) -> Fraction:
         return Fraction(1, 4) if bernoulli else Fraction(1)
     sigma2 = to_number("--sigma2", given)
     if bernoulli and sigma2 != Fraction(1, 4):
-        raise InputError(f"--sigma2 is {given}, but Bernoulli rewards fix it at 1/4; leave it out")
+        raise InputError(f"--sigma2 is {given!s:.40}, but Bernoulli rewards fix it at 1/4; leave it out")
     if not Fraction(1, LARGEST) <= sigma2 <= LARGEST:
-        raise InputError(f"--sigma2 is {given}; give a variance from 1e-50 to 1e50")
+        raise InputError(f"--sigma2 is {given!s:.40}; give a variance from 1e-50 to 1e50")
     return sigma2

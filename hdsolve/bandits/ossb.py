@@ -75,7 +75,7 @@ class Ossb(_Tracker):
         super().__init__(model)
         if epsilon is not None and epsilon * model.arms >= 1:
             raise InputError(
-                f"epsilon is {epsilon}; give less than 1/{model.arms}, or forced sampling never ends"
+                f"OSSB's epsilon is {float(epsilon):g}; give less than 1/{model.arms}, one over the arms"
             )
         self._epsilon = 1 / (2 * model.arms) if epsilon is None else float(epsilon)
         self._margin = float(margin)

@@ -29,7 +29,7 @@ def number(least: int, *, strictly: bool = False) -> Reader:
         value = to_number(name, text)
         if value < least or (strictly and value == least) or value > _LARGEST:
             start = "above" if strictly else "of at least"
-            raise InputError(f"{name} is {text}; give a number {start} {least}, and at most 1e15")
+            raise InputError(f"{name} is {text:.40}; give a number {start} {least}, and at most 1e15")
         return value
 
     return read

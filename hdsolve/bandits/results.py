@@ -1,6 +1,6 @@
 """The numbers that a simulation yields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -21,6 +21,9 @@ class Regret:
     curve: tuple[Point, ...]
     pulls: tuple[float, ...]
     branches: Mapping[str, float]
+
+    def __repr__(self) -> str:
+        return f"Regret(regret={self.regret}, stderr={self.stderr})"
 
     @property
     def regret(self) -> float | None:
@@ -62,6 +65,9 @@ class Regrets:
 
     def __getitem__(self, policy: str) -> Regret:
         return self.policies[policy]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.policies)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""

@@ -22,7 +22,7 @@ def shares(allocation: Sequence[Fraction]) -> list[float]:
 
 def rates(allocation: Sequence[Fraction]) -> list[float]:
     """An allocation in floats, kept away from overflow and with its zeros exact."""
-    return [max(float(min(part, 10**280)), 1e-280) if part else 0.0 for part in allocation]
+    return [max(float(min(part, Fraction(10**280))), 1e-280) if part else 0.0 for part in allocation]
 
 
 @inner_kernel
