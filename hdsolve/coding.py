@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from hdsolve.errors import InputError
 from hdsolve.exact import Value, brief, to_value
+from hdsolve.limits import require_spellings
 
 Codes = NDArray[Any]
 
 _BAND_CELLS = 2**18
-_DENSE_RANGE = 2**20
+_DENSE_RANGE = 2**16
 
 
 def code_type(count: int) -> type[np.unsignedinteger[Any]]:
@@ -92,16 +93,22 @@ def merge_rows(codes: Codes) -> tuple[NDArray[np.int64], list[int]]:
     return merged, first
 
 
-def code_array(cells: NDArray[Any]) -> tuple[Codes, Sequence[Any]]:
+def code_array(cells: NDArray[Any], what: str = "the table") -> tuple[Codes, Sequence[Any]]:
     """The codes of a plain array of numbers or text, and its distinct items."""
     if cells.dtype.kind == "b":
         return cells.astype(np.uint8), [0, 1]
-    if cells.dtype.kind in "iu" and int(cells.max()) - int(cells.min()) < _DENSE_RANGE and cells.itemsize < 8:
-        low, count = int(cells.min()), int(cells.max()) - int(cells.min()) + 1
-        if count <= cells.size:
-            codes = cells if not low else _mapped(cells, count, lambda band: band.astype(np.int64) - low)
-            return codes, range(low, low + count)
-    items = np.unique(np.concatenate([np.unique(cells[band]) for band in bands(cells)]))
+    if cells.dtype.kind in "iu":
+        low, high = int(cells.min()), int(cells.max())
+        count = high - low + 1
+        if count <= min(cells.size, _DENSE_RANGE) and high < 2**63:
+            codes = _mapped(cells, count, lambda band: band.astype(np.int64) - low) if low else cells
+            return codes, range(low, high + 1)
+    items, waiting = cells[0, :0], []
+    for band in bands(cells):
+        waiting.append(np.unique(cells[band]))
+        if sum(map(len, waiting)) >= len(items) or band.stop >= len(cells):
+            items, waiting = np.unique(np.concatenate([items, *waiting])), []
+            require_spellings(what, len(items))
     return _mapped(cells, len(items), items.searchsorted), list(items)
 
 
@@ -122,7 +129,9 @@ def code_cells(cells: Any) -> tuple[Codes, list[Value]]:
         raise InputError("the array has masked cells; fill them first, with its method filled")
     if isinstance(cells, np.ndarray):
         if cells.ndim != 2 or not cells.size:
-            raise InputError(f"the array has shape {cells.shape}; give one of rows by queries, with a cell at least")
+            raise InputError(
+                f"the array has shape {cells.shape}; give one of rows by queries, with a cell at least"
+            )
         if cells.dtype.kind in "biufU":
             return _values_of_array(np.asarray(cells))
     return _code_rows(cells)

@@ -14,7 +14,9 @@ Value = Fraction | str
 MAX_DIGITS = 3000
 MAX_EXPONENT = 1000
 
-_NUMBER = re.compile(r"[+-]?(?:(\d++)/(0*+[1-9]\d*+)|(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE]([+-]?\d++))?)", re.ASCII)
+_NUMBER = re.compile(
+    r"[+-]?(?:(\d++)/(0*+[1-9]\d*+)|(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE]([+-]?\d++))?)", re.ASCII
+)
 _TOO_LARGE = 10**MAX_DIGITS
 
 

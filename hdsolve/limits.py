@@ -15,7 +15,7 @@ ASTRONOMICAL = 10**18
 
 def require_size(what: str, rows: int, queries: int, max_cells: int, exact: bool = True) -> None:
     """Refuse a table that is too large, before it is built."""
-    size = f"{what} has {'over ' * (not exact and rows < ASTRONOMICAL)}{_count(rows)} rows and {_count(queries)} columns"
+    size = f"{what} has {'over ' * (not exact and rows < ASTRONOMICAL)}{amount(rows)} rows and {amount(queries)} columns"
     if max(rows, queries) > MAX_SIDE:
         raise InputError(f"{size}, past the limit of {MAX_SIDE:,} on each; choose a smaller table")
     if rows * queries > max_cells:
@@ -24,5 +24,13 @@ def require_size(what: str, rows: int, queries: int, max_cells: int, exact: bool
         )
 
 
-def _count(number: int) -> str:
+def require_spellings(what: str, count: int) -> None:
+    """Refuse too many different cells: each one is an exact number, which costs far more than a code."""
+    if count > MAX_SPELLINGS:
+        raise InputError(
+            f"{what} is past the limit of {MAX_SPELLINGS:,} different cells; give it fewer digits"
+        )
+
+
+def amount(number: int) -> str:
     return f"{number:,}" if number < ASTRONOMICAL else "at least 10^18"

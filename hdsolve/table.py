@@ -67,12 +67,17 @@ class Table:
     def __init__(
         self, cells: Any, *, rows: Iterable[object] | None = None, queries: Iterable[object] | None = None
     ) -> None:
-        if isinstance(cells, Mapping):
-            rows, cells = list(cells) if rows is None else rows, list(cells.values())
-        elif hasattr(cells, "columns"):
+        if hasattr(cells, "columns"):
             rows = _axis_names(getattr(cells, "index", None)) if rows is None else rows
             queries = _axis_names(cells.columns) if queries is None else queries
         self._fill(*code_cells(cells), rows, queries)
+        first = np.unique(self.codes[:, 0])
+        named = len(first) == len(self.codes) > 2 and isinstance(self.values[first[0]], str)
+        if named and rows is None and hasattr(cells, "columns"):
+            self._origin.warnings.append(
+                f"column {brief(self.query_names[0])} has other text in every row, so that one query tells all "
+                "rows apart; if it holds names, make it the data frame's index"
+            )
 
     @classmethod
     def from_function(
@@ -80,7 +85,9 @@ class Table:
     ) -> "Table":
         """The table of `function(row, query)`."""
         if not (callable(function) and isinstance(rows, Iterable) and isinstance(queries, Iterable)):
-            raise InputError("from_function takes a function, then the rows and the queries, such as range(8)")
+            raise InputError(
+                "from_function takes a function, then the rows and the queries, such as range(8)"
+            )
         rows, queries = list(rows), list(queries)
         return cls(([function(row, query) for query in queries] for row in rows), rows=rows, queries=queries)
 

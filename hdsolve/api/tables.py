@@ -61,7 +61,9 @@ def describe(table: Table, source: object, goal: str | None) -> str:
     )
 
 
-def family(spec: str, /, *, max_cells: int = MAX_CELLS, encoding: str | None = None, **parameters: object) -> Table:
+def family(
+    spec: str, /, *, max_cells: int = MAX_CELLS, encoding: str | None = None, **parameters: object
+) -> Table:
     """A generated table, such as `family("mastermind:4,6")` or `family("mastermind", pegs=4, colours=6)`."""
     if not isinstance(spec, str):
         raise InputError(f"the family is {brief(spec)}; give text such as 'mastermind:4,6'")

@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.output in (None, "-"):
         if args.json:
             raise InputError("--json and the table cannot share standard output; add -o FILE")
-        write_delimited(family(args.family, max_cells=args.max_cells, encoding=args.encoding), sys.stdout.buffer)
+        write_delimited(
+            family(args.family, max_cells=args.max_cells, encoding=args.encoding), sys.stdout.buffer
+        )
     else:
         write = writer_for(args.output)
         with atomic_write(args.output) as stream:

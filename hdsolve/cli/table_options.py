@@ -18,9 +18,15 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
     """Add TABLE, or `--table TABLE` if `option` is set. `label` adds `--label`."""
     text = "a file (delimited text, .xlsx, .npy, .json), - for standard input, or a family such as mastermind:4,6"
     parser.add_argument("--table" if option else "table", type=InputPath, metavar="TABLE", help=text)
-    group = parser.add_argument_group("reading the table", "A COLUMN is a name, or a position from 1 such as @3.")
+    group = parser.add_argument_group(
+        "reading the table", "A COLUMN is a name, or a position from 1 such as @3."
+    )
     add = group.add_argument
-    add("--delimiter", metavar="CHAR", help="what parts the cells (default: comma, semicolon, tab or space, as found)")
+    add(
+        "--delimiter",
+        metavar="CHAR",
+        help="what parts the cells (default: comma, semicolon, tab or space, as found)",
+    )
     add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
     add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
     add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")

@@ -20,7 +20,9 @@ _PEAKS_COUNTED = 2000  # With more peaks, the rows are past every limit.
 @family("thresholds", "16", whole("n"))
 def thresholds(n: int) -> Recipe:
     """Row t is 1 from query t on; the last row is never 1. Identifying it is binary search."""
-    return Recipe(n + 1, n, lambda: Table._from_integers(~np.tri(n + 1, n, -1, bool), numbered("t", n + 1, 1)))
+    return Recipe(
+        n + 1, n, lambda: Table._from_integers(~np.tri(n + 1, n, -1, bool), numbered("t", n + 1, 1))
+    )
 
 
 @family("intervals", "8", whole("n"))
@@ -46,7 +48,9 @@ def _choose(n: int, k: int) -> int:
 def unimodal(n: int, levels: int) -> Recipe:
     """Rows of n values in 0 … levels − 1 that rise strictly to one peak and then fall strictly."""
     if n > 2 * levels - 1:
-        raise InputError(f"no row of {n} values rises and falls within {levels} levels; give at least {n // 2 + 1}")
+        raise InputError(
+            f"no row of {n} values rises and falls within {levels} levels; give at least {n // 2 + 1}"
+        )
     # Under a peak of height h, each lower value stands on its left, on its right, on both sides or on neither.
     tops, rows = range(levels - 1, n // 2 - 1, -1), 0
     for top in tops[:_PEAKS_COUNTED]:
@@ -62,7 +66,9 @@ def unimodal(n: int, levels: int) -> Recipe:
         )
         return Table._from_integers(np.array(cells, code_type(levels)))
 
-    return Recipe(rows if n > 1 else levels, n, build, exact=n == 1 or len(tops[: _PEAKS_COUNTED + 1]) <= _PEAKS_COUNTED)
+    return Recipe(
+        rows if n > 1 else levels, n, build, exact=n == 1 or len(tops[: _PEAKS_COUNTED + 1]) <= _PEAKS_COUNTED
+    )
 
 
 @family("lipschitz", "5,4", whole("n"), whole("levels", least=2), whole("slope", default=1))
@@ -122,7 +128,9 @@ def group_testing(items: int, defective: int) -> Recipe:
             cells[band] = sets[band, None] & pools
 
         def names(masks: NDArray[Any]) -> list[str]:
-            members = ([str(item + 1) for item in range(items) if mask >> item & 1] for mask in masks.tolist())
+            members = (
+                [str(item + 1) for item in range(items) if mask >> item & 1] for mask in masks.tolist()
+            )
             return [f"{{{' '.join(each)}}}" for each in members]
 
         return Table._from_integers(cells, names(sets), names(pools))

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from hdsolve.errors import InputError
+from hdsolve.exact import brief
 from hdsolve.families.pieces import bits, numbered
 from hdsolve.families.registry import Recipe, family, rational, whole
 from hdsolve.table import Table
@@ -56,7 +57,9 @@ def cheating_code(arms: int, eps: Fraction, signal: Fraction) -> Recipe:
         codes[rows, best] = 4
         codes[rows, own - 1] = 3
         values = [Fraction(0), signal, 1 - eps, Fraction(1), 1 + eps]
-        return Table._from_codes(codes, values, [f"h({i},{j})" for i, j in pairs], numbered("A", arms + width, 1))
+        return Table._from_codes(
+            codes, values, [f"h({i},{j})" for i, j in pairs], numbered("A", arms + width, 1)
+        )
 
     return Recipe(arms * arms, arms + width, build)
 
@@ -66,7 +69,12 @@ def appendix_b2(eps: Fraction) -> Recipe:
     """Appendix B.2: the class on which CROP falls back on psi."""
     quarter = Fraction(1, 4)
     return _written_out(
-        [[1, quarter, quarter], [3 * quarter, quarter, quarter], [0, quarter - 2 * eps, quarter - eps], [0, quarter, 0]]
+        [
+            [1, quarter, quarter],
+            [3 * quarter, quarter, quarter],
+            [0, quarter - 2 * eps, quarter - eps],
+            [0, quarter, 0],
+        ]
     )
 
 
@@ -80,5 +88,7 @@ def appendix_b2(eps: Fraction) -> Recipe:
 def appendix_d(eps: Fraction, signal: Fraction, r: Fraction) -> Recipe:
     """Appendix D, Example 1: two equivalent rows whose informative arms conflict."""
     if r * signal >= 1:
-        raise InputError(f"appendix-d's r × signal is {r * signal}; keep it below 1, so that A1 is f3's only best arm")
+        raise InputError(
+            f"appendix-d's r × signal is {brief(str(r * signal))}; keep it below 1, so that A1 is f3's only best arm"
+        )
     return _written_out([[1, 1 + eps, 0, 0], [1, 1 - eps, signal, 0], [1, 1 - eps, signal, r * signal]])

@@ -24,7 +24,9 @@ _MAX_PEGS = 64
 Score = Callable[[NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]
 
 
-def _responses(secrets: Sequence[Sequence[int]], guesses: NDArray[Any], score: Score, top: int) -> NDArray[Any]:
+def _responses(
+    secrets: Sequence[Sequence[int]], guesses: NDArray[Any], score: Score, top: int
+) -> NDArray[Any]:
     """A response is a sum over the secret's symbols, and secrets share most terms, so a row costs a few additions."""
     codes = np.zeros((len(secrets), len(guesses)), code_type(top + 1))
     by_place = np.ascontiguousarray(guesses.T)
@@ -68,16 +70,22 @@ def mastermind(pegs: int, colours: int) -> Recipe:
 def bulls_and_cows(digits: int, symbols: int) -> Recipe:
     """Bulls and Cows: Mastermind with no symbol twice."""
     if digits > symbols:
-        raise InputError(f"bulls-and-cows has {digits} digits but {symbols} symbols; give no more digits than symbols")
+        raise InputError(
+            f"bulls-and-cows has {digits} digits but {symbols} symbols; give no more digits than symbols"
+        )
     size = perm(symbols, min(digits, 20))
     return Recipe(size, size, lambda: _peg_game(list(permutations(range(symbols), digits)), "C"))
 
 
-@family("wordle", "answers.txt,guesses.txt", Parameter("answers", WordList), Parameter("guesses", WordList, ""))
+@family(
+    "wordle", "answers.txt,guesses.txt", Parameter("answers", WordList), Parameter("guesses", WordList, "")
+)
 def wordle(answer_list: WordList, guess_list: WordList) -> Recipe:
     """Wordle, from word lists. Every answer may be guessed."""
     answers = read_words(*answer_list)
-    listed = answers if isinstance(guess_list.source, str) and not guess_list.source else read_words(*guess_list)
+    listed = (
+        answers if isinstance(guess_list.source, str) and not guess_list.source else read_words(*guess_list)
+    )
     if len(answers[0]) != len(listed[0]):
         raise InputError(
             f"the answers have {len(answers[0])} letters and the guesses {len(listed[0])}; give lists of one length"

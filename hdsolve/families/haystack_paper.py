@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdsolve.errors import InputError
+from hdsolve.exact import brief
 from hdsolve.families.pieces import bits, numbered, spikes, vector_name
 from hdsolve.families.registry import Recipe, choice, family, power, rational, whole
+from hdsolve.limits import amount
 from hdsolve.table import Table
 
 _THEOREM_17_ROWS = 13
@@ -99,7 +101,9 @@ def theorem16(n: int, eps: Fraction, grid: str, queries: str, steps: int) -> Rec
     """
     step = eps / n
     if (1 / step).denominator != 1:
-        raise InputError(f"theorem16's grid has step eps/n = {step}, which misses 1; make n/eps a whole number")
+        raise InputError(
+            f"theorem16's grid has step eps/n = {brief(str(step))}, which misses 1; make n/eps a whole number"
+        )
     reach = int(1 / step)
     low = -reach if grid == "signed" else 0
     rows = power(reach - low + 1, n)
@@ -142,7 +146,7 @@ def theorem17(eps: Fraction) -> Recipe:
     size = int(1 / eps) + 1
     if size > _THEOREM_17_ROWS:
         raise InputError(
-            f"theorem17 at eps = {eps} has {size} rows, and row n holds 2^(-2^n), which is past the limit on digits "
+            f"theorem17 at eps = {brief(str(eps))} has {amount(size)} rows, and row n holds 2^(-2^n), which is past the limit on digits "
             f"beyond {_THEOREM_17_ROWS} rows; give an eps above 1/{_THEOREM_17_ROWS}"
         )
 

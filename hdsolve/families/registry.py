@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from hdsolve.errors import InputError, require_choice
-from hdsolve.exact import to_number
+from hdsolve.exact import brief, to_number
 from hdsolve.limits import ASTRONOMICAL, require_size
 from hdsolve.table import Table
 
@@ -54,7 +54,9 @@ FAMILIES: dict[str, Family] = {}
 Plan = Callable[..., Recipe]
 
 
-def family(name: str, example: str, *parameters: Parameter, aliases: tuple[str, ...] = ()) -> Callable[[Plan], Plan]:
+def family(
+    name: str, example: str, *parameters: Parameter, aliases: tuple[str, ...] = ()
+) -> Callable[[Plan], Plan]:
     """Register a function from parameters to a Recipe. Its docstring's first line is the family's summary."""
 
     def register(plan: Plan) -> Plan:
@@ -69,7 +71,7 @@ def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
     def read(place: str, given: object) -> int:
         value = to_number(place, given)
         if value.denominator != 1 or value < least:
-            raise InputError(f"{place} is {given}; give a whole number of at least {least}")
+            raise InputError(f"{place} is {brief(str(given))}; give a whole number of at least {least}")
         if value > ASTRONOMICAL and name != "seed":
             raise InputError(f"{place} is past the limit of 10^18; give less")
         return int(value)
@@ -77,11 +79,13 @@ def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
     return Parameter(name, read, None if default is None else str(default))
 
 
-def rational(name: str, holds: Callable[[Fraction], bool], rule: str, default: str | None = None) -> Parameter:
+def rational(
+    name: str, holds: Callable[[Fraction], bool], rule: str, default: str | None = None
+) -> Parameter:
     def read(place: str, given: object) -> Fraction:
         value = to_number(place, given)
         if not holds(value):
-            raise InputError(f"{place} is {given}; give a number {rule}")
+            raise InputError(f"{place} is {brief(str(given))}; give a number {rule}")
         return value
 
     return Parameter(name, read, default)
@@ -89,7 +93,7 @@ def rational(name: str, holds: Callable[[Fraction], bool], rule: str, default: s
 
 def choice(name: str, *choices: str) -> Parameter:
     def read(place: str, given: object) -> object:
-        require_choice(place, given, choices)
+        require_choice(place, str(given)[:40], choices)
         return given
 
     return Parameter(name, read, choices[0])

@@ -17,7 +17,9 @@ from hdsolve.table import Table
 _SEED = whole("seed", least=0, default=0)
 
 
-def _drawn(rows: int, queries: int, seed: int, levels: int, entries: Callable[[NDArray[Any]], Any]) -> NDArray[Any]:
+def _drawn(
+    rows: int, queries: int, seed: int, levels: int, entries: Callable[[NDArray[Any]], Any]
+) -> NDArray[Any]:
     """`entries` of uniform 63-bit numbers, one a cell."""
     stream, cells = np.random.PCG64(seed), np.empty((rows, queries), code_type(levels))
     for band in bands(cells):
@@ -30,7 +32,9 @@ def random(rows: int, queries: int, levels: int, seed: int) -> Recipe:
     """Entries uniform in 0 … levels − 1."""
     if levels > MAX_SIDE:
         raise InputError(f"random's levels is {levels}, past the limit of {MAX_SIDE:,}; give fewer")
-    return Recipe(rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, levels, lambda u: u % levels)))
+    return Recipe(
+        rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, levels, lambda u: u % levels))
+    )
 
 
 @family(
@@ -44,7 +48,9 @@ def random(rows: int, queries: int, levels: int, seed: int) -> Recipe:
 def symptoms(rows: int, queries: int, density: Fraction, seed: int) -> Recipe:
     """A sparse table of causes by symptoms: each entry is 1 with probability `density`. For --goal guess."""
     cut = int(density * 2**63)
-    return Recipe(rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, 2, lambda u: u < cut)))
+    return Recipe(
+        rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, 2, lambda u: u < cut))
+    )
 
 
 @family("random-bandit", "20,5", whole("rows"), whole("arms"), _SEED)
@@ -58,5 +64,7 @@ def random_bandit(rows: int, arms: int, seed: int) -> Recipe:
         return means
 
     return Recipe(
-        rows, arms, lambda: Table._from_integers(_drawn(rows, arms, seed, 10, entries), None, numbered("A", arms, 1))
+        rows,
+        arms,
+        lambda: Table._from_integers(_drawn(rows, arms, seed, 10, entries), None, numbered("A", arms, 1)),
     )

@@ -16,13 +16,17 @@ def coarsened(codes: Codes, values: Sequence[Value], options: Options) -> Sequen
         return [v if isinstance(v, str) else round(v, int(options.round)) for v in values]
     if options.levels is None:
         return values
-    numbers = [v for code in np.flatnonzero(occurring(codes, len(values))) if not isinstance(v := values[code], str)]
+    numbers = [
+        v for code in np.flatnonzero(occurring(codes, len(values))) if not isinstance(v := values[code], str)
+    ]
     low, levels = min(numbers, default=0), int(options.levels)
     step = Fraction(max(numbers, default=0) - low, levels)
     if not step:
         return values
     half = Fraction(1, 2)
-    return [v if isinstance(v, str) else low + (min((v - low) // step, levels - 1) + half) * step for v in values]
+    return [
+        v if isinstance(v, str) else low + (min((v - low) // step, levels - 1) + half) * step for v in values
+    ]
 
 
 def coarsening_facts(options: Options) -> list[str]:

@@ -20,26 +20,29 @@ _SPELLED = {name: mark for mark, name in _NAMES.items()} | {"\\t": "\t", "whites
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 2**18
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-_RULE = re.compile(r"[|+:\s]*+(?:[-=]{3,}+[|+:\s]*+)++")
+# Markdown's fences and rules, which come along when a table is pasted.
+_RULE = re.compile(r"```\w*\s*|[|+: ]*+[-=]{3,}+(?:[: ]*+[|+][: ]*+[-=]{2,}+)*+[|+:\s]*+")
 _PADDING = re.compile(r"(?<=[,;|])[ \t]+")
 _SHARE = re.compile(r"\s*(?:\d+|0,\d+)\s*")
 
 
 def read_delimited(source: Source, options: Options, shares: bool = False) -> Grid:
     """The grid of a text file. With `shares`, lines such as `0,25` are one number, as in a list of weights."""
-    lines = source.lines(options.encoding)
+    lines = ("\n" if _RULE.fullmatch(line) else line for line in source.lines(options.encoding))
     sample = _sample(lines)
     declared = _DECLARATION.fullmatch(sample[0]) if sample else None
     if declared:
         sample[0] = "\n"
-    filled = [line for line in sample if line.strip() and not _RULE.fullmatch(line)]
+    filled = [line for line in sample if line.strip()]
     if options.delimiter is not None or declared:
         delimiter = _given(declared[1] if declared and options.delimiter is None else options.delimiter)
     elif shares and len(filled) > 1 and all(map(_SHARE.fullmatch, filled[1:])) and filled[0].count(",") < 2:
         delimiter = "\t"
     else:
         delimiter = _recognise(source.name, filled)
-    grid = collect(source.name, _records(source.name, chain(sample, lines), delimiter), options.max_cells, delimiter)
+    grid = collect(
+        source.name, _records(source.name, chain(sample, lines), delimiter), options.max_cells, delimiter
+    )
     grid.facts.insert(0, f"{_NAMES.get(delimiter, repr(delimiter))}-separated")
     return grid
 
@@ -76,17 +79,24 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Record
         for read, line in enumerate(lines, 1):
             if len(line) > MAX_SIDE and line.count(delimiter) > MAX_SIDE + 1 and delimiter != " ":
                 raise InputError(f"{name}, line {read} is past the limit of {MAX_SIDE:,} columns")
-            yield "\n" if line[0] in "-=|+" and _RULE.fullmatch(line) and delimiter in "| " else line
+            yield line
         read = -1
 
     start = 1
     try:
         for cells in _reader(counted(), delimiter):
             if read < 0:
-                raise InputError(f"{name}, line {start} opens a quote that is never closed; close or remove it")
-            if read > start and any("\n" in cell and cell.count(delimiter) >= len(cells) - 1 > 0 for cell in cells):
+                raise InputError(
+                    f"{name}, line {start} opens a quote that is never closed; close or remove it"
+                )
+            if read > start and any(
+                "\n" in cell and cell.count(delimiter) >= len(cells) - 1 > 0 for cell in cells
+            ):
                 logging.getLogger("hdsolve").warning(
-                    "%s: a quoted cell runs from line %d to line %d; check for a stray quote", name, start, read
+                    "%s: a quoted cell runs from line %d to line %d; check for a stray quote",
+                    name,
+                    start,
+                    read,
                 )
             yield start, cells
             start = read + 1

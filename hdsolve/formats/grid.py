@@ -15,7 +15,7 @@ from hdsolve.errors import InputError
 from hdsolve.exact import brief
 from hdsolve.formats.spellings import spells_number
 from hdsolve.formats.spreadsheet import as_written
-from hdsolve.limits import MAX_SIDE, MAX_SPELLINGS, require_size
+from hdsolve.limits import MAX_SIDE, require_size, require_spellings
 
 BLANK, NUMBER, TEXT = range(3)
 
@@ -23,7 +23,8 @@ BLANK, NUMBER, TEXT = range(3)
 Record = tuple[int, list[str]]
 
 _MAX_TITLE_LINES = 20
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a")) | {ord("\n"): " "}
+_WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_INVISIBLE = str.maketrans("\n\u00a0\u2009\u202f", "    ", "\u200b\u200e\u200f\u2060\ufeff\x1a")
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,6 @@ def kinds_of(spellings: list[str]) -> NDArray[np.uint8]:
     return np.array([BLANK if not s else NUMBER if spells_number(s) else TEXT for s in spellings], np.uint8)
 
 
-def require_spellings(name: str, count: int) -> None:
-    if count > MAX_SPELLINGS:
-        raise InputError(f"{name} is past the limit of {MAX_SPELLINGS:,} different cells; save it with fewer digits")
-
-
 class _Codebook(dict[str, int]):
     """The code of each cell as it was typed. Only a cell not seen before costs more than a look-up."""
 
@@ -83,10 +79,17 @@ class _Codebook(dict[str, int]):
         self.cleaned = {"": 0}
 
     def __missing__(self, typed: str) -> int:
-        plain = typed.isascii() and typed.isprintable()
-        text = typed if plain else unicodedata.normalize("NFC", typed.translate(_INVISIBLE))
-        code = self[typed] = self.cleaned.setdefault(as_written(text.strip()), len(self.cleaned))
+        code = self[typed] = self.cleaned.setdefault(cleaned(typed), len(self.cleaned))
         return code
+
+
+def cleaned(typed: str) -> str:
+    """A cell without the differences that nobody can see, and with wide digits as plain ones."""
+    if not (typed.isascii() and typed.isprintable()):
+        typed = unicodedata.normalize("NFC", typed.translate(_INVISIBLE)).strip()
+        narrow = typed.translate(_WIDE)
+        typed = narrow if spells_number(narrow) else typed
+    return as_written(typed.strip())
 
 
 @dataclass
@@ -129,7 +132,9 @@ def collect(name: str, records: Iterable[Record], max_cells: int, delimiter: str
     if shifted:
         codes[0] = np.roll(codes[0], 1)
     title = [f"{skipped} title line{'s' * (skipped > 1)} passed over"] * (skipped > 0)
-    grid = Grid(name, codes, lines.spellings, lines.kinds, numbers, np.arange(1, width + 1), delimiter, facts=title)
+    grid = Grid(
+        name, codes, lines.spellings, lines.kinds, numbers, np.arange(1, width + 1), delimiter, facts=title
+    )
     return grid.part(0, np.flatnonzero(codes.any(axis=0)).tolist())
 
 
@@ -148,10 +153,10 @@ def _encode(name: str, records: Iterable[Record], max_cells: int) -> _Lines:
             shapes.extend((number, len(cells), len(codes)))
             # The header and the names are not counted, so the limit means the same for every format.
             if len(flat) - len(shapes) // 3 - len(cells) > max(max_cells, MAX_SIDE):
-                raise InputError(f"{name} is past the limit of {max_cells:,} cells at line {number}; --max-cells raises it")
-            if len(book) > MAX_SPELLINGS or len(shapes) > 3 * (MAX_SIDE + _MAX_TITLE_LINES):
-                require_spellings(name, len(book))
-                raise InputError(f"{name} is past the limit of {MAX_SIDE:,} rows; choose a smaller table")
+                raise InputError(
+                    f"{name} is past the limit of {max_cells:,} cells at line {number}; --max-cells raises it"
+                )
+            require_spellings(name, len(book) - 1)
     if not shapes:
         raise InputError(f"{name} is empty; a table needs at least one row and one query")
     return _Lines(name, np.asarray(flat), list(book.cleaned), *np.asarray(shapes).reshape(-1, 3).T)
@@ -177,10 +182,9 @@ def _title_length(lines: _Lines) -> int:
     A title is text that does not span the table. A row that lost some cells looks the same, so unless a line could
     be no such row, it is passed over only when a header follows.
     """
-    usual, count, sure = _commonest(lines.extents[::-1]), 0, 0
+    usual, count, sure, passed = _commonest(lines.extents[::-1]), 0, 0, 0
     last = lines.cells(len(lines.extents) - 1)
     named = lines.kinds[last[np.flatnonzero(last)[0]]] == TEXT
-    passed = 0
     while count < min(_MAX_TITLE_LINES, len(lines.extents) - 1) and lines.extents[count] != usual:
         filled = lines.cells(count)[lines.cells(count) > 0]
         if lines.kinds[filled[0]] != TEXT and len(filled) > 1:
@@ -200,7 +204,9 @@ def _heads(lines: _Lines, index: int) -> bool:
         return False
     corner = np.flatnonzero(cells)[0] > np.flatnonzero(below)[0]
     words = cells[cells > 0][1:]
-    return bool(corner or (len(words) and (lines.kinds[words] == TEXT).all() and not np.isin(words, below).any()))
+    return bool(
+        corner or (len(words) and (lines.kinds[words] == TEXT).all() and not np.isin(words, below).any())
+    )
 
 
 def _lacks_corner(lines: _Lines, first: int, width: int) -> bool:

@@ -36,34 +36,58 @@ class Layout(NamedTuple):
 def find_layout(grid: Grid, options: Options) -> Layout:
     header = bool(options.header) or (options.header is None and not grid.is_plain and _has_header(grid))
     if header and len(grid.codes) == 1:
-        raise InputError(f"{grid.name} has a header and no rows; add rows, or give --no-header if it is a row")
+        raise InputError(
+            f"{grid.name} has a header and no rows; add rows, or give --no-header if it is a row"
+        )
     width = grid.codes.shape[1]
     written = grid.texts(grid.codes[0]) if header else [""] * width
-    titles = distinct_names(written, width, "x")
     below = grid.part(header, list(range(width)))
-
-    def column(wanted: str | int) -> int:
-        return locate(titles, wanted, "column")
-
-    label = None if options.label is None else column(options.label)
-    dropped = {column(wanted) for wanted in options.dropped}
-    names, question = None, None
-    if options.names is None and not grid.is_plain and label != 0 and 0 not in dropped:
-        if width > 1 and ((header and _CORNER.fullmatch(written[0])) or _holds_names(below)):
-            names = 0
-        else:
-            question = _question(below, titles[0]) if header and width > 1 else None
-    elif options.names is not None and options.names is not False:
-        names = 0 if options.names is True else column(options.names)
+    names = _names_column(below, written, header, options)
+    titles = _titles(written, names)
+    label = None if options.label is None else locate(titles, options.label, "column")
+    dropped = {locate(titles, wanted, "column") for wanted in options.dropped}
+    question = None
+    if options.names is None and (label == 0 or 0 in dropped):
+        names = None
+    elif options.names is None and names == 0 and not (header and _CORNER.fullmatch(written[0])):
+        _warn_of_shared_names(below)
+    elif options.names is None and names is None and header and width > 1:
+        question = _question(below, titles[0])
     if label is not None and (label == names or label in dropped):
-        raise InputError(f"column {brief(titles[label])} is the label, so it cannot be in --names or --drop too")
+        raise InputError(
+            f"column {brief(titles[label])} is the label, so it cannot be in --names or --drop too"
+        )
     queries = [at for at in range(width) if at not in dropped and at not in (names, label)]
     if not queries:
-        raise InputError(f"{grid.name} has no column left to be a query; check --delimiter, --names and --drop")
+        raise InputError(
+            f"{grid.name} has no column left to be a query; check --delimiter, --names and --drop"
+        )
     if header:
         _check_rows(grid, queries, names, asked=options.header is not None)
-    doubts = _names_among_queries(below, titles, queries[:3]) if options.names is None else []
+    doubts = _names_among_queries(below, titles, queries) if options.names is None else []
     return Layout(header, titles, names, label, queries, question, doubts)
+
+
+def _names_column(below: Grid, written: list[str], header: bool, options: Options) -> int | None:
+    if options.names is None:
+        if below.is_plain or len(written) == 1:
+            return None
+        return 0 if (header and _CORNER.fullmatch(written[0])) or _holds_names(below) else None
+    if isinstance(options.names, bool):
+        return 0 if options.names else None
+    return locate(_titles(written, None), options.names, "column")
+
+
+def _titles(written: list[str], names: int | None) -> tuple[str, ...]:
+    """x1, x2, … count every column but the names, so that dropping one renames no other."""
+    titles = list(
+        distinct_names(
+            [t for at, t in enumerate(written) if at != names], len(written) - (names is not None), "x"
+        )
+    )
+    if names is not None:
+        titles.insert(names, written[names] if written[names] not in ("", *titles) else f"@{names + 1}")
+    return tuple(titles)
 
 
 def is_count(cells: list[str]) -> bool:
@@ -75,6 +99,7 @@ def _has_header(grid: Grid) -> bool:
     first, below = grid.codes[0], grid.codes[1:]
     cells, kinds = grid.texts(first), grid.kinds[first]
     if not cells[0]:
+        _warn_of_empty_entry(grid)
         return True
     named = int(kinds[0] == TEXT)
     if len(cells) - named >= _LEAST_COUNT and is_count(cells[named:]):
@@ -104,6 +129,20 @@ def _ask_header(grid: Grid, at: int, why: str) -> InputError:
     )
 
 
+def _warn_of_empty_entry(grid: Grid) -> None:
+    """An empty corner over a column of measurements, beside numbers, may be a missing entry."""
+    column = grid.codes[1:, 0]
+    if not (grid.kinds[grid.codes[0]] == TEXT).any() and (grid.kinds[column] == NUMBER).all():
+        counted = is_count(grid.texts(grid.codes[0, 1:])) and is_count(grid.texts(column))
+        square = np.array_equal(grid.codes[0, 1:], column) and _all_distinct(column)
+        if not counted and not square:
+            logging.getLogger("hdsolve").warning(
+                "%s is empty, so the first line is read as a header and the first column as names; "
+                "if they are entries, give --no-header and --blank VALUE",
+                grid.place(0, 0),
+            )
+
+
 def _warn_of_numbered_header(grid: Grid) -> None:
     corner, below = grid.codes[0, 0], grid.codes[1:, 0]
     lone_text = grid.kinds[corner] == TEXT and len(below) and (grid.kinds[below] == NUMBER).all()
@@ -121,16 +160,23 @@ def _holds_names(below: Grid) -> bool:
     distinct = np.unique(cells[below.kinds[cells] != BLANK])
     if 2 * len(distinct) <= len(cells) or 2 * (below.kinds[cells] == TEXT).sum() <= len(cells):
         return False
-    shared = occurring(below.codes[:, 1:], len(below.spellings))[distinct]
-    if shared.all() and len(distinct) < len(cells):
-        return False  # A few rows of yes and no are mostly distinct by accident.
-    if 2 * shared.sum() > len(distinct):
+    # A few rows of yes and no are mostly distinct by accident.
+    return len(distinct) == len(cells) or len(_shared(below)) < len(distinct)
+
+
+def _shared(below: Grid) -> Codes:
+    """The cells of the first column that other columns hold too."""
+    distinct = np.unique(below.codes[:, 0])
+    return distinct[occurring(below.codes[:, 1:], len(below.spellings))[distinct]]
+
+
+def _warn_of_shared_names(below: Grid) -> None:
+    if 2 * len(shared := _shared(below)) > len(below.codes):
         logging.getLogger("hdsolve").warning(
             "%s: the first column is read as names, though other columns hold %s too; give --no-names if it is a query",
             below.name,
-            brief(below.spellings[distinct[shared][0]]),
+            brief(below.spellings[shared[0]]),
         )
-    return True
 
 
 def _all_distinct(cells: Codes) -> bool:
@@ -151,13 +197,15 @@ def _question(below: Grid, title: str) -> str | None:
 
 
 def _names_among_queries(below: Grid, titles: tuple[str, ...], columns: list[int]) -> list[str]:
+    if len(below.codes) < _LEAST_NAMES:
+        return []
+    worded = (below.kinds[below.codes[:_LEAST_NAMES]] == TEXT).all(axis=0)
     return [
         f"column {brief(titles[at])} has other text in every row, so that one query tells all rows apart; "
         "if it holds names, give it to --names or --drop"
         for at in columns
-        if len(cells := below.codes[:, at]) >= _LEAST_NAMES and (below.kinds[cells] == TEXT).all()
-        if _all_distinct(cells)
-    ]
+        if worded[at] and _all_distinct(below.codes[:_LEAST_NAMES, at]) and _all_distinct(below.codes[:, at])
+    ][:3]
 
 
 def _check_rows(grid: Grid, queries: list[int], names: int | None, asked: bool) -> None:
@@ -167,10 +215,15 @@ def _check_rows(grid: Grid, queries: list[int], names: int | None, asked: bool) 
     if not asked and len(codes) > 3 and len(queries) > 1 and (grid.kinds[second] == TEXT).all():
         rest = occurring(grid.part(2, queries).codes, len(grid.spellings))
         if not rest[second].any() and 2 * rest.sum() <= (len(codes) - 2) * len(queries):
-            warn("%s starts a row that shares no cell with the rest; delete it if it is a second header", grid.place(1, 0))
+            warn(
+                "%s starts a row that shares no cell with the rest; delete it if it is a second header",
+                grid.place(1, 0),
+            )
     for row in np.flatnonzero(codes[1:, 0] == codes[0, 0]) + 1:
         if len(queries) > 2 and _all_distinct(codes[0]) and (codes[row] == codes[0]).all():
             warn("%s starts a row that repeats the header; delete it unless it is a row", grid.place(row, 0))
             break
     if names is not None and _SUMMARY.fullmatch(last := grid.spellings[codes[-1, names]]):
-        warn("%s: %s is read as a row; delete it if it sums up the others", grid.place(-1, names), brief(last))
+        warn(
+            "%s: %s is read as a row; delete it if it sums up the others", grid.place(-1, names), brief(last)
+        )

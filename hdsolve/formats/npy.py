@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hdsolve.coding import code_array
 from hdsolve.errors import InputError
 from hdsolve.exact import Value, brief, to_value
-from hdsolve.formats.grid import Grid, collect, kinds_of, require_spellings
+from hdsolve.formats.grid import Grid, collect, kinds_of
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
 from hdsolve.limits import require_size
@@ -23,11 +23,12 @@ def read_array(source: Source, options: Options, shares: bool) -> Grid:
     cells = _load(source, options.max_cells, shares)
     if cells.dtype.kind == "U":
         return collect(source.name, enumerate((row.tolist() for row in cells), 1), options.max_cells)
-    codes, items = code_array(cells)
-    require_spellings(source.name, len(items))
+    codes, items = code_array(cells, source.name)
     spellings = ["" if item != item and options.blank is not None else str(item) for item in items]
     lines, columns = (np.arange(1, size + 1) for size in cells.shape)
-    return Grid(source.name, codes, spellings, kinds_of(spellings), lines, columns, is_plain=True, facts=["an array"])
+    return Grid(
+        source.name, codes, spellings, kinds_of(spellings), lines, columns, is_plain=True, facts=["an array"]
+    )
 
 
 def _load(source: Source, max_cells: int, shares: bool) -> NDArray[Any]:
@@ -72,5 +73,7 @@ def as_double(value: Value) -> float | None:
 
 def _double(value: Value) -> float:
     if (number := as_double(value)) is None:
-        raise InputError(f"an array of doubles cannot hold {brief(str(value))} exactly; write .csv or .json instead")
+        raise InputError(
+            f"an array of doubles cannot hold {brief(str(value))} exactly; write .csv or .json instead"
+        )
     return number

@@ -31,7 +31,9 @@ class Options:
 
     def __post_init__(self) -> None:
         several = isinstance(self.drop, Iterable) and not isinstance(self.drop, str)
-        object.__setattr__(self, "drop", tuple(self.drop) if several else () if self.drop is None else (self.drop,))  # type: ignore[arg-type]
+        object.__setattr__(
+            self, "drop", tuple(self.drop) if several else () if self.drop is None else (self.drop,)
+        )  # type: ignore[arg-type]
         require_count("--max-cells", self.max_cells)
         if self.header not in (None, True, False):
             raise InputError(f"header is {brief(self.header)}; give True, False or None")

@@ -46,7 +46,9 @@ def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> 
     for row, weight in zip(rows, weights, strict=True):
         pooled[row] += weight
         if (scale := lcm(scale, weight.denominator)) > too_large:
-            raise InputError(f"{what} has a common denominator past the limit of {MAX_DIGITS} digits; round it")
+            raise InputError(
+                f"{what} has a common denominator past the limit of {MAX_DIGITS} digits; round it"
+            )
     whole = [int(weight * scale) for weight in pooled]
     if not (divisor := gcd(*whole)):
         raise InputError(f"every weight of {what} is 0; give some row a positive weight")
@@ -58,11 +60,19 @@ def _from_values(table: Table, what: str, prior: Any) -> tuple[Sequence[int], li
         names = [str(name) for name, _ in prior.items()]
         given = prior.to_numpy() if hasattr(prior, "to_numpy") else list(prior.values())
         rows = _rows_by_name(table, what, names, [what] * len(names))
-    elif isinstance(prior, Iterable) and not isinstance(prior, bytes | Set) and getattr(prior, "ndim", 1) == 1:
+    elif (
+        isinstance(prior, Iterable) and not isinstance(prior, bytes | Set) and getattr(prior, "ndim", 1) == 1
+    ):
         given = list(prior.to_numpy() if hasattr(prior, "to_numpy") else prior)
-        rows = list(range(len(given))) if len(given) == table.shape[0] else _rows_in_order(table, what, len(given))
+        rows = (
+            list(range(len(given)))
+            if len(given) == table.shape[0]
+            else _rows_in_order(table, what, len(given))
+        )
     else:
-        raise InputError(f"{what} is {brief(prior)}; give a file, a list of weights, or a mapping from row names")
+        raise InputError(
+            f"{what} is {brief(prior)}; give a file, a list of weights, or a mapping from row names"
+        )
     weights = [to_number(f"weight {at} of {what}", each) for at, each in enumerate(given, 1)]
     for at, weight in enumerate(weights, 1):
         if weight < 0:
@@ -104,7 +114,9 @@ def _rows_by_name(table: Table, what: str, names: list[str], places: list[str]) 
         raise InputError(f"{what} has no weight for {listing(missing)}; give every row one, which may be 0")
     if len(found) < len(table.source_names):
         absent = [name for at, name in enumerate(table.source_names) if at not in found]
-        _notes.warning("%s has no weight for %s, so they add nothing to the rows that they equal", what, listing(absent))
+        _notes.warning(
+            "%s has no weight for %s, so they add nothing to the rows that they equal", what, listing(absent)
+        )
     return list(found.values())
 
 
@@ -118,17 +130,24 @@ def _from_grid(table: Table, grid: Grid, wanted: str | int | None) -> tuple[Sequ
     header = _has_header(grid, count, names, is_name)
     column = _weights_column(grid, header, names, wanted)
     lines = range(header, len(grid.codes))
+    weights = _weights(grid.part(header, [column]), table._origin.decimal)
     if names is None:
-        rows = _rows_in_order(table, grid.name, len(lines))
+        under = f", under the header {brief(grid.spellings[grid.codes[0, column]])} of line {grid.lines[0]},"
+        rows = _rows_in_order(table, grid.name + under * header, len(lines))
     else:
         places = [grid.place(line, names) for line in lines]
         rows = _rows_by_name(table, grid.name, grid.texts(grid.codes[header:, names]), places)
-    weights = _weights(grid.part(header, [column]), table._origin.decimal)
     if names is None and (grid.kinds[grid.codes[header:, 0]] == TEXT).all():
         _notes.warning("no name in %s is a row of the table, so its weights are matched by order", grid.name)
     _notes.info(
         "Read the prior %s: %d weights from column %d, %s, matched by %s.",
-        *(grid.name, len(lines), column + 1, "a header" if header else "no header", "order" if names is None else "name"),
+        *(
+            grid.name,
+            len(lines),
+            column + 1,
+            "a header" if header else "no header",
+            "order" if names is None else "name",
+        ),
     )
     return rows, weights
 
@@ -153,7 +172,8 @@ def _has_header(grid: Grid, count: int, names: int | None, is_name: Any) -> int:
         return int(worded and (first != NUMBER).all())
     if not worded and not is_count([text for text in grid.texts(grid.codes[0]) if text]):
         _notes.warning(
-            "%s has one line more than the table has rows, so its first line, of numbers, is read as a header", grid.name
+            "%s has one line more than the table has rows, so its first line, of numbers, is read as a header",
+            grid.name,
         )
     return 1
 
@@ -164,14 +184,18 @@ def _weights_column(grid: Grid, header: int, names: int | None, wanted: str | in
     titles = distinct_names(written, width, "x")
     if wanted is not None:
         if (column := locate(titles, wanted, f"column of {grid.name} called")) == names:
-            raise InputError(f"column {column + 1} of {grid.name} holds the rows' names; give --prior-column another")
+            raise InputError(
+                f"column {column + 1} of {grid.name} holds the rows' names; give --prior-column another"
+            )
         return column
     others = [at for at in range(width) if at != names]
     if header and not written[0] and len(others) > 1:
         others = [at for at in others if at]  # A data frame's index.
     numeric = [at for at in others if (grid.kinds[grid.codes[header:, at]] == NUMBER).any()]
     if len(numeric) > 1:
-        commas = ". If the commas are decimal marks, write points instead" * (grid.delimiter == "," and not header)
+        commas = ". If the commas are decimal marks, write points instead" * (
+            grid.delimiter == "," and not header
+        )
         raise InputError(
             f"{grid.name} has {len(numeric)} columns of numbers; choose the weights with --prior-column, by name "
             f"({listing([titles[at] for at in numeric])}) or by position (@{numeric[-1] + 1}){commas}"

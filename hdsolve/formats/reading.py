@@ -102,17 +102,16 @@ def _interpret(grid: Grid, options: Options) -> Table:
         origin.text_at = body.place(row, column) + f" ({brief(title)})" * layout.header
     values = [entries.get(code, "") for code in range(len(grid.spellings))]
     rows = None if layout.names is None else grid.texts(grid.codes[int(layout.header) :, layout.names])
-    queries = [layout.titles[at] for at in layout.queries] if layout.header else _unnamed_queries(layout)
-    labels = None if layout.label is None else _labels(grid.part(layout.header, [layout.label]), options, origin)
-    percentages = {value: grid.spellings[code] for code, value in entries.items() if grid.spellings[code][-1:] == "%"}
+    queries = [layout.titles[at] for at in layout.queries]
+    labels = (
+        None if layout.label is None else _labels(grid.part(layout.header, [layout.label]), options, origin)
+    )
+    percentages = {
+        value: grid.spellings[code] for code, value in entries.items() if grid.spellings[code][-1:] == "%"
+    }
     return Table._from_codes(
         body.codes, coarsened(body.codes, values, options), rows, queries, percentages, labels, origin
     )
-
-
-def _unnamed_queries(layout: Layout) -> list[str]:
-    """x1, x2, … count every column but the names, so dropping one renames no other."""
-    return [f"x{at + (layout.names is None or at < layout.names)}" for at in layout.queries]
 
 
 def _labels(column: Grid, options: Options, origin: Origin) -> list[str]:
@@ -125,7 +124,7 @@ def _labels(column: Grid, options: Options, origin: Origin) -> list[str]:
 
 def _layout_facts(layout: Layout, options: Options) -> list[str]:
     def column(at: int) -> str:
-        return f"column {brief(layout.titles[at]) if layout.header and layout.titles[at] != f'x{at + 1}' else at + 1}"
+        return f"column {brief(layout.titles[at]) if layout.header and layout.titles[at] != f'@{at + 1}' else at + 1}"
 
     return [
         *["transposed"] * bool(options.transpose),

@@ -43,13 +43,20 @@ class Source(NamedTuple):
         try:
             text = io.TextIOWrapper(self.stream, encoding or json.detect_encoding(self.stream.peek(4)))
         except (LookupError, TypeError, ValueError):
-            raise InputError(f"--encoding is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252") from None
+            raise InputError(
+                f"--encoding is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252"
+            ) from None
         try:
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if "\0" in line:
-                    raise UnicodeError
+                    raise InputError(
+                        f"{self.name}, line {number} holds a NUL character, so it is not {text.encoding} text; "
+                        "remove it, or name the encoding, such as --encoding utf-16-le"
+                    )
                 if len(line) > longest:
-                    raise InputError(f"{self.name}, line {number} is past the limit of {longest:,} characters")
+                    raise InputError(
+                        f"{self.name}, line {number} is past the limit of {longest:,} characters"
+                    )
                 yield line.removeprefix("\ufeff") or "\n"
         except UnicodeError:
             raise InputError(

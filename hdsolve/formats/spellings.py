@@ -10,8 +10,10 @@ from hdsolve.exact import Value, brief, is_number, parse_number
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f\u2009]\d{{3}})+|\d*+"
-    return re.compile(rf"([-+−–]?)(?=[{mark}]?\d)({whole})(?:[{mark}](\d++))?([eE][-+]?\d++)?[ \u00a0\u202f]?(%?)", re.ASCII)
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d*+"
+    return re.compile(
+        rf"([-+−–]?)(?=[{mark}]?\d)({whole})(?:[{mark}](\d++))?([eE][-+]?\d++)? ?(%?)", re.ASCII
+    )
 
 
 _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}

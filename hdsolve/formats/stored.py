@@ -27,11 +27,15 @@ def parse(source: Source, encoding: str | None) -> Any:
     for bracket in _NOT_BRACKETS.sub("", text):
         depth += 1 if bracket in "[{" else -1
         if depth > MAX_NESTING:
-            raise InputError(f"{source.name} is past the limit of {MAX_NESTING} levels of nesting; a table needs 3")
+            raise InputError(
+                f"{source.name} is past the limit of {MAX_NESTING} levels of nesting; a table needs 3"
+            )
     try:
         return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
     except ValueError as error:
-        raise InputError(f"{source.name} is not valid JSON: {str(error)[:120]}; correct it, or save it again") from None
+        raise InputError(
+            f"{source.name} is not valid JSON: {str(error)[:120]}; correct it, or save it again"
+        ) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -46,8 +50,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def grid_of(name: str, rows: list[Any], max_cells: int) -> Grid:
     """The grid of a plain list of rows."""
     for number, row in enumerate(rows, 1):
-        if not isinstance(row, list) or len(row) != len(rows[0]) or any(isinstance(c, list | dict) for c in row):
-            raise InputError(f"{name}, row {number} is {brief(row)}; give rows as lists of cells, all of one length")
+        if (
+            not isinstance(row, list)
+            or len(row) != len(rows[0])
+            or any(isinstance(c, list | dict) for c in row)
+        ):
+            raise InputError(
+                f"{name}, row {number} is {brief(row)}; give rows as lists of cells, all of one length"
+            )
     cells = (["" if c is None else c if isinstance(c, str) else str(int(c)) for c in row] for row in rows)
     grid = collect(name, enumerate(cells, 1), max_cells)
     grid.facts.insert(0, "JSON")
@@ -56,15 +66,21 @@ def grid_of(name: str, rows: list[Any], max_cells: int) -> Grid:
 
 def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
     if document.get("format") != FORMAT:
-        raise InputError(f'{name} is no saved table: it lacks "format": "{FORMAT}"; give a table, or a list of rows')
+        raise InputError(
+            f'{name} is no saved table: it lacks "format": "{FORMAT}"; give a table, or a list of rows'
+        )
     version = document.get("version")
     if type(version) is not int or version != VERSION:
-        raise InputError(f"{name} has version {brief(version)}, and this hdsolve reads version {VERSION}; upgrade it")
+        raise InputError(
+            f"{name} has version {brief(version)}, and this hdsolve reads version {VERSION}; upgrade it"
+        )
 
     def strings(key: str, count: int | None = None) -> list[str]:
         found = document.get(key)
         if not isinstance(found, list) or set(map(type, found)) - {str} or count not in (None, len(found)):
-            raise InputError(f'{name}: "{key}" is {brief(found)}; it must be a list of {count or "some"} strings')
+            raise InputError(
+                f'{name}: "{key}" is {brief(found)}; it must be a list of {count or "some"} strings'
+            )
         return found
 
     values: list[Value] = [to_number(f'{name}: one of "numbers"', text) for text in strings("numbers")]

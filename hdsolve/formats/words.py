@@ -45,7 +45,9 @@ def _words(name: str, lines: Iterable[str]) -> list[str]:
     if found[0][1] in _HEADINGS and len(found[0][1]) != length:
         notes.info("Passed over the heading %r of %s.", found.pop(0)[1], name)
     elif found[0][1] in _HEADINGS:
-        notes.warning("%s starts with %r, which is read as a word; delete it if it is a heading", name, found[0][1])
+        notes.warning(
+            "%s starts with %r, which is read as a word; delete it if it is a heading", name, found[0][1]
+        )
     lettered = 2 * sum(word.isalpha() for _, word in found) > len(found)
     for number, word in found:
         if len(word) != length or (lettered and not word.isalpha()):

@@ -45,9 +45,13 @@ def _check_archive(name: str, packed: BinaryIO) -> None:
     with zipfile.ZipFile(packed) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_UNPACKED:
-            raise InputError(f"{name} unpacks to {size:,} bytes, past the limit of {MAX_UNPACKED:,}; save it as CSV")
+            raise InputError(
+                f"{name} unpacks to {size:,} bytes, past the limit of {MAX_UNPACKED:,}; save it as CSV"
+            )
         if not any(member.startswith("xl/") for member in archive.namelist()):
-            raise InputError(f"{name} is a ZIP archive but no .xlsx workbook; save the table as .xlsx, .npy or CSV")
+            raise InputError(
+                f"{name} is a ZIP archive but no .xlsx workbook; save the table as .xlsx, .npy or CSV"
+            )
 
 
 def _choose_sheet(name: str, sheets: list[Any], wanted: str | int | None) -> Any:
@@ -89,7 +93,9 @@ def write_workbook(table: Table, stream: BinaryIO) -> None:
 
     rows, queries = len(table.source_names), table.shape[1]
     if rows >= _SHEET_ROWS or queries >= _SHEET_COLUMNS or rows * queries > _WRITTEN_CELLS:
-        raise InputError(f"{rows:,} rows by {queries:,} queries are too many for a workbook; write .csv instead")
+        raise InputError(
+            f"{rows:,} rows by {queries:,} queries are too many for a workbook; write .csv instead"
+        )
     book = Workbook(write_only=True)
     sheet = book.create_sheet("table")
 

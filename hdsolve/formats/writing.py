@@ -38,7 +38,9 @@ def write_delimited(table: Table, stream: BinaryIO, delimiter: str = ",") -> Non
 
 def _write_bare_array(table: Table, stream: BinaryIO) -> None:
     write_array(table, stream)
-    logging.getLogger("hdsolve").info("An array keeps the entries only; the other formats keep the names too.")
+    logging.getLogger("hdsolve").info(
+        "An array keeps the entries only; the other formats keep the names too."
+    )
 
 
 _WRITERS: dict[str, Writer] = {
