@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hdsolve.api.dims_result import Dimension, Dimensions
-from hdsolve.api.hd import solve_hd
+from hdsolve.api.hd import HaystackResult, solve_hd
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.budget import Budget, Progress
@@ -52,7 +52,9 @@ def dims(
         return solve_dims(problem, run)
 
 
-def solve_dims(problem: Problem, run: Run, hd: Any = None, depth: Fraction | None = None) -> Dimensions:
+def solve_dims(
+    problem: Problem, run: Run, hd: HaystackResult | None = None, depth: Fraction | None = None
+) -> Dimensions:
     """The dimensions within `run`'s budget. `hd` is HD's result and `depth` some tree's, if they are known.
 
     Each open part gets an equal share of the time that is left. HD and HD* cannot be paused, so they go
@@ -60,8 +62,8 @@ def solve_dims(problem: Problem, run: Run, hd: Any = None, depth: Fraction | Non
     """
     budget, table = run.budget.part(), problem.table
     searches = open_searches(table, _share(budget, len(TITLES)), run.pool.size if run.pool else 1)
-    haystack = {} if problem.goal == "identify" else {"hd": hd, "hd_star": None}
-    unsolved = [key for key, known in haystack.items() if known is None]
+    haystack = {} if hd is None else {"hd": hd}
+    unsolved = [key for key in ("hd", "hd_star") if key not in haystack and problem.goal != "identify"]
     for done, key in enumerate(searches):
         budget.report(f"{TITLES[key]} dimension")
         take_turn(searches, key, _share(budget, len(searches) - done + len(unsolved)))
@@ -74,7 +76,7 @@ def solve_dims(problem: Problem, run: Run, hd: Any = None, depth: Fraction | Non
             standing = searches[key].standing
             budget.report(f"{TITLES[key]} dimension: between {standing.lower} and {standing.upper}")
             take_turn(searches, key, _share(budget, len(waiting) - done))
-    found = _haystack_pair(depth, **haystack) if haystack else {}
+    found = _haystack_pair(depth, haystack["hd"], haystack["hd_star"]) if haystack else {}
     found |= {key: _named(table, search.standing) for key, search in searches.items()}
     left_out = {key: _NOT_BINARY if key in BINARY_ONLY else _NO_HD for key in TITLES if key not in found}
     return Dimensions(
@@ -92,16 +94,17 @@ def _share(budget: Budget, parts: int) -> Budget:
     return budget.part(max(budget.remaining / parts, _LEAST_TURN_SECONDS))
 
 
-def _haystack_pair(depth: Fraction | None, hd: Any, hd_star: Any) -> dict[str, Dimension]:
+def _haystack_pair(depth: Fraction | None, hd: HaystackResult, star: HaystackResult) -> dict[str, Dimension]:
     """HD ≤ HD* ≤ depth, so each may lend the next a bound."""
-    upper, hardest = min(hd_star.upper, depth or hd_star.upper), max(hd_star, hd, key=lambda each: each.lower)
-    return {"hd": _between(hd, min(hd.upper, upper)), "hd_star": _between(hardest, upper)}
+    upper, hardest = min(star.upper, depth or star.upper), max(star, hd, key=lambda each: each.lower)
+    weights = hardest.weights or (1,) * len(hardest.witness)
+    return {"hd": _between(hd, min(hd.upper, upper), None), "hd_star": _between(hardest, upper, weights)}
 
 
-def _between(witnessed: Any, upper: Fraction) -> Dimension:
-    lower = witnessed.lower
+def _between(witnessed: HaystackResult, upper: Fraction, weights: tuple[int, ...] | None) -> Dimension:
+    lower, witness = witnessed.lower, witnessed.witness
     return Dimension(
-        status=status_of(lower, upper), lower=lower, upper=upper, witness=tuple(witnessed.witness)
+        status=status_of(lower, upper), lower=lower, upper=upper, witness=witness, weights=weights
     )
 
 

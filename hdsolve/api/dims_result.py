@@ -12,19 +12,22 @@ from hdsolve.views.dimensions import describe
 class Dimension(Bound):
     """One dimension, with the witness of its lower bound.
 
-    `witness` names rows for HD and HD*. Otherwise it names queries: a shattered set (VC), a complete tree
-    level by level with response 0 first (Littlestone), or a set that specifies `responses` (teaching, XTD),
-    a smallest one if the bounds meet. `responses` holds one entry a query; `row` names the row that has
-    them, if one does.
+    `witness` names rows for HD, and for HD* with their `weights`. Otherwise it names queries: a shattered set
+    (VC), a complete tree level by level with response 0 first (Littlestone), or a set that specifies
+    `responses` (teaching, XTD), a smallest one if the bounds meet. `responses` holds one entry a query; `row`
+    names the row that has them, if one does.
     """
 
     witness: tuple[str, ...]
+    weights: tuple[int, ...] | None = None
     row: str | None = None
     responses: tuple[str, ...] | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
         fields = {**super().to_json(), "witness": list(self.witness)}
+        if self.weights is not None:
+            fields["weights"] = list(self.weights)
         if self.responses is not None:
             fields |= {"row": self.row, "responses": list(self.responses)}
         return fields

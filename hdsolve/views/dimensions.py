@@ -30,6 +30,9 @@ def evidence(key: str, dimension: Any) -> str:
     names = some(dimension.witness, _NAMES_SHOWN)
     if not dimension.witness:
         return ""
+    if key == "hd_star" and max(dimension.weights) > 1:
+        weighted = zip(dimension.witness, dimension.weights, strict=True)
+        return "rows " + some(tuple(f"{name} ×{weight}" for name, weight in weighted), _NAMES_SHOWN)
     if key in ("hd", "hd_star"):
         return f"rows {names}"
     if key == "vc":
