@@ -70,7 +70,7 @@ def to_number(option: str, given: object) -> Fraction:
 
 
 def spell(value: Value) -> str:
-    """A value as people write it: `7`, `0.25`, `1/3`, or its text. A decimal is used only where it is exact."""
+    """A value as people write it: `7`, `0.25`, `1/3`, or its text. A decimal is always exact."""
     if isinstance(value, str) or value.denominator == 1:
         return str(value)
     places = next((places for places in range(1, 31) if 10**places % value.denominator == 0), None)

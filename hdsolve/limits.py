@@ -15,7 +15,8 @@ ASTRONOMICAL = 10**18
 
 def require_size(what: str, rows: int, queries: int, max_cells: int, exact: bool = True) -> None:
     """Refuse a table that is too large, before it is built."""
-    size = f"{what} has {'over ' * (not exact and rows < ASTRONOMICAL)}{amount(rows)} rows and {amount(queries)} columns"
+    over = "" if exact or rows >= ASTRONOMICAL else "over "
+    size = f"{what} has {over}{amount(rows)} rows and {amount(queries)} columns"
     if max(rows, queries) > MAX_SIDE:
         raise InputError(f"{size}, past the limit of {MAX_SIDE:,} on each; choose a smaller table")
     if rows * queries > max_cells:

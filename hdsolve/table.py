@@ -25,14 +25,15 @@ _PREVIEW = 10
 class Origin:
     """What a reader knows beyond the entries.
 
-    `facts` say how it read the file, and `text_at` where the first text stands. `question` and `warnings` matter
-    under `guess` and `identify` only, and the goal may not be known until the table is solved. A prior for the
-    table is read with the same `encoding` and `decimal` mark.
+    `facts` say how it read the file, and `text_at` where the first text stands. The goal may not be known
+    until the table is solved, so what depends on it waits here: `question` and `warnings` for `guess` and
+    `identify`, and the warning `numbering` for `max`. A prior is read with the same `encoding` and `decimal`.
     """
 
     facts: list[str] = field(default_factory=list)
     text_at: str | None = None
     question: str | None = None
+    numbering: str | None = None
     warnings: list[str] = field(default_factory=list)
     encoding: str | None = None
     decimal: str | None = None
@@ -41,8 +42,8 @@ class Origin:
 class Table:
     """Rows by queries, immutable. Equal rows are merged; a merged row takes the first name.
 
-    `cells` is a list of rows, an array, a data frame or a SymPy matrix. An entry is a number, text that spells one,
-    or other text. `rows` and `queries` are names; a data frame brings its own.
+    `cells` is a list of rows, an array, a data frame or a SymPy matrix. An entry is a number, text that
+    spells one, or other text. `rows` and `queries` are names; a data frame brings its own.
 
     Attributes:
         codes: (rows, queries) indices into `values`.
@@ -75,7 +76,8 @@ class Table:
         named = len(first) == len(self.codes) > 2 and isinstance(self.values[first[0]], str)
         if named and rows is None and hasattr(cells, "columns"):
             self._origin.warnings.append(
-                f"column {brief(self.query_names[0])} has other text in every row, so that one query tells all "
+                f"column {brief(self.query_names[0])} has other text in every row, so that one query "
+                "tells all "
                 "rows apart; if it holds names, make it the data frame's index"
             )
 
@@ -102,7 +104,7 @@ class Table:
         labels: Sequence[str] | None = None,
         origin: Origin | None = None,
     ) -> "Table":
-        """The table whose entry (f, x) is `values[codes[f, x]]`. `labels` has one for each row before merging."""
+        """The table whose entry (f, x) is `values[codes[f, x]]`. `labels` are those before merging."""
         table = cls.__new__(cls)
         table._fill(codes, values, rows, queries)
         kept = {value: legend[value] for value in table.values if value in legend} if legend else {}
@@ -165,7 +167,7 @@ class Table:
         raise AttributeError(f"a Table cannot be changed; make a new one instead of deleting {name}")
 
     def __eq__(self, other: object) -> bool:
-        """Equal entries, names, aliases and labels, in the same order. The legend is only a way of writing."""
+        """Equal entries, names, aliases and labels, in order. The legend is only a way of writing."""
         if not isinstance(other, Table):
             return NotImplemented
         return (
@@ -243,18 +245,23 @@ class Table:
             place = f"row {brief(self.row_names[row])}, column {brief(self.query_names[query])}"
             other_goal = "use --goal guess for a table of text, " if "goal" in job else ""
             raise InputError(
-                f"{self._origin.text_at or place} holds the text {brief(self.values[self.codes[row, query]])}, "
+                f"{self._origin.text_at or place} holds the text "
+                f"{brief(self.values[self.codes[row, query]])}, "
                 f"and {job} needs numbers; {other_goal}correct the cell, or --drop the column"
             )
 
     def _check_goal(self, goal: str) -> None:
         """Raise or log, once, what the reader found that matters under this goal."""
+        origin = self._origin
         if goal == "max":
             self._require_numbers("the goal max")
-        elif self._origin.question:
-            raise InputError(self._origin.question)
-        while goal != "max" and self._origin.warnings:
-            logging.getLogger("hdsolve").warning("%s", self._origin.warnings.pop(0))
+            warnings, origin.numbering = [origin.numbering], None
+        elif origin.question:
+            raise InputError(origin.question)
+        else:
+            warnings, origin.warnings = list(origin.warnings), []
+        for warning in filter(None, warnings):
+            logging.getLogger("hdsolve").warning("%s", warning)
 
     def _labelled(self, column: str | int) -> "Table":
         """This table with one column taken out of the queries to be the rows' labels."""
@@ -282,7 +289,8 @@ class Table:
             pairs = [f"{self.row_names[row]} and {name}" for name, row, _ in clashes[1:]]
             more = f". So it is with {len(pairs)} more: {listing(pairs, 3)}" if pairs else ""
             raise InputError(
-                f"no query separates rows {brief(self.row_names[row])} and {brief(name)}, but their labels differ "
+                f"no query separates rows {brief(self.row_names[row])} and {brief(name)}, but their "
+                "labels differ "
                 f"({brief(merged[row])} and {brief(label)}); remove one of them or add a query{more}"
             )
         return tuple(merged.values())

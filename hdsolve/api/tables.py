@@ -36,14 +36,28 @@ def read_table(
 ) -> Table:
     """The table in delimited text, a workbook, an array or our JSON; `-` is standard input.
 
-    Each keyword is the command line's option of that name; `header=False` is `--no-header` and `names=False` is
-    `--no-names`. The checks that depend on the goal are made now if `goal` is given, and else when the table is solved.
+    Each keyword is the command line's option of that name; `header=False` is `--no-header` and `names=False`
+    is `--no-names`. The checks that depend on the goal are made now if `goal` is given, and else when the
+    table is solved.
     """
     if goal is not None:
         require_choice("the goal", goal, ("max", "guess", "identify"))
     options = Options(
-        delimiter, encoding, decimal, sheet, header, names, transpose, drop, label, text, blank, round, levels, max_cells
-    )  # fmt: skip
+        delimiter=delimiter,
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+        header=header,
+        names=names,
+        transpose=transpose,
+        drop=drop,
+        label=label,
+        text=text,
+        blank=blank,
+        round=round,
+        levels=levels,
+        max_cells=max_cells,
+    )
     table = read_file(path, options)
     logging.getLogger("hdsolve").info("%s", describe(table, path, goal))
     if goal is not None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool = False) -> None:
     """Add TABLE, or `--table TABLE` if `option` is set. `label` adds `--label`."""
-    text = "a file (delimited text, .xlsx, .npy, .json), - for standard input, or a family such as mastermind:4,6"
+    text = "a file (CSV, .xlsx, .npy, .json), - for standard input, or a family such as mastermind:4,6"
     parser.add_argument("--table" if option else "table", type=InputPath, metavar="TABLE", help=text)
     group = parser.add_argument_group(
         "reading the table", "A COLUMN is a name, or a position from 1 such as @3."
@@ -58,7 +58,7 @@ def load_table(args: argparse.Namespace) -> "Table":
     from hdsolve.formats.reading import read_file, reshaped
 
     spec, goal = str(args.table), getattr(args, "goal", None)
-    options = Options(**{each.name: getattr(args, each.name, each.default) for each in fields(Options)})
+    options = Options(**{each.name: vars(args)[each.name] for each in fields(Options) if each.name in args})
     if options.label is not None and goal not in (None, "identify"):
         raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
     if options.text and goal == "max":

@@ -51,7 +51,7 @@ def unimodal(n: int, levels: int) -> Recipe:
         raise InputError(
             f"no row of {n} values rises and falls within {levels} levels; give at least {n // 2 + 1}"
         )
-    # Under a peak of height h, each lower value stands on its left, on its right, on both sides or on neither.
+    # Under a peak of height h, each of the h lower values may stand once on each side.
     tops, rows = range(levels - 1, n // 2 - 1, -1), 0
     for top in tops[:_PEAKS_COUNTED]:
         rows += _choose(2 * top, n - 1)
@@ -99,7 +99,7 @@ def lipschitz(n: int, levels: int, slope: int) -> Recipe:
 
 @family("linear", "3", whole("dimension"), whole("bound", default=1))
 def linear(dimension: int, bound: int) -> Recipe:
-    """Row w has <w, x> at query x. Weights are whole numbers within ±bound; queries are the corners {−1, 1}^d."""
+    """Row w has <w, x> at query x: whole weights within ±bound, queried at the corners of the cube."""
 
     def build() -> Table:
         weights = list(product(range(-bound, bound + 1), repeat=dimension))
@@ -116,7 +116,7 @@ def linear(dimension: int, bound: int) -> Recipe:
 
 @family("group-testing", "6,2", whole("items"), whole("defective", default=1))
 def group_testing(items: int, defective: int) -> Recipe:
-    """A row is a set of defective items, a query is a pool, and an entry is 1 if they meet. For --goal identify."""
+    """A row is a set of defective items and a query a pool: 1 if they meet. For --goal identify."""
     if defective > items:
         raise InputError(f"group-testing has {defective} defective among {items} items; give at most {items}")
 

@@ -89,6 +89,7 @@ def appendix_d(eps: Fraction, signal: Fraction, r: Fraction) -> Recipe:
     """Appendix D, Example 1: two equivalent rows whose informative arms conflict."""
     if r * signal >= 1:
         raise InputError(
-            f"appendix-d's r × signal is {brief(str(r * signal))}; keep it below 1, so that A1 is f3's only best arm"
+            f"appendix-d's r × signal is {brief(str(r * signal))}; "
+            "keep it below 1, so that A1 is f3's only best arm"
         )
     return _written_out([[1, 1 + eps, 0, 0], [1, 1 - eps, signal, 0], [1, 1 - eps, signal, r * signal]])

@@ -27,7 +27,7 @@ Score = Callable[[NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]
 def _responses(
     secrets: Sequence[Sequence[int]], guesses: NDArray[Any], score: Score, top: int
 ) -> NDArray[Any]:
-    """A response is a sum over the secret's symbols, and secrets share most terms, so a row costs a few additions."""
+    """A response is a sum over the secret's symbols. Secrets share terms, so a row is a few additions."""
     codes = np.zeros((len(secrets), len(guesses)), code_type(top + 1))
     by_place = np.ascontiguousarray(guesses.T)
 
@@ -88,7 +88,8 @@ def wordle(answer_list: WordList, guess_list: WordList) -> Recipe:
     )
     if len(answers[0]) != len(listed[0]):
         raise InputError(
-            f"the answers have {len(answers[0])} letters and the guesses {len(listed[0])}; give lists of one length"
+            f"the answers have {len(answers[0])} letters and the guesses {len(listed[0])}; "
+            "give lists of one length"
         )
     if len(answers[0]) > _MAX_LETTERS:
         raise InputError(f"the word {answers[0][:40]!r} is past the limit of {_MAX_LETTERS} letters")
@@ -103,7 +104,7 @@ def _wordle_table(answers: list[str], guesses: list[str]) -> Table:
     weights = 3 ** np.arange(len(answers[0]))[::-1]
 
     def score(secret: NDArray[np.bool_], guessed: NDArray[np.bool_]) -> NDArray[Any]:
-        # The answer's copies of a letter that are not green turn the guess's spare copies yellow, from the left.
+        # The answer's copies that are not green turn the guess's spare copies yellow, from the left.
         spare = guessed & ~secret
         yellow = spare & (spare.cumsum(0) <= (secret & ~guessed).sum(0))
         return np.asarray(weights @ (2 * (guessed & secret) + yellow))

@@ -146,7 +146,8 @@ def theorem17(eps: Fraction) -> Recipe:
     size = int(1 / eps) + 1
     if size > _THEOREM_17_ROWS:
         raise InputError(
-            f"theorem17 at eps = {brief(str(eps))} has {amount(size)} rows, and row n holds 2^(-2^n), which is past the limit on digits "
+            f"theorem17 at eps = {brief(str(eps))} has {amount(size)} rows, and row n holds 2^(-2^n), "
+            "which is past the limit on digits "
             f"beyond {_THEOREM_17_ROWS} rows; give an eps above 1/{_THEOREM_17_ROWS}"
         )
 

@@ -1,4 +1,4 @@
-"""Random tables that a seed fixes for good: they use only PCG64's raw stream, which NumPy promises to keep."""
+"""Random tables that a seed fixes for good: they use only PCG64's raw stream, which NumPy keeps stable."""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -27,7 +27,7 @@ _SHARE = re.compile(r"\s*(?:\d+|0,\d+)\s*")
 
 
 def read_delimited(source: Source, options: Options, shares: bool = False) -> Grid:
-    """The grid of a text file. With `shares`, lines such as `0,25` are one number, as in a list of weights."""
+    """The grid of a text file. With `shares`, a line such as `0,25` is one number: a weight."""
     lines = ("\n" if _RULE.fullmatch(line) else line for line in source.lines(options.encoding))
     sample = _sample(lines)
     declared = _DECLARATION.fullmatch(sample[0]) if sample else None
@@ -40,9 +40,7 @@ def read_delimited(source: Source, options: Options, shares: bool = False) -> Gr
         delimiter = "\t"
     else:
         delimiter = _recognise(source.name, filled)
-    grid = collect(
-        source.name, _records(source.name, chain(sample, lines), delimiter), options.max_cells, delimiter
-    )
+    grid = collect(source.name, _records(source.name, chain(sample, lines), delimiter), options, delimiter)
     grid.facts.insert(0, f"{_NAMES.get(delimiter, repr(delimiter))}-separated")
     return grid
 
@@ -102,7 +100,8 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Record
             start = read + 1
     except csv.Error:
         raise InputError(
-            f"{name}, line {start} starts a cell that is past the limit of {csv.field_size_limit():,} characters; "
+            f"{name}, line {start} starts a cell that is past the limit of {csv.field_size_limit():,} "
+            "characters; "
             "look for a quote that is never closed, or give --delimiter"
         ) from None
 
@@ -134,7 +133,7 @@ def _comma_numbers(rows: list[list[str]]) -> int:
 
 
 def _recognise(name: str, sample: list[str]) -> str:
-    """The mark that cuts the most lines to one length. Spaces are the last resort, since names hold them too."""
+    """The mark that cuts the most lines to one length. Spaces come last, since names hold them too."""
     cuts = {mark: _cut(sample, mark) for mark in _NAMES}
     likely = []
     for mark, rows in cuts.items():

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hdsolve.coding import Codes, first_cell
 from hdsolve.errors import InputError
 from hdsolve.exact import brief
+from hdsolve.formats.options import Options
 from hdsolve.formats.spellings import spells_number
 from hdsolve.formats.spreadsheet import as_written
 from hdsolve.limits import MAX_SIDE, require_size, require_spellings
@@ -23,6 +24,7 @@ BLANK, NUMBER, TEXT = range(3)
 Record = tuple[int, list[str]]
 
 _MAX_TITLE_LINES = 20
+_LOOK_AHEAD = 100
 _WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _INVISIBLE = str.maketrans("\n\u00a0\u2009\u202f", "    ", "\u200b\u200e\u200f\u2060\ufeff\x1a")
 
@@ -94,7 +96,7 @@ def cleaned(typed: str) -> str:
 
 @dataclass
 class _Lines:
-    """The lines that hold something, end to end. `widths` count trailing empty cells, and `extents` do not."""
+    """The lines that hold something, end to end. `widths` count trailing empty cells; `extents` do not."""
 
     name: str
     flat: Codes
@@ -115,19 +117,19 @@ class _Lines:
         return self.flat[self.starts[start] : self.starts[min(start + count, len(self.extents))]]
 
 
-def collect(name: str, records: Iterable[Record], max_cells: int, delimiter: str | None = None) -> Grid:
+def collect(name: str, records: Iterable[Record], options: Options, delimiter: str | None = None) -> Grid:
     """The grid of a file's records, without its title and its empty lines and columns.
 
     Lines must be of one length if they were parted by a `delimiter`.
     """
-    lines = _encode(name, records, max_cells)
-    skipped = _title_length(lines)
+    lines = _encode(name, records, options.max_cells)
+    skipped = _title_length(lines, headed=options.header is not False)
     extents, widths, numbers = lines.extents[skipped:], lines.widths[skipped:], lines.numbers[skipped:]
     width = int(extents.max())
     shifted = int(delimiter in (" ", "\t") and _lacks_corner(lines, skipped, width))
     if delimiter and (widths[shifted:] < width).any():
         raise _ragged(lines, skipped, delimiter)
-    require_size(name, len(extents) - 1, width - 1, max_cells)
+    require_size(name, len(extents) - 1, width - 1, options.max_cells)
     codes = _rectangle(lines.cells(skipped, len(extents)), extents, width)
     if shifted:
         codes[0] = np.roll(codes[0], 1)
@@ -176,30 +178,34 @@ def _commonest(numbers: NDArray[Any]) -> int:
     return int(numbers[counts[numbers].argmax()])
 
 
-def _title_length(lines: _Lines) -> int:
+def _title_length(lines: _Lines, headed: bool) -> int:
     """How many lines at the top are a title.
 
-    A title is text that does not span the table. A row that lost some cells looks the same, so unless a line could
-    be no such row, it is passed over only when a header follows.
+    A title is text that does not span the table. A row that lost some cells looks the same, so unless a line
+    could be no such row, it is passed over only when a header follows.
     """
-    usual, count, sure, passed = _commonest(lines.extents[::-1]), 0, 0, 0
+    spanning = lines.extents[lines.extents >= min(2, lines.extents[-1])]
+    usual, count, sure, passed = _commonest(spanning[::-1]), 0, 0, 0
     last = lines.cells(len(lines.extents) - 1)
     named = lines.kinds[last[np.flatnonzero(last)[0]]] == TEXT
     while count < min(_MAX_TITLE_LINES, len(lines.extents) - 1) and lines.extents[count] != usual:
         filled = lines.cells(count)[lines.cells(count) > 0]
         if lines.kinds[filled[0]] != TEXT and len(filled) > 1:
             break
+        recurs = np.isin(filled[1:], lines.cells(count + 2, _LOOK_AHEAD)).any()
+        if recurs and 2 * len(filled) > usual and lines.extents[count] < usual <= lines.widths[count]:
+            break  # A row whose last cells are empty.
         apart = lines.numbers[count + 1] > lines.numbers[count] + 1
         alone = len(filled) == 1 and lines.kinds[filled[0]] == TEXT and (apart or not named)
         sure += sure == count and (alone or lines.spellings[filled[0]].startswith("#"))
         count += 1
-        passed = count if _heads(lines, count) else passed
+        passed = count if headed and _heads(lines, count) else passed
     return int(max(passed, sure))
 
 
 def _heads(lines: _Lines, index: int) -> bool:
     """Whether a line is plainly a header: an empty corner, or words that the next lines do not use."""
-    cells, below = lines.cells(index), lines.cells(index + 1, 100)
+    cells, below = lines.cells(index), lines.cells(index + 1, _LOOK_AHEAD)
     if not len(below) or len(cells) < 2:
         return False
     corner = np.flatnonzero(cells)[0] > np.flatnonzero(below)[0]
@@ -218,7 +224,9 @@ def _lacks_corner(lines: _Lines, first: int, width: int) -> bool:
     counts = any(spelled == list(map(str, range(start, start + len(names)))) for start in (0, 1))
     named = counts or ((lines.kinds[names] == TEXT).all() and len(set(spelled)) == len(names))
     header = lines.cells(first)
-    worded = (lines.kinds[header] == TEXT).all() and not np.isin(header, lines.cells(first + 1, 100)).any()
+    worded = (lines.kinds[header] == TEXT).all() and not np.isin(
+        header, lines.cells(first + 1, _LOOK_AHEAD)
+    ).any()
     return bool(named and worded)
 
 

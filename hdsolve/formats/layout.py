@@ -16,13 +16,17 @@ from hdsolve.names import distinct_names, locate
 _LEAST_COUNT = 5
 _LEAST_NAMES = 8
 _CORNER = re.compile(r"|Unnamed: 0")
+_PLACEHOLDER = re.compile(r"Unnamed: \d+|Column\d+")
 _HEADING = re.compile(r"id|name|row|label|class|fault|cause|hypothesis|function", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+]?\d+")
 
 
 class Layout(NamedTuple):
-    """The parts of a grid, by column. `question` and `doubts` matter under `guess` and `identify` only."""
+    """The parts of a grid, by column.
+
+    `question` and `doubts` matter under `guess` and `identify`; `numbering` under `max`.
+    """
 
     header: bool
     titles: tuple[str, ...]
@@ -30,6 +34,7 @@ class Layout(NamedTuple):
     label: int | None
     queries: list[int]
     question: str | None
+    numbering: str | None
     doubts: list[str]
 
 
@@ -46,6 +51,7 @@ def find_layout(grid: Grid, options: Options) -> Layout:
     titles = _titles(written, names)
     label = None if options.label is None else locate(titles, options.label, "column")
     dropped = {locate(titles, wanted, "column") for wanted in options.dropped}
+    dropped |= {at for at in range(1, width) if _is_placeholder(below, written[at], at)}
     question = None
     if options.names is None and (label == 0 or 0 in dropped):
         names = None
@@ -65,7 +71,8 @@ def find_layout(grid: Grid, options: Options) -> Layout:
     if header:
         _check_rows(grid, queries, names, asked=options.header is not None)
     doubts = _names_among_queries(below, titles, queries) if options.names is None else []
-    return Layout(header, titles, names, label, queries, question, doubts)
+    numbering = _numbering(below, titles[0]) if question else None
+    return Layout(header, titles, names, label, queries, question, numbering, doubts)
 
 
 def _names_column(below: Grid, written: list[str], header: bool, options: Options) -> int | None:
@@ -76,6 +83,11 @@ def _names_column(below: Grid, written: list[str], header: bool, options: Option
     if isinstance(options.names, bool):
         return 0 if options.names else None
     return locate(_titles(written, None), options.names, "column")
+
+
+def _is_placeholder(below: Grid, title: str, column: int) -> bool:
+    """Whether a column is an empty one, to which pandas or Excel has given a title."""
+    return bool(_PLACEHOLDER.fullmatch(title) and (below.kinds[below.codes[:, column]] == BLANK).all())
 
 
 def _titles(written: list[str], names: int | None) -> tuple[str, ...]:
@@ -124,7 +136,8 @@ def _has_header(grid: Grid) -> bool:
 
 def _ask_header(grid: Grid, at: int, why: str) -> InputError:
     return InputError(
-        f"{grid.place(0, at)}: {brief(grid.spellings[grid.codes[0, at]])} {why}, so this may be a header or a row; "
+        f"{grid.place(0, at)}: {brief(grid.spellings[grid.codes[0, at]])} {why}, so this may be a header "
+        "or a row; "
         "say which with --header or --no-header"
     )
 
@@ -173,7 +186,8 @@ def _shared(below: Grid) -> Codes:
 def _warn_of_shared_names(below: Grid) -> None:
     if 2 * len(shared := _shared(below)) > len(below.codes):
         logging.getLogger("hdsolve").warning(
-            "%s: the first column is read as names, though other columns hold %s too; give --no-names if it is a query",
+            "%s: the first column is read as names, though other columns hold %s too; "
+            "give --no-names if it is a query",
             below.name,
             brief(below.spellings[shared[0]]),
         )
@@ -191,8 +205,19 @@ def _question(below: Grid, title: str) -> str | None:
     if not any(whole) or not (np.array(whole) | (below.kinds[cells] == TEXT)).all():
         return None
     return (
-        f"{below.name}: the first column, {brief(title)}, holds a different whole number in every row, so it may be "
+        f"{below.name}: the first column, {brief(title)}, holds a different whole number in every row, so "
+        "it may be "
         "the rows' names or a query that tells them all apart; say which with --names @1 or --no-names"
+    )
+
+
+def _numbering(below: Grid, title: str) -> str | None:
+    counts = len(below.codes) >= _LEAST_COUNT and is_count(below.texts(below.codes[:, 0]))
+    if not counts and not _HEADING.fullmatch(title):
+        return None
+    return (
+        f"{below.name}: the first column, {brief(title)}, seems to number the rows, but is read as a query; "
+        "give --names @1 if it is none, or --no-names if it is one"
     )
 
 

@@ -22,7 +22,7 @@ def read_array(source: Source, options: Options, shares: bool) -> Grid:
     """The grid of an array of rows by queries. With `shares`, a vector is one column."""
     cells = _load(source, options.max_cells, shares)
     if cells.dtype.kind == "U":
-        return collect(source.name, enumerate((row.tolist() for row in cells), 1), options.max_cells)
+        return collect(source.name, enumerate((row.tolist() for row in cells), 1), options)
     codes, items = code_array(cells, source.name)
     spellings = ["" if item != item and options.blank is not None else str(item) for item in items]
     lines, columns = (np.arange(1, size + 1) for size in cells.shape)

@@ -27,7 +27,8 @@ _notes = logging.getLogger("hdsolve")
 def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> tuple[int, ...]:
     """Whole numbers in the prior's proportions, one for each distinct row. Merged rows pool their weights.
 
-    `prior` is a file, whose `column` holds the weights; a mapping from row names; or a sequence in the rows' order.
+    `prior` is a file, whose `column` holds the weights; a mapping from row names; or a sequence in the rows'
+    order.
     """
     what, grid = "the prior", None
     if isinstance(prior, str | os.PathLike):
@@ -172,7 +173,8 @@ def _has_header(grid: Grid, count: int, names: int | None, is_name: Any) -> int:
         return int(worded and (first != NUMBER).all())
     if not worded and not is_count([text for text in grid.texts(grid.codes[0]) if text]):
         _notes.warning(
-            "%s has one line more than the table has rows, so its first line, of numbers, is read as a header",
+            "%s has one line more than the table has rows, so its first line, of numbers, is read as a "
+            "header",
             grid.name,
         )
     return 1
@@ -197,7 +199,8 @@ def _weights_column(grid: Grid, header: int, names: int | None, wanted: str | in
             grid.delimiter == "," and not header
         )
         raise InputError(
-            f"{grid.name} has {len(numeric)} columns of numbers; choose the weights with --prior-column, by name "
+            f"{grid.name} has {len(numeric)} columns of numbers; "
+            "choose the weights with --prior-column, by name "
             f"({listing([titles[at] for at in numeric])}) or by position (@{numeric[-1] + 1}){commas}"
         )
     return (numeric or others)[-1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from hdsolve.coding import first_cell, occurring
 from hdsolve.errors import InputError
-from hdsolve.exact import Value, brief, spell, to_value
+from hdsolve.exact import Value, brief, is_number, spell, to_value
 from hdsolve.formats import npy, stored, workbook
 from hdsolve.formats.coarsen import coarsened, coarsening_facts
 from hdsolve.formats.delimited import read_delimited
@@ -34,14 +34,14 @@ _MOST_WARNINGS = 3
 
 
 def read_file(path: object, options: Options) -> Table:
-    """The table in a file. The file's first bytes tell its format, so a wrong suffix or a pipe does no harm."""
+    """The table in a file. Its first bytes tell its format, so a wrong suffix or a pipe does no harm."""
     with open_source(path) as source:
         if is_json(source):
             document = stored.parse(source, options.encoding)
             if not isinstance(document, list):
                 table = stored.table_of(source.name, document, options.max_cells)
                 return reshaped(table, options, "a saved table")
-            grid = stored.grid_of(source.name, document, options.max_cells)
+            grid = stored.grid_of(source.name, document, options)
         else:
             grid = read_grid(source, options)
     return _interpret(grid.transposed() if options.transpose else grid, options)
@@ -91,7 +91,7 @@ def _interpret(grid: Grid, options: Options) -> Table:
     body = grid.part(layout.header, layout.queries)
     require_size(grid.name, *body.codes.shape, options.max_cells)
     origin = Origin([*grid.facts, *_layout_facts(layout, options)], question=layout.question)
-    origin.encoding, origin.decimal = options.encoding, options.decimal
+    origin.encoding, origin.decimal, origin.numbering = options.encoding, options.decimal, layout.numbering
     entries = cell_values(body, options, origin.facts)
     origin.warnings += layout.doubts + _lookalikes(body, entries)
     is_text = np.zeros(len(grid.spellings), bool)
@@ -106,11 +106,14 @@ def _interpret(grid: Grid, options: Options) -> Table:
     labels = (
         None if layout.label is None else _labels(grid.part(layout.header, [layout.label]), options, origin)
     )
-    percentages = {
-        value: grid.spellings[code] for code, value in entries.items() if grid.spellings[code][-1:] == "%"
+    # A number such as 50% or 0,5 is shown as it was written.
+    legend = {
+        value: text
+        for code, value in entries.items()
+        if not isinstance(value, str) and (text := grid.spellings[code]) and not is_number(text)
     }
     return Table._from_codes(
-        body.codes, coarsened(body.codes, values, options), rows, queries, percentages, labels, origin
+        body.codes, coarsened(body.codes, values, options), rows, queries, legend, labels, origin
     )
 
 
@@ -124,7 +127,8 @@ def _labels(column: Grid, options: Options, origin: Origin) -> list[str]:
 
 def _layout_facts(layout: Layout, options: Options) -> list[str]:
     def column(at: int) -> str:
-        return f"column {brief(layout.titles[at]) if layout.header and layout.titles[at] != f'@{at + 1}' else at + 1}"
+        titled = layout.header and layout.titles[at] != f"@{at + 1}"
+        return f"column {brief(layout.titles[at]) if titled else at + 1}"
 
     return [
         *["transposed"] * bool(options.transpose),
@@ -138,7 +142,7 @@ def _layout_facts(layout: Layout, options: Options) -> list[str]:
 
 
 def _lookalikes(grid: Grid, values: Mapping[int, Value]) -> list[str]:
-    """Warnings about spellings that count as one response, and about those that do not but for their case."""
+    """Warnings about spellings that are one number, or that differ only in their case."""
     first: dict[object, int] = {}
     pairs = []
     for code, value in values.items():

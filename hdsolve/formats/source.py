@@ -50,7 +50,8 @@ class Source(NamedTuple):
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if "\0" in line:
                     raise InputError(
-                        f"{self.name}, line {number} holds a NUL character, so it is not {text.encoding} text; "
+                        f"{self.name}, line {number} holds a NUL character, so it is not {text.encoding} "
+                        "text; "
                         "remove it, or name the encoding, such as --encoding utf-16-le"
                     )
                 if len(line) > longest:

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets spell them: decimal commas, grouped digits, percentages, a typeset minus."""
+"""Numbers as people spell them: decimal commas, grouped digits, percentages, a typeset minus."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -66,7 +66,8 @@ def read_values(
         possible = marks or ({"point"} if dotted and not semicolons else set())
         if len(possible) != 1 or (dotted and "comma" in possible and not semicolons):
             raise InputError(
-                f"{place(code)}: {brief(spellings[code])} reads as {float(min(readings.values(), key=abs)):g} or as "
+                f"{place(code)}: {brief(spellings[code])} reads as "
+                f"{float(min(readings.values(), key=abs)):g} or as "
                 "a thousand times that; name the decimal mark with --decimal point or --decimal comma"
             )
         values[code] = readings[min(possible)]

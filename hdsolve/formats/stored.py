@@ -11,6 +11,7 @@ from hdsolve.coding import Codes, code_type
 from hdsolve.errors import InputError
 from hdsolve.exact import Value, brief, to_number
 from hdsolve.formats.grid import Grid, collect
+from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
 from hdsolve.limits import MAX_NESTING, MAX_UNPACKED, require_size
 from hdsolve.table import Table
@@ -47,7 +48,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def grid_of(name: str, rows: list[Any], max_cells: int) -> Grid:
+def grid_of(name: str, rows: list[Any], options: Options) -> Grid:
     """The grid of a plain list of rows."""
     for number, row in enumerate(rows, 1):
         if (
@@ -59,7 +60,7 @@ def grid_of(name: str, rows: list[Any], max_cells: int) -> Grid:
                 f"{name}, row {number} is {brief(row)}; give rows as lists of cells, all of one length"
             )
     cells = (["" if c is None else c if isinstance(c, str) else str(int(c)) for c in row] for row in rows)
-    grid = collect(name, enumerate(cells, 1), max_cells)
+    grid = collect(name, enumerate(cells, 1), options)
     grid.facts.insert(0, "JSON")
     return grid
 
@@ -101,7 +102,8 @@ def _codes(name: str, cells: object, shape: tuple[int, int], count: int) -> Code
         whole = isinstance(row, list) and len(row) == shape[1] and set(map(type, row)) == {int}
         if not whole or min(row) < 0 or max(row) >= count:
             raise InputError(
-                f'{name}: row {number} of "cells" is {brief(row)}; it must hold {shape[1]} whole numbers below {count}'
+                f'{name}: row {number} of "cells" is {brief(row)}; '
+                f"it must hold {shape[1]} whole numbers below {count}"
             )
     return np.array(cells, code_type(count))
 

@@ -13,6 +13,7 @@ from hdsolve.formats.grid import Grid, Record, collect
 from hdsolve.formats.npy import as_double
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
+from hdsolve.formats.spreadsheet import as_text, as_written
 from hdsolve.limits import MAX_SIDE, MAX_UNPACKED
 from hdsolve.names import listing, locate
 from hdsolve.table import Table
@@ -31,7 +32,7 @@ def read_workbook(source: Source, options: Options) -> Grid:
             _check_archive(source.name, packed)
             book = openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)
             sheet = _choose_sheet(source.name, book.worksheets, options.sheet)
-            grid = collect(source.name, _records(sheet, options.decimal), options.max_cells)
+            grid = collect(source.name, _records(sheet, options.decimal), options)
     except (InputError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever its ZIP and XML parsers raise.
@@ -76,7 +77,11 @@ def _records(sheet: Any, decimal: str | None) -> Iterator[Record]:
     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > MAX_SIDE:
             raise InputError(f"sheet {brief(sheet.title)} is past the limit of {MAX_SIDE:,} rows")
-        yield number, [_spelling(cell, decimal) for cell in cells]
+        # A formatted row may run on, empty, to the sheet's last column.
+        stop = filled = len(cells) - cells.count(None)
+        while stop - cells[:stop].count(None) < filled:
+            stop = min(2 * stop, len(cells))
+        yield number, [_spelling(cell, decimal) for cell in cells[:stop]]
 
 
 def _spelling(cell: object, decimal: str | None) -> str:
@@ -102,7 +107,9 @@ def write_workbook(table: Table, stream: BinaryIO) -> None:
     def typed(entries: Iterable[float | str]) -> Iterator[Any]:
         for entry in entries:
             if isinstance(entry, str):
-                cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", entry))
+                # Reading drops an apostrophe that guards a formula, so a user's own gets a second.
+                guarded = entry if as_written(entry) == entry else as_text(entry)
+                cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", guarded))
                 cell.data_type = "s"
                 yield cell
             else:

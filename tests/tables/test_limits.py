@@ -102,7 +102,7 @@ def test_families_past_the_limits_are_refused_with_their_size(tmp_path):
 
 def test_no_family_builds_for_long_on_huge_parameters(tmp_path):
     specs = [
-        f"{each.name}:{','.join(['1000000000000' if at == huge else given for at, given in enumerate(example)])}"
+        f"{each.name}:{','.join([*example[:huge], str(10**12), *example[huge + 1 :]])}"
         for each in FAMILIES.values()
         if (example := each.example.partition(":")[2].split(",")) != [""]
         for huge in range(len(example))

@@ -59,11 +59,12 @@ SAVED = {
     "empty-rows": "\n\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "trailing-columns": CLEAN.replace("\n", ",,\n"),
     "header-ends-in-comma": CLEAN.replace("b\n", "b,\n"),
+    "resaved-by-pandas": CLEAN.replace("\n", ",\n").replace("b,", "b,Unnamed: 3"),
     "starts-at-b2": ",,,\n" + "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "empty-corner": CLEAN.removeprefix("cause"),
     "aligned": 'cause       a     b\nZoë        .5  1200\n"old fuse" -2     3 \n wire       1     0\n',
     "r": '"a" "b"\n"Zoë" 0.5 1200\n"old fuse" -2 3\n"wire" 1 0\n',
-    "markdown": "| cause | a | b |\n|---|:--:|---|\n| Zoë | 0.5 | 1200 |\n| old fuse | -2 | 3 |\n| wire | 1 | 0 |\n",
+    "markdown": "|cause|a|b|\n|---|:--:|---|\n| Zoë | 0.5 | 1200 |\n|old fuse|-2|3|\n|wire|1|0|\n",
     "fenced": f"```csv\n{CLEAN}```\n",
     "json-rows": '[["cause","a","b"],["Zoë",0.5,1200],["old fuse",-2,3],["wire",true,0]]',
 }
@@ -110,6 +111,8 @@ def test_ways_of_saving(read, way, caplog):
         ("id,a,b\n7,1,0\n9,0,1\n", {"goal": "guess", "names": "id"}, [[1, 0], [0, 1]]),
         ("id,a,b\n7,1,0\n9,0,1\n", {"goal": "guess", "drop": [1]}, [[1, 0], [0, 1]]),
         ("p,1,2\nq,3,4\n", {"drop": "x1"}, [[2], [4]]),
+        ("Title\nSubtitle\n1,0\n", {}, [[1, 0]]),
+        ("p,y,\nq,u,z\nr,n,n\n", {"header": False, "blank": 0}, [["y", 0], ["u", "z"], ["n", "n"]]),
         ("a,n\n1,p\n2,q\n", {"names": "@2"}, [[1], [2]]),
         ("n,3,1\np,5,6\n", {"header": True, "drop": [3]}, [[6]]),
         ("n,3,1\np,5,6\n", {"header": True, "drop": ["@3"]}, [[5]]),
@@ -135,6 +138,7 @@ def test_rules_and_options(read, content, options, cells):
         ("1,2\n3,NaN\n", {"goal": "guess"}, "line 2, column 2.*NaN"),
         ("a,b\n\n1,2\n3,x\n", {"goal": "max"}, "line 4, column 2.*'x'.*--goal guess"),
         ("1,2\n3,x\n", {"goal": "max", "transpose": True, "names": False}, "line 2, column 2"),
+        ("p,y,\nq,u,z\nr,n,y\n", {"blank": 0}, "recurs below"),
         ("y,n\nn,y\n", {}, "recurs below.*--header or --no-header"),
         ("n,a,2020\np,1,2\n", {}, "--header"),
         ("id,a\n7,1\n9,1\n", {"goal": "identify"}, "--names.*--no-names"),
@@ -180,9 +184,10 @@ def test_doubts_are_warned_of(read, content, words, caplog):
     assert words in caplog.text
 
 
-def test_the_question_waits_for_the_goal(read):
+def test_the_question_waits_for_the_goal(read, caplog):
     table = read("id,a\n7,1\n9,1\n")
     table._check_goal("max")
+    assert "number the rows" in caplog.text
     with pytest.raises(InputError, match="--no-names"):
         table._check_goal("guess")
 

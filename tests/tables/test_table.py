@@ -22,8 +22,21 @@ def entries(table):
 
 
 @pytest.mark.parametrize(
-    "cell", ["0.1", " 0.10 ", "1e-1", "1/10", 0.1, np.float32(0.1), np.float16(0.1), Decimal("0.1"), F(1, 10), sympy.Rational(1, 10), sympy.Float("0.1")]
-)  # fmt: skip
+    "cell",
+    [
+        "0.1",
+        " 0.10 ",
+        "1e-1",
+        "1/10",
+        0.1,
+        np.float32(0.1),
+        np.float16(0.1),
+        Decimal("0.1"),
+        F(1, 10),
+        sympy.Rational(1, 10),
+        sympy.Float("0.1"),
+    ],
+)
 def test_one_tenth_is_exact_however_it_arrives(cell):
     assert Table([[cell]]).values == (F(1, 10),)
 
