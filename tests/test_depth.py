@@ -106,7 +106,7 @@ def test_a_spent_budget_leaves_proved_bounds(tmp_path):
     depth, _ = certified(task, tmp_path / "cert")
     lower, upper = certified(task, tmp_path / "cert", time_limit=0)
     assert lower < depth <= upper
-    assert certified(replace(task, max_depth=int(depth)), tmp_path / "cert", time_limit=0) == (lower, None)
+    assert certified(replace(task, max_depth=int(depth) - 1), tmp_path / "cert", time_limit=0) == (lower, None)
 
 
 @pytest.mark.parametrize("remote", [False, True])

@@ -5,7 +5,7 @@ import numpy as np
 from hdsolve.jit import inner_kernel
 from hdsolve.problem import FINISHED
 from hdsolve.trees.depth.counting import unlike_pairs
-from hdsolve.trees.depth.layout import FRESH, LABEL_BINS, NONE, Work, inline_kernel
+from hdsolve.trees.depth.layout import FRESH, LABEL_BINS, NONE, Work
 
 
 @inner_kernel
@@ -38,7 +38,7 @@ def split(work: Work, level: int) -> None:
     stack.status[0].work += 4 * len(rows) + 2 * board.responses[node.query] + 20
 
 
-@inline_kernel
+@inner_kernel
 def hardest_block(work: Work, level: int) -> int:
     """The block to search next: the likeliest to fail. NONE once all have plans."""
     blocks, chosen, hardest = work.stack.blocks[level], NONE, NONE
@@ -48,7 +48,7 @@ def hardest_block(work: Work, level: int) -> int:
     return chosen
 
 
-@inline_kernel
+@inner_kernel
 def open_block(work: Work, level: int, b: int) -> None:
     """Make a block the node's child. Its plan goes after those of the blocks before it."""
     node, child, block = work.stack.nodes[level], work.stack.nodes[level + 1], work.stack.blocks[level, b]
@@ -57,7 +57,7 @@ def open_block(work: Work, level: int, b: int) -> None:
     child.plan_at, child.top = node.plan_end, node.top + node.count
 
 
-@inline_kernel
+@inner_kernel
 def close_block(work: Work, level: int) -> None:
     """Note where the child that fitted has left its plan."""
     node, child = work.stack.nodes[level], work.stack.nodes[level + 1]

@@ -20,24 +20,23 @@ from hdsolve.trees.depth.layout import (
     ORBITS,
     RECENT_CORES,
     Work,
-    inline_kernel,
 )
 
 UNLOGGED = 0
 
 
-@inline_kernel
+@inner_kernel
 def mix(value: int) -> int:
     value = (value ^ (value >> 31)) * 0x2545F4914F6CDD1D + 0x632BE59BD9B4E019
     return (value ^ (value >> 29)) * 0x369DEA0F31A53F85
 
 
-@inline_kernel
+@inner_kernel
 def bit(query: int) -> np.uint64:
     return np.uint64(1) << np.uint64(query & 63)
 
 
-@inline_kernel
+@inner_kernel
 def together(work: Work, one: int, other: int, word: int) -> np.uint64:
     """One word of the mask of queries that leave two rows in one block."""
     planes = work.board.planes
@@ -47,7 +46,7 @@ def together(work: Work, one: int, other: int, word: int) -> np.uint64:
     return ~apart
 
 
-@inline_kernel
+@inner_kernel
 def start_core(work: Work, level: int) -> None:
     """Give a node an empty core, and every query to try."""
     stack, node = work.stack, work.stack.nodes[level]
@@ -56,7 +55,7 @@ def start_core(work: Work, level: int) -> None:
         stack.whole[level, word] = stack.untried[level, word] = work.board.everything[word]
 
 
-@inline_kernel
+@inner_kernel
 def add_row(work: Work, level: int, row: int) -> None:
     node = work.stack.nodes[level]
     if node.anchor == NONE:
@@ -66,7 +65,7 @@ def add_row(work: Work, level: int, row: int) -> None:
     work.stack.status[0].work += work.board.planes.shape[1] * len(work.board.everything) // 2 + 1
 
 
-@inline_kernel
+@inner_kernel
 def absorb(work: Work, level: int) -> None:
     """Add the core that stands one level down to this node's, and strike out the queries that it defeats."""
     stack, node, child = work.stack, work.stack.nodes[level], work.stack.nodes[level + 1]
@@ -79,7 +78,7 @@ def absorb(work: Work, level: int) -> None:
     node.children += 1
 
 
-@inline_kernel
+@inner_kernel
 def on_path(work: Work, level: int, whole: Array, anchor: int) -> bool:
     """Whether a core lies among the rows that the path to a node leaves."""
     for above in range(level - 1, -1, -1):
@@ -89,7 +88,7 @@ def on_path(work: Work, level: int, whole: Array, anchor: int) -> bool:
     return True
 
 
-@inline_kernel
+@inner_kernel
 def remember(work: Work, level: int) -> None:
     """Keep a node's core for similar sets."""
     stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
@@ -119,17 +118,16 @@ def absorb_recent(work: Work, level: int) -> None:
     stack.status[0].work += 2 * min(count, RECENT_CORES)
 
 
-@inline_kernel
-def conclude(work: Work, level: int, kind: int, at: int, count: int) -> None:
-    """Name the lemma of a refuted node, which lists `count` rows from `at`, and log it if a proof is wanted."""
-    logging = work.stack.status[0].logging
-    work.stack.nodes[level].lemma = _log(work, level, kind, at, count) if logging else UNLOGGED
-
-
 @inner_kernel
-def _log(work: Work, level: int, kind: int, at: int, count: int) -> int:
-    """A lemma is named by a hash of its content, so that every worker and every resumed run agrees on names."""
+def conclude(work: Work, level: int, kind: int, at: int, count: int) -> None:
+    """Name the lemma of a refuted node, which lists `count` rows from `at`, and log it if a proof is wanted.
+
+    The name is a hash of the content, so that every worker and every resumed run agrees on it.
+    """
     stack, node, status, log = work.stack, work.stack.nodes[level], work.stack.status[0], work.stack.log
+    node.lemma = UNLOGGED
+    if not status.logging:
+        return
     children, steps = 0 if kind == COUNT else node.children, level if kind == ORBITS else 0
     start, end = status.logged, status.logged + LEMMA_HEADER
     log[start + 1], log[start + 2] = kind, node.depth + 1
@@ -146,17 +144,16 @@ def _log(work: Work, level: int, kind: int, at: int, count: int) -> int:
     for i in range(start + 1, end):
         name = mix(name + log[i])
     name = (name >> 4) & (2**60 - 1) | 1 << 60
-    log[start], slot = name, name & (len(stack.known) - 1)
+    log[start], node.lemma, slot = name, name, name & (len(stack.known) - 1)
     if stack.known[slot] != name:
         stack.known[slot], status.logged = name, end
-    return name
 
 
-@inline_kernel
+@inner_kernel
 def close_cases(work: Work, level: int) -> None:
     """Finish the core of a node whose every query has failed. Counting and symmetry speak of its whole set."""
     node = work.stack.nodes[level]
     count = node.count if node.counted or node.symmetric else 0
     for i in range(node.at, node.at + count):
-        add_row(work, level, work.stack.rows[i])
+        add_row(work, level, np.int64(work.stack.rows[i]))
     conclude(work, level, ORBITS if node.symmetric else CASES, node.at, count)

@@ -10,7 +10,7 @@ import numpy as np
 from hdsolve.jit import inner_kernel, lowest_bit
 from hdsolve.problem import FINISHED
 from hdsolve.trees.depth.cores import add_row, bit, conclude
-from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work, inline_kernel
+from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work
 
 _SAMPLE_ROWS = 256
 _SIZE_BITS = 24
@@ -33,7 +33,7 @@ def overflows(work: Work, level: int) -> bool:
             chosen += 1
         if chosen > room:
             for j in range(chosen):
-                add_row(work, level, stack.rows[at + j])
+                add_row(work, level, np.int64(stack.rows[at + j]))
             conclude(work, level, COUNT, at, chosen)
             return True
     return False
@@ -66,7 +66,7 @@ def rank_by_sizes(work: Work, level: int) -> None:
         _strike_overfull(work, level, room)
 
 
-@inline_kernel
+@inner_kernel
 def _strike_overfull(work: Work, level: int, room: int) -> None:
     """Blocks that `overflows` will catch are left to it, because it finds a smaller core."""
     stack, node = work.stack, work.stack.nodes[level]
@@ -98,7 +98,7 @@ def rank_by_labels(work: Work, level: int) -> None:
             stack.status[0].work += len(rows) + 4 * board.responses[x]
 
 
-@inline_kernel
+@inner_kernel
 def unlike_pairs(work: Work, code: int) -> int:
     """The pairs of a tallied block whose labels differ. Clears the tally."""
     tally, size, pairs = work.stack.tally, 0, 0

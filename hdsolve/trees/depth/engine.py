@@ -57,8 +57,8 @@ class Verdict(NamedTuple):
 
 class DepthEngine:
     def __init__(self, board: Board, cache: Cache) -> None:
-        self._cache, self._stack = cache, new_stack(board)
-        self._work, self._status = Work(board, self._stack), self._stack.status[0]
+        self._stack = new_stack(board)
+        self._work, self._status = Work(board, self._stack, cache), self._stack.status[0]
         self._groups: PathGroups | None = None
 
     @property
@@ -89,10 +89,10 @@ class DepthEngine:
 
     def advance(self) -> bool:
         until = self.work + SLICE_WORK
-        search(self._work, self._cache, until)
+        search(self._work, until)
         while self._stack.nodes[self._status["level"]]["phase"] == WANTS_GROUP:
             self._give_group(int(self._status["level"]))
-            search(self._work, self._cache, until)
+            search(self._work, until)
         return self._stack.nodes[self._status["root"]]["phase"] in (FITS, REFUTED)
 
     def _give_group(self, level: int) -> None:

@@ -7,14 +7,14 @@ refuted after a handful of rows and of mask operations, however large it is.
 
 import numpy as np
 
-from hdsolve.jit import lowest_bit
+from hdsolve.jit import inner_kernel, lowest_bit
 from hdsolve.trees.depth.cores import absorb, add_row, conclude, remember, start_core, together
-from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work, inline_kernel
+from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work
 
 _SEEN, _ROW, _QUERY = 0, 1, 2
 
 
-@inline_kernel
+@inner_kernel
 def first_untried(work: Work, level: int) -> int:
     for word in range(len(work.board.everything)):
         if work.stack.untried[level, word]:
@@ -22,7 +22,7 @@ def first_untried(work: Work, level: int) -> int:
     return NONE
 
 
-@inline_kernel
+@inner_kernel
 def two_levels(work: Work, level: int) -> bool:
     """Whether a node's query leaves only blocks that one more finishes. It gets the plan, or a block's core."""
     board, stack, node, status = work.board, work.stack, work.stack.nodes[level], work.stack.status[0]
@@ -36,7 +36,7 @@ def two_levels(work: Work, level: int) -> bool:
             mark[_SEEN], mark[_ROW], mark[_QUERY] = stamp, row, NONE
         elif mark[_QUERY] == NONE and board.labels[mark[_ROW]] != board.labels[row]:
             node.code = column[row]
-            mark[_QUERY] = _one_level(work, level + 1, mark[_ROW], row)
+            mark[_QUERY] = _one_level(work, level + 1, mark[_ROW], np.int64(row))
             if mark[_QUERY] == NONE:
                 status.work += 2 * (i - node.at) + 10
                 remember(work, level + 1)
@@ -46,7 +46,7 @@ def two_levels(work: Work, level: int) -> bool:
     return True
 
 
-@inline_kernel
+@inner_kernel
 def _write_plan(work: Work, level: int, stamp: int) -> None:
     node, plan, marks = work.stack.nodes[level], work.stack.plan, work.stack.marks[0]
     plan[node.plan_at], node.plan_end, blocks = node.query, node.plan_at + 1, 0
@@ -59,7 +59,7 @@ def _write_plan(work: Work, level: int, stamp: int) -> None:
         plan[node.plan_at], node.plan_end = plan[node.plan_at + 1], node.plan_at + 1
 
 
-@inline_kernel
+@inner_kernel
 def _one_level(work: Work, level: int, one: int, other: int) -> int:
     """The query that finishes the parent's current block, which holds the unlike rows given; else NONE."""
     stack, node = work.stack, work.stack.nodes[level]
@@ -69,14 +69,14 @@ def _one_level(work: Work, level: int, one: int, other: int) -> int:
         _absorb_pair(work, level, one, other)
         query = first_untried(work, level)
         if query == NONE:
-            conclude(work, level, CASES, 0, 0)
+            conclude(work, level, CASES, np.int64(0), np.int64(0))
             break
         one, other = _unparted_pair(work, level - 1, query)
     stack.status[0].work += 5
     return query
 
 
-@inline_kernel
+@inner_kernel
 def _absorb_pair(work: Work, level: int, one: int, other: int) -> None:
     stack, node = work.stack, work.stack.nodes[level]
     add_row(work, level, one)
@@ -87,12 +87,12 @@ def _absorb_pair(work: Work, level: int, one: int, other: int) -> None:
     if stack.status[0].logging:
         at = len(stack.rows) - 2
         stack.rows[at], stack.rows[at + 1], stack.nodes[level + 1].depth = min(one, other), max(one, other), 0
-        conclude(work, level + 1, COUNT, at, 2)
+        conclude(work, level + 1, COUNT, at, np.int64(2))
         stack.children[level, node.children] = stack.nodes[level + 1].lemma
         node.children += 1
 
 
-@inline_kernel
+@inner_kernel
 def _unparted_pair(work: Work, level: int, query: int) -> tuple[int, int]:
     """Two rows of unlike labels in a node's current block that a query keeps together."""
     board, stack, node, status = work.board, work.stack, work.stack.nodes[level], work.stack.status[0]

@@ -1,31 +1,23 @@
 """The arrays of the depth search. A mask is a set of queries, 64 to a word."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel, lean_kernel
+from hdsolve.jit import Array, lean_kernel
 from hdsolve.problem import FINISHED, Problem
-
-F = TypeVar("F", bound=Callable[..., Any])
+from hdsolve.trees.kernels.cache import Cache
 
 NONE = -1
 LABEL_BINS = 4
 RECENT_CORES = 64
 LOG_WORDS = 2**17
-# The phases of a node.
-FRESH, WANTS_GROUP, READY, CHOOSING, FITS, REFUTED = range(6)
+# The phases of a node. FITTED and FAILED become FITS and REFUTED once the finding is published.
+FRESH, WANTS_GROUP, READY, CHOOSING, SPLIT, FITTED, FAILED, FITS, REFUTED = range(9)
 # The kinds of lemma, and the words of one in the log before its children, its rows and its path.
-COUNT, CASES, ORBITS = range(3)
+# As NumPy integers, they do not make Numba compile a callee once for each.
+COUNT, CASES, ORBITS = np.arange(3)
 LEMMA_HEADER = 6
-
-
-def inline_kernel(function: F) -> F:
-    """Compile a kernel into its callers: a call would copy out the description of every array."""
-    compiled: Any = inner_kernel(function)
-    compiled.targetoptions["forceinline"] = True
-    return cast("F", compiled)
 
 
 def _integers(names: str) -> np.dtype[Any]:
@@ -87,6 +79,7 @@ class Stack(NamedTuple):
 class Work(NamedTuple):
     board: Board
     stack: Stack
+    cache: Cache
 
 
 def capacities(problem: Problem, depths: int) -> list[int]:

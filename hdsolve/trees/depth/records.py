@@ -4,22 +4,22 @@ import numpy as np
 
 from hdsolve.jit import inner_kernel
 from hdsolve.trees.depth.cores import UNLOGGED, mix, on_path
-from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work, inline_kernel
-from hdsolve.trees.kernels.cache import MISSING, Cache, find, read, store
+from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work
+from hdsolve.trees.kernels.cache import MISSING, find, read, store
 
 # A record's value is _A_PLAN, or _A_CORE plus the name of the core's lemma.
 _A_PLAN, _A_CORE = 0, 1
 _LEAST_DEPTH = 2
 
 
-@inline_kernel
+@inner_kernel
 def is_cached(work: Work, depth: int, count: int) -> bool:
     """Whether a node is dear enough to look up."""
     return work.board.use_cache and depth >= _LEAST_DEPTH and count > 2
 
 
 @inner_kernel
-def recall(work: Work, cache: Cache, level: int) -> int:
+def recall(work: Work, level: int) -> int:
     """FITS, with the node's plan in place; REFUTED, with its core; or FRESH if nothing of use is known."""
     stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
     digest = node.depth
@@ -27,10 +27,10 @@ def recall(work: Work, cache: Cache, level: int) -> int:
         digest = digest * 0x100000001B3 + stack.rows[i]
     node.digest = mix(digest)
     stack.status[0].work += 2 * node.count + 100
-    position = find(cache, node.digest, stack.rows, node.at, node.count, node.depth)
+    position = find(work.cache, node.digest, stack.rows, node.at, node.count, node.depth)
     if position == MISSING:
         return FRESH
-    value, length = read(cache, position, stack.spare, np.int64(0), len(stack.spare))
+    value, length = read(work.cache, position, stack.spare, np.int64(0), len(stack.spare))
     if value == _A_PLAN:
         node.plan_end = node.plan_at + length
         for i in range(length):
@@ -47,7 +47,7 @@ def recall(work: Work, cache: Cache, level: int) -> int:
 
 
 @inner_kernel
-def record(work: Work, cache: Cache, level: int) -> None:
+def record(work: Work, level: int) -> None:
     """Store what a node has just found."""
     stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
     value, payload, at, length = np.int64(_A_PLAN), stack.plan, node.plan_at, node.plan_end - node.plan_at
@@ -57,5 +57,5 @@ def record(work: Work, cache: Cache, level: int) -> None:
             payload[2 * word] = np.int32(stack.whole[level, word])
             payload[2 * word + 1] = np.int32(stack.whole[level, word] >> np.uint64(32))
         payload[2 * words] = node.anchor
-    store(cache, node.digest, stack.rows, node.at, node.count, node.depth, value, payload, at, length)
+    store(work.cache, node.digest, stack.rows, node.at, node.count, node.depth, value, payload, at, length)
     stack.status[0].work += 2 * node.count + 100

@@ -3,52 +3,61 @@
 import numpy as np
 
 from hdsolve.jit import inner_kernel, lean_kernel, lowest_bit
+from hdsolve.reference import refer
 from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, open_block, split
 from hdsolve.trees.depth.cores import absorb, absorb_recent, bit, close_cases, remember, start_core, together
 from hdsolve.trees.depth.counting import overflows, rank_by_labels, rank_by_sizes
 from hdsolve.trees.depth.last_levels import first_untried, two_levels
 from hdsolve.trees.depth.layout import (
     CHOOSING,
+    FAILED,
     FITS,
+    FITTED,
     FRESH,
     LOG_WORDS,
     NONE,
     READY,
     REFUTED,
+    SPLIT,
     WANTS_GROUP,
     Work,
-    inline_kernel,
 )
 from hdsolve.trees.depth.records import is_cached, recall, record
-from hdsolve.trees.kernels.cache import Cache
+
+_LOOK_AHEAD_DEPTH = 2
 
 
 @lean_kernel
-def search(work: Work, cache: Cache, until: int) -> None:
+def search(arrays: Work, until: int) -> None:
     """Go on until the root is decided, a node wants its group, the log is full or the work reaches `until`."""
+    work = refer(arrays)
     status, nodes = work.stack.status[0], work.stack.nodes
     while status.work < until and status.logged < LOG_WORDS:
         level = status.level
         node = nodes[level]
         if node.phase == FRESH:
-            node.phase = _enter(work, cache, level)
+            node.phase = _enter(work, level)
         elif node.phase == READY:
             _prepare(work, level)
         elif node.phase == CHOOSING:
-            _try_next_query(work, cache, level)
+            node.phase = _try_next_query(work, level)
+        elif node.phase == SPLIT:
+            node.phase = _next_block(work, level)
+        elif node.phase in (FITTED, FAILED):
+            _publish(work, level)
         elif node.phase == WANTS_GROUP or level == status.root:
             return
         else:
-            _return_to(work, cache, level - 1)
+            _return_to(work, level - 1)
 
 
-@inline_kernel
+@inner_kernel
 def _is_forced(work: Work, level: int) -> bool:
     return bool(level == work.stack.status[0].root and work.stack.status[0].forced)
 
 
-@inline_kernel
-def _enter(work: Work, cache: Cache, level: int) -> int:
+@inner_kernel
+def _enter(work: Work, level: int) -> int:
     """Decide a node without trying a query, if that can be done."""
     board, stack, node = work.board, work.stack, work.stack.nodes[level]
     stack.status[0].work += 20
@@ -60,13 +69,13 @@ def _enter(work: Work, cache: Cache, level: int) -> int:
     if overflows(work, level):
         return REFUTED
     if is_cached(work, node.depth, node.count):
-        known = recall(work, cache, level)
+        known = recall(work, level)
         if known != FRESH:
             return known
         start_core(work, level)
     if not board.labelled and node.count <= node.depth + board.capacity[0]:
         # Taking off one row a query is enough, so the first query that does will work.
-        one, other = stack.rows[node.at], stack.rows[node.at + board.capacity[0]]
+        one, other = np.int64(stack.rows[node.at]), np.int64(stack.rows[node.at + board.capacity[0]])
         for word in range(len(board.everything)):
             stack.untried[level, word] &= ~together(work, one, other, word)
         return CHOOSING
@@ -75,7 +84,7 @@ def _enter(work: Work, cache: Cache, level: int) -> int:
     return WANTS_GROUP if under_group and node.depth >= status.symmetric_depth else READY
 
 
-@inline_kernel
+@inner_kernel
 def _one_label(work: Work, level: int) -> bool:
     node, rows, labels = work.stack.nodes[level], work.stack.rows, work.board.labels
     i = node.at + 1
@@ -84,7 +93,7 @@ def _one_label(work: Work, level: int) -> bool:
     return bool(i == node.at + node.count)
 
 
-@inline_kernel
+@inner_kernel
 def _prepare(work: Work, level: int) -> None:
     """Strike out queries by the cheap bounds, and rank the rest where that pays."""
     board, node = work.board, work.stack.nodes[level]
@@ -101,7 +110,7 @@ def _prepare(work: Work, level: int) -> None:
         node.ranked = board.use_ranking
 
 
-@inline_kernel
+@inner_kernel
 def _next_query(work: Work, level: int) -> int:
     stack, chosen = work.stack, first_untried(work, level)
     if stack.nodes[level].ranked and chosen != NONE:
@@ -115,74 +124,59 @@ def _next_query(work: Work, level: int) -> int:
     return chosen
 
 
-@inline_kernel
-def _try_next_query(work: Work, cache: Cache, level: int) -> None:
+@inner_kernel
+def _try_next_query(work: Work, level: int) -> int:
     board, stack, node = work.board, work.stack, work.stack.nodes[level]
     forced, node.query = _is_forced(work, level), _next_query(work, level)
     if node.query == NONE:
-        _leave(work, cache, level, False)
-        return
+        return FAILED
     stack.untried[level, node.query >> 6] ^= bit(node.query)
     if board.labelled and board.use_last_levels and node.depth == 2 and not forced:
-        if two_levels(work, level):
-            _leave(work, cache, level, True)
-        return
+        return FITTED if two_levels(work, level) else CHOOSING
     split(work, level)
+    node.plan_end, node.block = node.plan_at + 1, NONE
     # A query that leaves the set as it is fails with any other, whose core it keeps together.
-    if forced or node.blocks != 1 or stack.blocks[level, 0].count < node.count:
-        node.plan_end = node.plan_at + 1
-        _favour_known_failure(work, cache, level)
-        _next_block(work, cache, level)
+    return SPLIT if forced or node.blocks != 1 or stack.blocks[level, 0].count < node.count else CHOOSING
 
 
-@inline_kernel
-def _favour_known_failure(work: Work, cache: Cache, level: int) -> None:
-    """Look up the lesser blocks before the hardest is searched."""
-    blocks, node, hardest = work.stack.blocks[level], work.stack.nodes[level], hardest_block(work, level)
-    for b in range(node.blocks):
-        if b != hardest and blocks[b].hardness and is_cached(work, node.depth - 2, blocks[b].count):
-            open_block(work, level, b)
-            if recall(work, cache, level + 1) == REFUTED:
-                blocks[b].hardness = blocks[hardest].hardness + 1
-                return
-
-
-@inline_kernel
-def _next_block(work: Work, cache: Cache, level: int) -> None:
-    block = hardest_block(work, level)
-    if block == NONE:
+@inner_kernel
+def _next_block(work: Work, level: int) -> int:
+    """Descend to the hardest block without a plan, or to a lesser one that the cache knows to fail."""
+    blocks, node, chosen = work.stack.blocks[level], work.stack.nodes[level], hardest_block(work, level)
+    if chosen == NONE:
         join_plans(work, level)
-        _leave(work, cache, level, True)
-    else:
-        open_block(work, level, block)
-        work.stack.status[0].level = level + 1
+        return FITTED
+    for b in range(node.blocks if node.block == NONE and node.depth > _LOOK_AHEAD_DEPTH else 0):
+        if b != chosen and blocks[b].hardness and is_cached(work, node.depth - 1, blocks[b].count):
+            open_block(work, level, b)
+            if recall(work, level + 1) == REFUTED:
+                chosen = b
+                break
+    open_block(work, level, chosen)
+    work.stack.status[0].level = level + 1
+    return SPLIT
 
 
-@inline_kernel
-def _return_to(work: Work, cache: Cache, level: int) -> None:
+@inner_kernel
+def _return_to(work: Work, level: int) -> None:
     work.stack.status[0].level = level
     if work.stack.nodes[level + 1].phase == REFUTED:
         remember(work, level + 1)
         absorb(work, level)
+        work.stack.nodes[level].phase = CHOOSING
     else:
         close_block(work, level)
-        _next_block(work, cache, level)
-
-
-@inline_kernel
-def _leave(work: Work, cache: Cache, level: int, fits: bool) -> None:
-    work.stack.nodes[level].phase = FITS if fits else REFUTED
-    _publish(work, cache, level)
 
 
 @inner_kernel
-def _publish(work: Work, cache: Cache, level: int) -> None:
+def _publish(work: Work, level: int) -> None:
     """What a node with a forced query finds is not true of its set, so it answers with its block's lemma."""
     node = work.stack.nodes[level]
+    node.phase = FITS if node.phase == FITTED else REFUTED
     if _is_forced(work, level):
         node.lemma = work.stack.children[level, 0]
         return
     if node.phase == REFUTED:
         close_cases(work, level)
     if is_cached(work, node.depth, node.count):
-        record(work, cache, level)
+        record(work, level)

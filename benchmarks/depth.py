@@ -1,0 +1,96 @@
+"""The least depth: beside STreeD on the cp4im tables, and on games and diagnosis tables."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Figure, Setting, UnavailableError, at_least, at_most, case, equals, hdsolve, timed
+from hdsolve import optimal_tree, read_table
+
+CP4IM_DEPTHS = {
+    "mushroom": 4,
+    "hepatitis": 5,
+    "lymph": 5,
+    "audiology": 5,
+    "vote": 6,
+    "heart-cleveland": 6,
+    "tic-tac-toe": 7,
+}
+BY_LABEL = ("--goal", "identify", "--label", "@1")
+
+
+def _streed_depth(data: np.ndarray) -> int:
+    """Raise STreeD's depth until its tree gets no row wrong."""
+    try:
+        from pystreed import STreeDClassifier
+    except ImportError as error:
+        raise UnavailableError("needs the package pystreed") from error
+    features, labels = data[:, 1:], data[:, 0]
+    for depth in range(1, features.shape[1] + 1):
+        model = STreeDClassifier(max_depth=depth, upper_bound=0.5)
+        model.fit(features, labels)
+        if model.fit_result.is_feasible() and (model.predict(features) == labels).all():
+            return depth
+    raise UnavailableError("STreeD found no tree")
+
+
+def _beside_streed(path: Path) -> tuple[object, float, int, float]:
+    """Our depth and seconds, then STreeD's. Both have one core, and neither is charged for reading."""
+    table, data = read_table(path), np.loadtxt(path, np.int32)
+    ours = partial(optimal_tree, table, objective="depth", goal="identify", label="@1", workers=1)
+    _streed_depth(data[:: len(data) // 8])  # Both sides load their code off the clock.
+    ours()
+    result, seconds = timed(ours, 3)
+    return result.upper if result.status == "optimal" else None, seconds, *timed(partial(_streed_depth, data), 3)
+
+
+@case("depth-streed")
+def beside_streed(setting: Setting) -> Iterator[Figure]:
+    ratios = []
+    for name, wanted in CP4IM_DEPTHS.items():
+        depth, seconds, their_depth, their_seconds = _beside_streed(setting.data(f"cp4im/{name}.txt"))
+        ratios.append(their_seconds / seconds)
+        yield equals(f"{name}: depth, ours and STreeD's", f"{depth}, {their_depth}", f"{wanted}, {wanted}")
+        yield Figure(f"{name}: ours, STreeD, ratio", f"{seconds:.3g} s, {their_seconds:.3g} s, {ratios[-1]:.3g} ×")
+    yield at_least("Speed over STreeD, geometric mean", math.prod(ratios) ** (1 / len(ratios)), 2)
+
+
+def _certified(setting: Setting, name: str, depth: int | None, *table: object) -> Iterator[Figure]:
+    """Solve within a minute, and verify. Without a known `depth`, report the bounds."""
+    path = setting.scratch / "depth.cert"
+    answer = hdsolve("tree", *table, "--objective=depth", "--time-limit=60", "--certificate", path, "--json").json
+    bounds = f"{answer['lower']} to {answer['upper']}"
+    yield Figure(f"{name}: depth", bounds) if depth is None else equals(f"{name}: depth", bounds, f"{depth} to {depth}")
+    yield at_most(f"{name}: solving with a certificate", answer["seconds"], 61 if depth is None else 60)
+    check = hdsolve("verify", path)
+    yield equals(f"{name}: exit code of verify, on {path.stat().st_size / 1e6:.3g} MB", check.code, 0)
+    yield at_most(f"{name}: verifying", check.seconds, 600)
+
+
+@case("depth-cp4im")
+def cp4im(setting: Setting) -> Iterator[Figure]:
+    for name, depth in CP4IM_DEPTHS.items():
+        yield from _certified(setting, name, depth, setting.data(f"cp4im/{name}.txt"), *BY_LABEL)
+
+
+@case("depth-mastermind")
+def mastermind(setting: Setting) -> Iterator[Figure]:
+    path = setting.scratch / "mastermind.csv"
+    hdsolve("make", "mastermind:4,6", "-o", path)
+    yield from _certified(setting, "MM(4,6), from a file", 5, path)
+    yield from _certified(setting, "MM(4,7)", None, "mastermind:4,7")
+
+
+@case("depth-diagnosis")
+def diagnosis(setting: Setting) -> Iterator[Figure]:
+    yield from _certified(setting, "zoo", 7, setting.data("uci/zoo.csv"), "--goal=guess", "--drop=class_type")
+    yield from _certified(setting, "wiser", None, setting.data("wiser/wiser_clean.csv"), "--goal=guess")
+
+
+@case("depth-wordle")
+def wordle(setting: Setting) -> Iterator[Figure]:
+    answers, guesses = (setting.data(f"wordle/wordlist_orig_{name}") for name in ("hidden", "all"))
+    yield from _certified(setting, "Wordle", None, f"wordle:{answers},{guesses}")
