@@ -39,7 +39,8 @@ class _Work(NamedTuple):
     sizes: Array
     block_labels: Array
     waiting: Array  # (start, stop, depth)
-    scans: Array  # For each query, its last scan: (start, stop, most rows removed, most rows finished).
+    scans: Array  # For each query, its last scan: (start, stop, most rows removed).
+    finishes: Array
     plan: Array
     counters: Array  # Waiting sets, length of the plan, depth.
 
@@ -59,7 +60,8 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
         np.zeros(widest, np.int64),
         np.zeros(widest, np.int64),
         np.zeros((n + 1, 3), np.int64),
-        np.zeros((problem.queries, 4), np.int64),
+        np.zeros((problem.queries, 3), np.int64),
+        finishing_counts(problem),
         np.empty(2 * n + 1, np.int32),
         np.array([1, 0, 0]),
     )
@@ -68,6 +70,11 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
     while not _grow(work, -1 if first is None else first, hurry):
         hurry = budget is not None and budget.spent()
     return Strategy(work.plan[: work.counters[1]].copy(), int(work.counters[2]), not hurry)
+
+
+def finishing_counts(problem: Problem) -> Array:
+    """The number of rows that each query finishes."""
+    return np.array([problem.rows - np.count_nonzero(column) for column in problem.codes], np.int64)
 
 
 @lean_kernel
@@ -100,7 +107,7 @@ def _one_label(work: _Work, start: int, stop: int) -> bool:
 @inner_kernel
 def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
     size, sizes, block_labels, scans = stop - start, work.sizes, work.block_labels, work.scans
-    best, best_largest, best_finished = -1, size, 0
+    best, best_largest, best_finished, finishes = -1, size, 0, work.finishes
     if work.guess:
         # The rows of a set stay in ascending order, so this is the first useful guess.
         best, best_largest, best_finished = len(work.codes) + work.rows[start], size - 1, 1
@@ -108,7 +115,7 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
         if best >= 0 and (hurry or (best_largest == 0 and (work.identify or best_finished == size))):
             break
         floor = _floor(work, x, start, stop)
-        if floor == size or floor > best_largest or (floor == best_largest and scans[x, 3] <= best_finished):
+        if floor == size or floor > best_largest or (floor == best_largest and finishes[x] <= best_finished):
             continue
         column, largest, i = work.codes[x], 0, start
         while i < stop and largest <= best_largest:
@@ -123,11 +130,7 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
             i += 1
         if largest < best_largest or (largest == best_largest and sizes[FINISHED] > best_finished):
             best, best_largest, best_finished = x, largest, sizes[FINISHED]
-        scans[x, 0], scans[x, 1] = start, stop
-        scans[x, 2], scans[x, 3] = (
-            size - largest,
-            0 if work.guess or work.identify else sizes[FINISHED] + stop - i,
-        )
+        scans[x, 0], scans[x, 1], scans[x, 2] = start, stop, size - largest
         if work.responses[x] < i - start:
             for code in range(work.responses[x] + 1):
                 sizes[code] = 0
@@ -139,11 +142,12 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
 
 @inner_kernel
 def _floor(work: _Work, query: int, start: int, stop: int) -> int:
-    """A lower bound on a query's largest block, or −1. Labels allow none: a mixed block may turn pure."""
-    if work.labelled or start < work.scans[query, 0] or stop > work.scans[query, 1]:
-        return -1
-    floor = stop - start - int(work.scans[query, 2])
-    return floor if floor > work.identify else -1
+    """A lower bound on a query's largest block. Labels allow none: a mixed block may turn pure."""
+    if not work.labelled and work.scans[query, 0] <= start and stop <= work.scans[query, 1]:
+        floor = stop - start - int(work.scans[query, 2])
+        if floor > 1:
+            return floor
+    return int(not work.identify and stop - start > work.finishes[query])
 
 
 @inner_kernel

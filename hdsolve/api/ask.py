@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdsolve.api.querytree import QueryTree, load_tree
-from hdsolve.api.tree import make_problem
+from hdsolve.api.tree import greedy_tree, make_problem
 from hdsolve.api.tree_result import TreeResult
-from hdsolve.api.tree_solving import make_task, warn_of_unknowns
+from hdsolve.api.tree_solving import make_task
 from hdsolve.errors import InputError
 from hdsolve.exact import brief, spell, to_value
 from hdsolve.files import PathLike
-from hdsolve.greedy import greedy_strategy
 from hdsolve.jit import Array
 from hdsolve.plan import is_done
 from hdsolve.problem import FINISHED, Problem
 from hdsolve.strategies.eps_greedy import Windows
 from hdsolve.strategies.nodes import Node, Nodes
-from hdsolve.strategies.responses import NO, YES, Responses, nodes_of_plan, require_fit
+from hdsolve.strategies.responses import NO, YES, Responses, require_fit
 from hdsolve.strategies.typed import as_players_write, how_to_type, loose_match
 from hdsolve.views.folding import caption, counted, some
 from hdsolve.views.terminal import printable
@@ -231,12 +230,11 @@ def ask(
     """
     if tree is None:
         problem = make_problem(table, goal or "max", label, eps)
-        index = make_task(problem, first=first).first
         if problem.overlapping:
-            return Walk(problem, None, index)
-        nodes = nodes_of_plan(problem, greedy_strategy(problem, first=index).plan)
-        warn_of_unknowns(nodes)
-        return Walk(problem, nodes)
+            return Walk(problem, None, make_task(problem, first=first).first)
+        # The average is the objective whose cheap bound needs no witness.
+        greedy = greedy_tree(problem.table, goal=problem.goal, objective="average", first=first)
+        return Walk(problem, _tree_to_play(greedy).nodes)
     tree = _tree_to_play(tree)
     problem = make_problem(table, goal or tree.goal, label, tree.eps if eps is None else eps)
     for option, given, own in (("--goal", problem.goal, tree.goal), ("--eps", problem.eps, tree.eps)):

@@ -71,8 +71,7 @@ def compare(
         result = solve_comparison(problem, run, task.weights, task.memory)
         if save is not None:
             save(result.figure())
-    trees = (part.tree for part in (result.greedy, result.depth, result.average))
-    warn_of_unknowns(tuple(node for tree in trees if tree for node in tree.nodes))
+    warn_of_unknowns(problem.table, result.greedy, result.depth, result.average)
     return result
 
 

@@ -1,6 +1,7 @@
 """A query tree as a value, and the files that it is saved to."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -103,10 +104,10 @@ class _NoTreeError(Exception):
 
 
 @contextmanager
-def tree_file(path: PathLike | None, unfold: int | None) -> Iterator[Callable[[QueryTree], None]]:
+def tree_file(path: PathLike | None, unfold: int | None) -> Iterator[Callable[[QueryTree | None], None]]:
     """A function that saves a tree to `path`, if there is one. Enter it before the solve, to fail early."""
     checked_unfold(unfold)
-    trees: list[QueryTree] = []
+    trees: list[QueryTree | None] = []
     if path is None:
         yield trees.append
         return
@@ -116,8 +117,8 @@ def tree_file(path: PathLike | None, unfold: int | None) -> Iterator[Callable[[Q
     try:
         with atomic_write(path) as stream:
             yield trees.append
-            if not trees:
+            if trees[0] is None:
                 raise _NoTreeError
             stream.write(form(trees[0], unfold).encode())
     except _NoTreeError:
-        pass
+        logging.getLogger("hdsolve").warning(f"There is no tree, so {path} is not written.")

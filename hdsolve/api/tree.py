@@ -1,6 +1,5 @@
 """Greedy and optimal query trees."""
 
-import logging
 from concurrent.futures import Executor
 from fractions import Fraction
 from typing import Any
@@ -49,9 +48,8 @@ def greedy_tree(
         open_run(problem.table, {}, time_limit=time_limit, workers=workers, certificate=certificate) as run,
     ):
         result = solve_greedy(task, run, objective)
-        if result.tree is not None:
-            save(result.tree)
-            warn_of_unknowns(result.tree.nodes)
+        save(result.tree if output else None)
+    warn_of_unknowns(problem.table, result)
     return result
 
 
@@ -116,11 +114,8 @@ def optimal_tree(
         ) as run,
     ):
         result = solve_optimal(task, run, objective, seed)
-        if result.tree is not None:
-            save(result.tree)
-            warn_of_unknowns(result.tree.nodes)
-        elif output is not None:
-            logging.getLogger("hdsolve").warning(f"There is no tree, so {output} is not written.")
+        save(result.tree if output else None)
+    warn_of_unknowns(problem.table, result)
     return result
 
 

@@ -1,7 +1,9 @@
 """What `greedy_tree` and `optimal_tree` return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from hdsolve.api.querytree import QueryTree
@@ -34,8 +36,13 @@ class TreeResult(Bound):
     average: Fraction | None = None
     total: int | None = None
     rows_by_depth: tuple[int, ...] = ()
-    tree: QueryTree | None = None
     mix: Mix | None = field(default=None, repr=False)
+    _grow: Callable[[], QueryTree] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def tree(self) -> QueryTree | None:
+        """Naming the nodes of a large tree takes a while, so it waits until they are wanted."""
+        return None if self._grow is None else self._grow()
 
     def draw(self, seed: int | None = None) -> QueryTree:
         """A tree to play, drawn from the randomized strategy. Without a seed, each call draws afresh."""

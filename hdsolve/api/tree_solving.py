@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from hdsolve.errors import InputError, require_count
 from hdsolve.formats.priors import prior_weights
 from hdsolve.greedy import greedy_strategy
 from hdsolve.jit import Array
-from hdsolve.plan import row_depths
 from hdsolve.problem import Problem
 from hdsolve.results import status_of
 from hdsolve.run import Run
@@ -23,9 +23,9 @@ from hdsolve.strategies import mix
 from hdsolve.strategies.claims import cheap_bound, prove_plan, strategy_claim
 from hdsolve.strategies.costs import average_of, cost_of
 from hdsolve.strategies.eps_greedy import Unfolding, Windows
-from hdsolve.strategies.nodes import Nodes
 from hdsolve.strategies.responses import nodes_of_plan
-from hdsolve.table import locate
+from hdsolve.table import Table, locate
+from hdsolve.trees.kernels.survey import survey
 from hdsolve.trees.task import DEFAULT_MEMORY, Solved, Task
 
 OBJECTIVES = ("depth", "average", "randomized")
@@ -129,12 +129,12 @@ def _solve_eps_greedy(task: Task, run: Run) -> TreeResult:
     depths = windows.exact_depths(first, budget.part(budget.remaining / 2))
     # Closing the open branches and writing the proof take no longer than the unfolding did.
     unfolding = Unfolding(windows, first, budget.part(budget.remaining / 2))
-    tree = QueryTree(problem.goal, problem.eps, unfolding.nodes)
-    upper = Fraction(tree.depth)
+    grow = partial(QueryTree, problem.goal, problem.eps, unfolding.nodes)
+    upper = Fraction(grow().depth)
     if run.proof is not None:
         with strategy_claim(run.proof, task, "depth", (lower, upper), witness):
             unfolding.prove(run.proof)
-    result = replace(_bounds(task, run, "greedy", "depth", lower, upper), tree=tree, depth=int(upper))
+    result = replace(_bounds(task, run, "greedy", "depth", lower, upper), depth=int(upper), _grow=grow)
     return result if depths is None else _with_depths(result, task, depths)
 
 
@@ -160,8 +160,12 @@ def _bounds(
 
 
 def _with_plan(result: TreeResult, task: Task, plan: Array) -> TreeResult:
-    tree = QueryTree(result.goal, Fraction(0), nodes_of_plan(task.problem, plan))
-    return _with_depths(replace(result, tree=tree, depth=tree.depth), task, row_depths(task.problem, plan))
+    depths, grow = survey(task.problem, plan).depths, partial(_tree_of_plan, task.problem, plan)
+    return _with_depths(replace(result, depth=int(depths.max()), _grow=grow), task, depths)
+
+
+def _tree_of_plan(problem: Problem, plan: Array) -> QueryTree:
+    return QueryTree(problem.goal, problem.eps, nodes_of_plan(problem, plan))
 
 
 def _with_depths(result: TreeResult, task: Task, depths: Array) -> TreeResult:
@@ -173,8 +177,10 @@ def _with_depths(result: TreeResult, task: Task, depths: Array) -> TreeResult:
     )
 
 
-def warn_of_unknowns(nodes: Nodes) -> None:
+def warn_of_unknowns(table: Table, *results: TreeResult) -> None:
     """Tables often write `?` for a missing value, but a tree takes it for a response that can be seen."""
+    trees = (result.tree for result in results if "?" in table.values)
+    nodes = (node for tree in trees if tree is not None for node in tree.nodes)
     asked = next((node.query for node in nodes if any(b.response == "?" for b in node.branches)), None)
     if asked is not None:
         _log.warning(

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from hdsolve.jit import Array
-from hdsolve.plan import row_depths
+from hdsolve.trees.kernels.survey import survey
 from hdsolve.trees.task import Task
 
 
@@ -20,5 +20,5 @@ def average_of(task: Task, depths: Array) -> Fraction:
 
 def cost_of(task: Task, objective: str, plan: Array) -> Fraction:
     """A single tree's expectation on its worst row is its depth."""
-    depths = row_depths(task.problem, plan)
+    depths = survey(task.problem, plan).depths
     return average_of(task, depths) if objective == "average" else Fraction(int(depths.max()))

@@ -4,7 +4,8 @@ import heapq
 from collections.abc import Sequence
 from fractions import Fraction
 
-from hdsolve.problem import FINISHED, Problem
+from hdsolve.greedy import finishing_counts
+from hdsolve.problem import Problem
 
 
 def counting_bounds(problem: Problem, weights: Sequence[int]) -> tuple[int, Fraction]:
@@ -16,9 +17,7 @@ def counting_bounds(problem: Problem, weights: Sequence[int]) -> tuple[int, Frac
             pooled[label] += weight
         depth, total = _code_lengths(pooled, width)
     else:
-        finishes = (
-            1 if problem.goal == "guess" else int(max((row == FINISHED).sum() for row in problem.codes))
-        )
+        finishes = max(1, int(finishing_counts(problem).max()))
         depth, total = _fill_levels(sorted(weights, reverse=True), finishes, width)
     return depth, Fraction(total, sum(weights))
 

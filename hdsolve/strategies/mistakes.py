@@ -17,7 +17,7 @@ from hdsolve.jit import Array
 from hdsolve.plan import Visit, walk
 from hdsolve.problem import Problem
 from hdsolve.run import Run
-from hdsolve.strategies.costs import weights_of
+from hdsolve.strategies.costs import cost_of, weights_of
 from hdsolve.strategies.responses import Responses
 from hdsolve.table import Table
 from hdsolve.trees.task import Solved, Task
@@ -75,6 +75,8 @@ def first_mistake(
     task: Task, run: Run, objective: str, solver: Solver, greedy: Array, best: Array
 ) -> Mistake | None:
     """None if the plan `best` is no better than the plan `greedy`."""
+    if cost_of(task, objective, best) >= cost_of(task, objective, greedy):
+        return None
     return _Hunt(task, run, objective, solver).find(
         list(walk(task.problem, greedy)), list(walk(task.problem, best))
     )
@@ -90,7 +92,7 @@ class _Hunt:
 
     def find(self, greedy: Subtree, best: Subtree) -> Mistake | None:
         self._target = self._cost(best)
-        waiting = deque([_Fork((), greedy, best)] if self._cost(greedy) > self._target else [])
+        waiting = deque([_Fork((), greedy, best)])
         while waiting:
             fork = waiting.popleft()
             deeper = self._deeper(fork)

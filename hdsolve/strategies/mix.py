@@ -19,7 +19,7 @@ from hdsolve.strategies.responses import Responses, grow
 from hdsolve.trees.task import Solved
 
 _STIRS_PER_GENERATOR = 40
-_LEAST_STIRS = 1000
+_LEAST_STIRS = 200
 
 
 @dataclass(frozen=True)

@@ -75,10 +75,12 @@ class Responses:
         order = keys.argsort(kind="stable")
         keys, rows = keys[order], rows[order]
         cuts = [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist(), len(rows)]
+        identify = self.problem.goal == "identify"
         for start, stop in pairwise(cuts):
             entry, survives = divmod(int(keys[start]), 2)
             block = rows[start:stop]
-            yield Outcome(self.spelling(entry), block, not survives or is_done(self.problem, block))
+            done = not survives or (identify and (stop - start == 1 or is_done(self.problem, block)))
+            yield Outcome(self.spelling(entry), block, done)
 
     def leaf(self, rows: Array) -> Node:
         members, labels = rows.tolist(), self.table.labels

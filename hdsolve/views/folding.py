@@ -1,10 +1,14 @@
 """Which nodes of a tree are shown, and in what words. Every form of a tree draws from here."""
 
+import re
+from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.strategies.nodes import Node, Nodes, heights
+from hdsolve.views.terminal import decimal, printable
 
 _NAMES_SHOWN = 4
+_LONG_RATIO = re.compile(r"(?<![0-9])[0-9]{1,4000}/[1-9][0-9]{19,4000}(?![0-9])")
 
 
 class Line(NamedTuple):
@@ -15,6 +19,11 @@ class Line(NamedTuple):
     response: str
     parent: int
     hidden: str
+
+
+def drawable(text: str) -> str:
+    """XML forbids two characters that a terminal allows."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -37,7 +46,7 @@ def caption(node: Node, goal: str) -> str:
     if not node.found:
         return "done: take the best answer so far"
     if node.label is not None:
-        return f"{node.label} ({counted(node.rows, 'row')})"
+        return f"{node.label} ({some(node.found) if node.rows <= 2 else counted(node.rows, 'row')})"
     return f"maximum of {some(node.found)}" if goal == "max" else some(node.found)
 
 
@@ -76,6 +85,7 @@ def unfolded(nodes: Nodes, unfold: int | None = None, most: int = 60) -> list[Li
         elif node.branches:
             opened.add(index)
             waiting += [(child, level + 1, answer, len(lines)) for answer, child in reversed(node.branches)]
+        response = _LONG_RATIO.sub(lambda ratio: f"{decimal(Fraction(ratio[0]))}…", response)
         lines.append(Line(index, level, response, parent, hidden))
     return lines
 

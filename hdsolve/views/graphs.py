@@ -3,8 +3,7 @@
 from typing import Any
 
 from hdsolve.strategies.nodes import Nodes
-from hdsolve.views.folding import caption, unfolded
-from hdsolve.views.terminal import printable
+from hdsolve.views.folding import caption, drawable, unfolded
 
 _MOST_DOT_NODES = 2000
 _LONGEST_DOT_TEXT = 1000
@@ -40,5 +39,5 @@ def to_dot(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
 
 def _escape(text: str) -> str:
     """Graphviz reads backslash codes and HTML entities inside a quoted label, and caps its length."""
-    shown = printable(text)[:_LONGEST_DOT_TEXT]
+    shown = drawable(text)[:_LONGEST_DOT_TEXT]
     return shown.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
