@@ -3,7 +3,7 @@
 from hdsolve.errors import InputError
 
 MAX_CELLS = 2**28
-MAX_SIDE = 2_000_000
+MAX_SIDE = 1_000_000
 MAX_SPELLINGS = 5_000_000
 MAX_LINE = 2**25
 MAX_NESTING = 8

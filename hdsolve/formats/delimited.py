@@ -75,7 +75,7 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Record
     def counted() -> Iterator[str]:
         nonlocal read
         for read, line in enumerate(lines, 1):
-            if len(line) > MAX_SIDE and line.count(delimiter) > MAX_SIDE + 1 and delimiter != " ":
+            if len(line) > MAX_SIDE and line.count(delimiter) > MAX_SIDE and delimiter != " ":
                 raise InputError(f"{name}, line {read} is past the limit of {MAX_SIDE:,} columns")
             yield line
         read = -1

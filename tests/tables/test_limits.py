@@ -70,7 +70,7 @@ def test_files_just_past_each_limit(tmp_path):
         "exponent": (b"1e%d" % (MAX_EXPONENT + 1), f"exponents to {MAX_EXPONENT}"),
         "cell": (b"1," + b"x" * (2**17 + 1), "131,072 characters"),
         "line": (b"x" * (limits.MAX_LINE + 1), f"{limits.MAX_LINE:,} characters"),
-        "columns": (b"1," * limits.MAX_SIDE + b"1", f"{limits.MAX_SIDE:,}"),
+        "columns": (b"name" + b",1" * (limits.MAX_SIDE + 1), f"{limits.MAX_SIDE:,}"),
         "rows": (b"1\n" * (limits.MAX_SIDE + 1), f"{limits.MAX_SIDE:,}"),
         "nesting": (b"[" * (limits.MAX_NESTING + 1), "levels of nesting"),
         "cells": (array_header(2**14 + 1, 2**14), "--max-cells"),
@@ -87,9 +87,9 @@ def test_files_just_past_each_limit(tmp_path):
 def test_families_past_the_limits_are_refused_with_their_size(tmp_path):
     just, *others = capped(
         tmp_path,
-        *["needles:16385", "random:2000001,1", "mastermind:6,6", "mastermind:65,1", "unimodal:40,40"],
+        *["needles:16385", "random:1000001,1", "mastermind:6,6", "mastermind:65,1", "unimodal:40,40"],
         *[
-            "lipschitz:3,2000000",
+            "lipschitz:3,1000000",
             "lipschitz:1000000000000,2",
             "unimodal:3,1000000000000",
             "theorem16:2,1e-900",
