@@ -14,6 +14,7 @@ from hdsolve.certificates.checker import (
     Steps,
     Symmetry,
     Table,
+    WrongProofError,
     array,
     integer,
     integers,
@@ -31,10 +32,23 @@ from hdsolve.certificates.checker import (
 Shape = tuple[int, int]
 
 
+def shape_of(answers: Sequence[int]) -> Shape:
+    return len(set(answers)) - (0 in answers), answers.count(0)
+
+
+def widest_shape(shapes: Iterable[Shape]) -> Shape:
+    blocks, finished = zip((1, 1), *set(shapes), strict=True)
+    return max(blocks), max(finished)
+
+
 def count_levels(goal: str, shape: Shape, size: int) -> tuple[list[int], list[int]]:
-    """The levels of the ranks below `size`; and the most rows that 0, 1, … queries can finish, up to `size`."""
+    """The levels of the ranks below `size`, and how many of `size` rows 0, 1, … queries can finish."""
     blocks, finished = shape
-    kinds = {"max": [(finished, blocks)], "guess": [(1, 1), (0, blocks)], "identify": [(blocks, 0), (0, blocks)]}
+    kinds = {
+        "max": [(finished, blocks)],
+        "guess": [(1, 1), (0, blocks)],
+        "identify": [(blocks, 0), (0, blocks)],
+    }
     levels: list[int] = []
     room, earned = [0], 0
     for level in range(1, size + 1):
@@ -53,7 +67,9 @@ class CostLemmas:
     A lemma cites only lemmas on smaller sets, so their order does not matter. `rounded` may be cited too.
     """
 
-    def __init__(self, game: Game, weights: list[int], scale: int, rounded: "CostLemmas | None" = None) -> None:
+    def __init__(
+        self, game: Game, weights: list[int], scale: int, rounded: "CostLemmas | None" = None
+    ) -> None:
         self.game, self.scale, self.rounded = game, scale, rounded
         self.weights = [weight // scale for weight in weights]
         self.never = sum(self.weights) * (game.rows + 1) + 1  # No tree without a useless query costs so much.
@@ -62,7 +78,9 @@ class CostLemmas:
     def add(self, step: Step, symmetries: int) -> None:
         name, value, depth, rows, cited = array(step, 5)
         rows = sorted(integers(rows, self.game.rows))
-        well_formed(len(set(rows)) == len(rows) >= integer(depth) > 0, "a lemma has a bad depth or repeats a row")
+        well_formed(
+            len(set(rows)) == len(rows) >= integer(depth) > 0, "a lemma has a bad depth or repeats a row"
+        )
         cited = integers(cited, self.game.rows if name == "hides" else symmetries)
         if integer(value) > self.lemmas.get((tuple(rows), depth), (0,))[0]:
             self.lemmas[tuple(rows), depth] = value, name, cited
@@ -112,18 +130,15 @@ class CostProof:
         self.rounded = CostLemmas(game, self.weights, 1)
         self.symmetries: list[Symmetry] = []
         self.exact_steps: list[Step] = []
-        pack = bytes if len(table.numbers) + len(table.texts) < 2**8 else tuple
+        self.pack = pack = bytes if len(table.numbers) + len(table.texts) < 2**8 else tuple
         columns = [pack([entry + 1 for entry in game.responses(query)]) for query in range(table.queries)]
         self.answers: list[Sequence[int]] = [pack(row) for row in zip(*columns, strict=True)]
-        self.shape = self.shape_of(columns)
+        self.shape = widest_shape(map(shape_of, columns))
         self.finishers = cache(lambda row: [x for x, answer in enumerate(self.answers[row]) if not answer])
-        self.keeps_prior = cache(lambda i: [self.weights[row] for row in self.symmetries[i].rows] == self.weights)
+        self.keeps_prior = cache(
+            lambda i: [self.weights[row] for row in self.symmetries[i].rows] == self.weights
+        )
         self.removal = cache(lambda rows: game.removal(list(rows)))
-
-    @staticmethod
-    def shape_of(columns: Iterable[Sequence[int]]) -> Shape:
-        blocks, finished = zip(*((len(set(each)) - (0 in each), each.count(0)) for each in columns), strict=True)
-        return max(1, *blocks), max(1, *finished)
 
     def read(self, step: Step) -> None:
         if step[0] == "symmetry":
@@ -142,7 +157,9 @@ class CostProof:
     def replay(self, plan: Any) -> list[int]:
         depths = self.game.replay(plan)
         require(max(depths) <= self.cap or self.cap > self.game.rows, "a plan is deeper than the cap")
-        require(self.first is None or plan[:1] in ([], [self.first]), "a plan does not start with the first query")
+        require(
+            self.first is None or plan[:1] in ([], [self.first]), "a plan does not start with the first query"
+        )
         return depths
 
     def conclude(self, steps: Steps, lower: Any) -> None:
@@ -152,11 +169,14 @@ class CostProof:
             exact.add(step, len(self.symmetries))
         for book in (self.rounded, exact):
             for (rows, depth), (value, name, cited) in book.lemmas.items():
-                if steps.mine():
-                    check = self.check_witness if name == "hides" else self.check_cases
-                    require(check(book, book.heaviest_first(rows), depth, value, cited), f"the {name} lemma on rows {list(rows)!s:.60} does not follow")
+                check = self.check_witness if name == "hides" else self.check_cases
+                if steps.mine() and not check(book, book.heaviest_first(rows), depth, value, cited):
+                    raise WrongProofError(f"the {name!r} lemma on rows {list(rows)!s:.60} does not follow")
         book = self.rounded if lower is None else exact
-        everyone, counting = list(range(self.game.rows)), count_levels(self.game.goal, self.shape, self.game.rows)
+        everyone, counting = (
+            list(range(self.game.rows)),
+            count_levels(self.game.goal, self.shape, self.game.rows),
+        )
         total = book.bound(everyone, self.cap, counting)
         if self.first is not None and self.cap and not self.game.done(self.game.everyone):
             answers = [entry + 1 for entry in self.game.responses(self.first)]
@@ -164,7 +184,9 @@ class CostProof:
         needed = book.never if lower is None else rational(lower) * sum(self.weights)
         require(total >= needed, "the lemmas do not reach the lower bound")
 
-    def check_witness(self, book: CostLemmas, rows: list[int], depth: int, value: int, cited: list[int]) -> bool:
+    def check_witness(
+        self, book: CostLemmas, rows: list[int], depth: int, value: int, cited: list[int]
+    ) -> bool:
         """Some answer to each query removes at most k rows of the witness."""
         if self.game.goal == "identify" or not cited or len(set(cited) & set(rows)) != len(cited):
             return False
@@ -172,7 +194,9 @@ class CostProof:
         waits = sum(book.weights[row] * (rank // k) for rank, row in enumerate(book.heaviest_first(cited)))
         return len(cited) > k * depth or value <= waits + sum(book.weights[row] for row in rows)
 
-    def check_cases(self, book: CostLemmas, rows: list[int], depth: int, value: int, cited: list[int]) -> bool:
+    def check_cases(
+        self, book: CostLemmas, rows: list[int], depth: int, value: int, cited: list[int]
+    ) -> bool:
         """Every query costs at least `value`, is of no use, or is the image of one that costs so much."""
         goal, size, weights = self.game.goal, len(rows), [book.weights[row] for row in rows]
         if self.game.done(sum(1 << row for row in rows)):
@@ -183,12 +207,12 @@ class CostProof:
             finishers = {tuple(line[x] for line in lines) for row in rows for x in self.finishers(row)}
             if all(book.after(rows, answers, depth, counting) >= value for answers in finishers):
                 return True
-        columns = list(zip(*lines, strict=True))
-        shapes = {answers: (len(set(answers)) - (0 in answers), answers.count(0)) for answers in set(columns)}
-        shape = max(1, *(each[0] for each in shapes.values())), max(1, *(each[1] for each in shapes.values()))
-        counting = count_levels(goal, shape, size)
-        for i, row in enumerate(rows if goal == "guess" else ()):
-            thin = weight + sum(max(0, weight - weights[i] * t) for t in range(1, size))
+        columns = list(map(self.pack, zip(*lines, strict=True)))
+        shapes = {answers: shape_of(answers) for answers in set(columns)}
+        counting = count_levels(goal, widest_shape(shapes.values()), size)
+        for row, own in zip(rows, weights, strict=True) if goal == "guess" else ():
+            terms = min(size - 1, weight // own) if own else size - 1
+            thin = (terms + 1) * weight - own * terms * (terms + 1) // 2  # Σ (weight − t × own) for t ≤ terms
             if thin < value and book.after(rows, (each != row for each in rows), depth, counting) < value:
                 return False
         # No query of a given shape does better than to deal the rows that it leaves evenly among its blocks.
@@ -205,7 +229,10 @@ class CostProof:
         """Whether symmetries of the set carry the queries that are not open onto all that are."""
         symmetries = [self.symmetries[i] for i in set(cited)]
         require(all(map(self.keeps_prior, cited)), "a symmetry changes the prior")
-        require(all({each.rows[row] for row in rows} == set(rows) for each in symmetries), "a symmetry moves the set")
+        require(
+            all({each.rows[row] for row in rows} == set(rows) for each in symmetries),
+            "a symmetry moves the set",
+        )
         reached = [query for query in range(self.game.table.queries) if query not in open_queries]
         for query in reached:
             images = {each.queries[query] for each in symmetries} & open_queries
@@ -249,13 +276,16 @@ def check_randomized(table: Table, fields: Fields, steps: Steps) -> str:
             chance = rational(array(step, 3)[1])
             require(chance > 0, "a plan's probability is not positive")
             depths = proof.replay(step[2])
-            mass, expected = mass + chance, [so_far + chance * each for so_far, each in zip(expected, depths, strict=True)]
+            mass += chance
+            expected = [so_far + chance * each for so_far, each in zip(expected, depths, strict=True)]
         elif step[0] == "shuffles":
             shuffles = [proof.symmetries[i] for i in set(integers(array(step, 2)[1], len(proof.symmetries)))]
         else:
             proof.read(step)
     for each in shuffles if first is not None else ():
-        image = each.queries[first] if first < table.queries else each.rows[first - table.queries] + table.queries
+        image = (
+            each.queries[first] if first < table.queries else each.rows[first - table.queries] + table.queries
+        )
         require(image == first, "a shuffle moves the first query")
     require(upper is None or mass == 1, "the probabilities do not add up to 1")
     unseen = set(range(table.rows)) if upper is not None else set()
@@ -265,7 +295,8 @@ def check_randomized(table: Table, fields: Fields, steps: Steps) -> str:
             images = {each.rows[row] for each in shuffles} & unseen
             unseen -= images
             orbit += images
-        require(sum(expected[row] for row in orbit) <= rational(upper) * len(orbit), "a row's expectation is above the upper bound")
+        total = sum(expected[row] for row in orbit)
+        require(total <= rational(upper) * len(orbit), "a row's expectation is above the upper bound")
     proof.conclude(steps, lower)
     return cost_statement("the least expected number of queries on the worst row", fields)
 

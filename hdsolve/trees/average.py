@@ -70,7 +70,9 @@ class _Search:
         if self._shown != (pursuit.lower, pursuit.upper):
             self._shown = pursuit.lower, pursuit.upper
             lower, upper = (Fraction(bound * pursuit.scale, self._total) for bound in self._shown)
-            self._run.budget.report(claims.progress_line("average", lower, None if pursuit.plan is None else upper))
+            self._run.budget.report(
+                claims.progress_line("average", lower, None if pursuit.plan is None else upper)
+            )
         if self._run.checkpoint is not None and self._run.checkpoint.due():
             self._save()
 
@@ -86,8 +88,10 @@ class _Search:
         return Solved(lower, upper, plan)
 
 
-def exact_bounds(pursuit: Pursuit, refining: bool = True) -> tuple[Fraction | None, Fraction | None, Array | None]:
-    """The bounds on the average under the weights as they were given, and the plan that meets the upper one."""
+def exact_bounds(
+    pursuit: Pursuit, refining: bool = True
+) -> tuple[Fraction | None, Fraction | None, Array | None]:
+    """Bounds on the average under the weights as given, and the plan that meets the upper one."""
     if pursuit.lower >= pursuit.board.never:
         return None, None, None
     total, lower, plan = sum(pursuit.weights), pursuit.lower * pursuit.scale, pursuit.plan

@@ -29,7 +29,7 @@ class Symmetries(NamedTuple):
 
 
 def list_symmetries(group: Group, first: int | None, declare: bool) -> Symmetries:
-    """The generators, and the elements that fix each first query: most sets with any symmetry are fixed by those."""
+    """The generators, then the elements that fix each first query: those are what fix most symmetric sets."""
     rows, queries = list(group.rows), list(group.queries)
     words: list[list[int]] = []
     room = _MAX_IMAGES // (group.rows.shape[1] + group.queries.shape[1])
@@ -49,7 +49,9 @@ def list_symmetries(group: Group, first: int | None, declare: bool) -> Symmetrie
                     queries.append(fixing.queries[g].take(queries[at]))
                     words.append([2 * at, 2 * (start + g)])
             at += 1
-    steps = [encode_step("symmetry", *pair) for pair in zip(group.rows, group.queries, strict=True) if declare]
+    steps = [
+        encode_step("symmetry", *pair) for pair in zip(group.rows, group.queries, strict=True) if declare
+    ]
     steps += [encode_step("product", word) for word in words if declare]
     return Symmetries(
         np.array(rows, np.int32) if rows else group.rows,

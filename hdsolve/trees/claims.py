@@ -1,4 +1,4 @@
-"""What the average and randomized solvers share: their start, their saved group, and the frame of their claims."""
+"""What the average and randomized solvers share: their start, their saved state and their claims' fields."""
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
@@ -29,7 +29,9 @@ def find_group(task: Task, run: Run, colours: Sequence[Hashable] | None) -> Grou
     if "symmetry" in run.off:
         return Group.trivial(task.problem)
     budget = run.budget.part(run.budget.remaining * _SYMMETRY_SHARE)
-    return find_symmetry(task.problem, budget, colours=colours, fixed=() if task.first is None else (task.first,))
+    return find_symmetry(
+        task.problem, budget, colours=colours, fixed=() if task.first is None else (task.first,)
+    )
 
 
 def group_state(group: Group) -> list[Any]:

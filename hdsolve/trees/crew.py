@@ -1,7 +1,7 @@
 """One search on many workers.
 
-A master runs the search as it would alone. Helpers take over parts that it has not reached, and leave what they
-prove in its cache, where it finds them. The master never waits for a helper, so neither the value nor the proof
+A master runs the search as it would alone. Helpers take over parts that it has not reached, and leave what
+they prove in its cache. The master never waits for a helper, so neither the value nor the proof's validity
 depends on how many there are, or on whether they come back.
 """
 
@@ -21,7 +21,7 @@ from hdsolve.trees.kernels.cache import Cache, export_records, import_records, n
 
 # A search that ends sooner never starts a helper.
 SOLO_SECONDS = 0.05
-_REMOTE_SECONDS = 10.0
+_LEAST_REMOTE_SECONDS, _REMOTE_SECONDS = 0.5, 10.0
 _REMOTE_BYTES = 2**23
 _SAVED_BYTES = 2**28
 _SPOOL_BYTES = 2**24
@@ -120,7 +120,7 @@ class Crew:
         self.recall()
 
     def solve(self, job: Any, tick: Callable[[], bool] = lambda: True) -> Any:
-        """The result of a job; None if the budget ends first or `tick`, called between slices, says to stop."""
+        """The result of a job; None if the budget ends or `tick`, called between slices, says to stop."""
         self.master.start(job)
         try:
             while not self._run.budget.spent():
@@ -157,12 +157,14 @@ class Crew:
         self.journal.restore(archive, "lemmas")
 
     def _collect(self) -> None:
-        for loan in self._loans.copy():
+        loans, self._loans = self._loans, []
+        for loan in loans:
             if loan.future.done():
-                self._loans.remove(loan)
                 self._take_in(loan)
-            elif not self.master.needs(loan.job):
-                loan.recalled.set()
+            else:
+                self._loans.append(loan)
+                if not self.master.needs(loan.job):
+                    loan.recalled.set()
 
     def _take_in(self, loan: _Loan) -> None:
         try:
@@ -191,7 +193,9 @@ class Crew:
             if pool.local:
                 self._loans.append(_Loan(job, pool.executor.submit(self._help, job, recalled), recalled))
                 continue
-            seconds = min(_REMOTE_SECONDS, self._run.budget.remaining)
+            # Nothing can stop a remote job, so it must be short beside the run that it may outlast.
+            budget = self._run.budget
+            seconds = min(_REMOTE_SECONDS, budget.remaining, max(_LEAST_REMOTE_SECONDS, budget.seconds / 4))
             try:
                 self._shared = self._shared or pool.share(self._make_engine)
                 future = pool.executor.submit(_help_from_afar, self._shared, self._memory, job, seconds)

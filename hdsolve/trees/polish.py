@@ -9,7 +9,7 @@ from hdsolve.trees.task import Task
 
 
 def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
-    """A plan within the task's depth whose average is no larger. Unless the budget ends, it is always the same."""
+    """A plan within the task's depth whose average is no larger; always the same, unless the budget ends."""
     if len(plan) <= 1 or budget.spent():
         return plan
     weights = task.weights or (1,) * task.problem.rows

@@ -17,9 +17,9 @@ from hdsolve.trees.kernels.layout import Board
 from hdsolve.trees.kernels.survey import DEPTH, END, PARENT, SIZE, START, survey
 from hdsolve.trees.task import Task
 
-# A round gives this much work to the lower bound, half of it to the plan, and ten times it to closing the gap.
-_FIRST_ROUND = 20_000_000
-_CLOSING_SHARE = 10
+# A round gives this much work to the lower bound, as much to the plan, and many times it to closing the gap.
+_FIRST_ROUND = 10_000_000
+_CLOSING_SHARE = 24
 _JOB_WORK = 200_000  # What starting a job from Python costs.
 _FIRST_WIDTH = 2
 _LEAST_POLISHED_ROWS = 3
@@ -43,6 +43,7 @@ class Pursuit:
         self.plan: Array | None = None
         self.on_tick: Callable[[], None] = lambda: None
         self._jobs = self._step = self._rung_work = 0
+        self._stuck = False
         self._width, self._round = _FIRST_WIDTH, _FIRST_ROUND
         self._wants_witness = task.problem.goal != "identify" and "witness" not in run.off
 
@@ -52,7 +53,7 @@ class Pursuit:
 
     @property
     def is_open(self) -> bool:
-        return self.lower < self.upper and not self.run.budget.spent()
+        return self.lower < self.upper and not self._stuck and not self.run.budget.spent()
 
     def offer(self, plan: Array | None) -> None:
         """Keep a plan that is within the cap, if it is cheaper or as cheap and shallower."""
@@ -73,6 +74,7 @@ class Pursuit:
         try:
             return cast("Answer | None", self.crew.solve(job, tick))
         except StackFullError:
+            self._stuck = True
             return None
 
     def root(self, beta: int, width: int = 0) -> Job:
@@ -90,10 +92,10 @@ class Pursuit:
             self.improve(self._round * _CLOSING_SHARE, enough=self.board.never + 1)
 
     def play_round(self) -> None:
-        """Each round is twice as long as the last. A search that is cut off finds its work again in the cache."""
+        """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
         budget, cells = self.run.budget, self.board.codes.size
         if self._wants_witness and self.work >= (cells - _FREE_WITNESS_CELLS) * _WITNESS_WORK_PER_CELL:
-            witness = find_witness(self.task.problem, budget.part(min(budget.remaining / 10, 1e9)))
+            witness = find_witness(self.task.problem, budget.part(budget.remaining / 10))
             self.board.witness[witness.rows], self._wants_witness = witness.k, False
         # Once half the time is gone, a proof cut off by the limit would show nothing for it.
         late = "ladder" not in self.run.off and budget.seconds > budget.remaining
@@ -103,7 +105,7 @@ class Pursuit:
         if "ladder" not in self.run.off:
             self.climb(closing if late else self._round)
         if "beam" not in self.run.off:
-            self.improve(self._round * (2 if late else 0.5))
+            self.improve(self._round * (4 if late else 1))
         self._round *= 2
 
     def _probe(self, beta: int, work: float) -> bool:
@@ -171,7 +173,7 @@ class Pursuit:
 
     def flatten(self) -> None:
         """Look briefly for a shallower plan of the same cost."""
-        until = self.work + max(self.work // 10, _FIRST_ROUND // 4)
+        until = self.work + max(self.work // 10, _FIRST_ROUND // 2)
         while self.depth > 1 and self.work < until:
             answer = self.solve(self.root(self.upper + 1)._replace(depth=self.depth - 1), until)
             if answer is None or answer.plan is None:

@@ -1,7 +1,7 @@
 """The game between a mix of trees and the row that is worst for it, by column generation.
 
 Averaging a tree over the table's symmetries treats the rows of an orbit alike, so the game has one column per
-tree and one row per orbit. Its LP over the trees found so far gives the upper bound and a hardest prior. A tree
+tree and one row per orbit. Its LP over the trees so far gives the upper bound and a hardest prior. A tree
 that does better under that prior is the next column; what every tree costs under a prior is a lower bound.
 """
 
@@ -32,7 +32,7 @@ _FIRST_PROOF_WORK = 10**8
 
 
 class _Floor(NamedTuple):
-    """A prior under which every tree averages at least `value`, or none fits the cap; and the lemmas for that."""
+    """A prior under which every tree averages at least `value`, or none fits the cap, with the lemmas."""
 
     value: Fraction | None
     weights: tuple[int, ...]
@@ -147,7 +147,9 @@ class _Game:
         with suppress(StoppedError):
             needs = [1] * len(self._columns)
             game = solve_covering(self._sizes, np.array(self._columns), needs, stop=self._run.budget.spent)
-            mix = [(dual / game.value, plan) for dual, plan in zip(game.duals, self._plans, strict=True) if dual]
+            mix = [
+                (dual / game.value, plan) for dual, plan in zip(game.duals, self._plans, strict=True) if dual
+            ]
             self._mix, self._upper = tuple(sorted(mix, key=lambda each: -each[0])), 1 / game.value
             common = math.lcm(*(share.denominator for share in game.primal))
             whole = [int(share * common) for share in game.primal]

@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+import hdsolve
+from hdsolve.budget import Budget
 from hdsolve.certificates import checker
 from hdsolve.certificates.writer import certificate_file
 from hdsolve.problem import Problem
@@ -24,7 +26,9 @@ class Case:
         self.labels = labels or range(len(self.cells))
         self.table = Table(self.cells)
         if labels:
-            self.table = Table([[label, *row] for label, row in zip(labels, self.cells, strict=True)])._labelled("@1")
+            self.table = Table(
+                [[label, *row] for label, row in zip(labels, self.cells, strict=True)]
+            )._labelled("@1")
         self.queries = [[frozenset(block) for block in query] for query in survivors(self.cells, goal)]
 
     def task(self, **options):
@@ -33,7 +37,7 @@ class Case:
     def _done(self, rows):
         return len({self.labels[row] for row in rows}) <= (self.goal == "identify")
 
-    def _search(self, leaf, combine):
+    def _search(self, leaf, combine, start=None):
         """Fold over all trees. `combine` gets a set and, for each query, the results for its blocks."""
 
         @cache
@@ -46,25 +50,38 @@ class Case:
             return combine(rows, [[fold(block, depth - 1) for block in split] for split in useful])
 
         count = len(self.cells)
-        return fold(frozenset(range(count)), count + 1 if self.max_depth is None else self.max_depth, self.first)
+        cap = count + 1 if self.max_depth is None else self.max_depth
+        return fold(*start or (frozenset(range(count)), cap, self.first))
 
-    def least_average(self):
+    def least_cost(self, rows=None, depth=None):
+        """The least sum of weight × queries, for the whole case or for some rows within a depth."""
         weights = self.weights or [1] * len(self.cells)
 
         def combine(rows, splits):
             costs = [sum(split) for split in splits if None not in split]
             return sum(weights[row] for row in rows) + min(costs) if costs else None
 
-        total = self._search(0, combine)
-        return None if total is None else Fraction(total, sum(weights))
+        return self._search(0, combine, rows and (frozenset(rows), depth))
+
+    def least_average(self):
+        total = self.least_cost()
+        return None if total is None else Fraction(total, sum(self.weights or [1] * len(self.cells)))
 
     def least_randomized(self):
         count = len(self.cells)
 
         def combine(rows, splits):
             own = tuple(int(row in rows) for row in range(count))
-            trees = {tuple(map(sum, zip(own, *below, strict=True))) for split in splits for below in product(*split)}
-            return [a for a in trees if not any(b != a and all(map(int.__le__, b, a)) for b in trees)]
+            trees = {
+                tuple(map(sum, zip(own, *below, strict=True)))
+                for split in splits
+                for below in product(*split)
+            }
+            front = []
+            for tree in sorted(trees, key=sum):
+                if not any(all(map(int.__le__, other, tree)) for other in front):
+                    front.append(tree)
+            return front
 
         trees = self._search([(0,) * count], combine)
         if not trees or not any(trees[0]):
@@ -81,7 +98,9 @@ def seeded_case(seed, priors=True, max_rows=10):
     if goal == "identify" and rng.random() < 0.5:
         labels = [row % 2 if symmetric else rng.randrange(3) for row in range(count)]
     if priors and rng.random() < 0.6:
-        values = rng.choice([[0, 1], [0, 1, 2, 3], [1, 5, 40], range(10**9), [10**30 + i for i in range(4)], [1, 2, 10**40]])
+        values = rng.choice(
+            [[0, 1], [0, 1, 2, 3], [1, 5, 40], range(10**9), [10**30 + i for i in range(4)], [1, 2, 10**40]]
+        )
         weights = [rng.choice(values) for _ in range(count)]
         weights = tuple(weights[row % 2] if symmetric else weights[row] for row in range(count))
         weights = weights if any(weights) else None
@@ -95,5 +114,24 @@ def certified(solver, task, path, **options):
     with certificate_file(path, task.problem.table) as proof:
         solved = solver(task, Run(proof=proof, **options))
     (claim,) = checker.check(path)[1]
-    assert [claim["lower"], claim["upper"]] == [None if side is None else str(side) for side in (solved.lower, solved.upper)]
+    assert [claim["lower"], claim["upper"]] == [
+        None if side is None else str(side) for side in (solved.lower, solved.upper)
+    ]
     return solved
+
+
+def mastermind(pegs, colours, **options):
+    return Task(Problem(hdsolve.family(f"mastermind:{pegs},{colours}"), "max"), **options)
+
+
+class Countdown(Budget):
+    """A budget that ends after being asked so many times, whatever the clock says."""
+
+    def __init__(self, polls):
+        super().__init__()
+        self._polls = polls
+
+    def spent(self):
+        self._polls -= 1
+        self.flag[0] |= self._polls < 0
+        return super().spent()

@@ -25,7 +25,7 @@ def remember(cache: Cache, ints: Array, frame: Any, value: int) -> None:
 
 @inner_kernel
 def recall(cache: Cache, ints: Array, frame: Any, block: Any) -> int:
-    """Raise a block's bound from the cache, with its plan if there is one; return the bound under its own tag."""
+    """Raise a block's bound from the cache, and fetch any plan; return the bound under its own tag."""
     size, known = block.size, 0
     own = min(frame.depth - 1, size) + (frame.width * _WIDTH_UNIT if size > EXACT_ROWS else 0)
     for attempt in range(1 if own == size else 2):

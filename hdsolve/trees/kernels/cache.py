@@ -1,8 +1,9 @@
 """Bounds by set of rows, under a memory cap, shared by threads.
 
 Records are appended to a ring and never changed, so the oldest are evicted by being overwritten. A table of
-buckets maps digests to positions in the ring. Writers take a lock. Readers take none: they compare the whole key,
-then check that the ring has not come round to the record meanwhile. A race can cost a hit, never give a false one.
+buckets maps digests to positions in the ring. Writers take a lock. Readers take none: they compare the whole
+key, then check that the ring has not come round to the record meanwhile. A race can cost a hit, but never
+gives a false one.
 """
 
 from typing import Any, NamedTuple
@@ -112,7 +113,7 @@ def find(cache: Cache, digest: int, key: Array, at: int, size: int, tag: int) ->
 
 @inner_kernel
 def read(cache: Cache, position: int, out: Array, at: int, room: int) -> tuple[int, int]:
-    """Copy a record's payload to `out[at : at + room]`; return its value, MISSING if it is gone, and the length."""
+    """Copy a record's payload to `out[at : at + room]`; return its value (MISSING if gone) and length."""
     ring, mask = cache.ring, len(cache.ring) - 1
     value = np.int64(ring[position + _VALUE & mask]) << 31 | ring[position + _VALUE + 1 & mask]
     length = min(np.int64(ring[position + _PAYLOAD & mask]), room)

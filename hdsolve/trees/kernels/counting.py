@@ -1,7 +1,7 @@
 """Lower bounds that need no search.
 
-Let φ(λ) be the most that a tree can earn when a row finished at depth d pays λ − d. An ideal query finishes m rows
-and leaves b blocks, so φ(λ) ≤ m(λ − 1) + b·φ(λ − 1), and any k rows take at least λk − φ(λ) queries in all.
+Let φ(λ) be the most that a tree can earn when a row finished at depth d pays λ − d. An ideal query finishes
+m rows and leaves b blocks, so φ(λ) ≤ m(λ − 1) + b·φ(λ − 1), and any k rows take at least λk − φ(λ) queries.
 The best λ for each k gives the r-th heaviest row of a set a *level*: the set costs at least Σ weight × level.
 """
 
@@ -50,7 +50,7 @@ def capacity(goal: int, frame: Any) -> int:
 def thin_path(size: int, weight: int, guessed: int) -> int:
     """The least cost of an optimal tree that starts by guessing a row of weight `guessed`.
 
-    If the next t queries on that row's path shed more than t times its weight, guessing after them is cheaper.
+    If the next t queries on that row's path shed more than t times its weight, a later guess is cheaper.
     """
     rest, steps = weight - guessed, size - 1
     if guessed:

@@ -28,7 +28,9 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _vector(signature.args[0].dtype.bitwidth).as_pointer())
+    return builder.bitcast(
+        builder.gep(data, [args[1]]), _vector(signature.args[0].dtype.bitwidth).as_pointer()
+    )
 
 
 def _spread(builder: Any, value: Any, bits: int) -> Any:
@@ -92,5 +94,7 @@ times = _binary(lambda to, a, b: to.mul(a, b))
 least = _binary(lambda to, a, b: to.select(to.icmp_unsigned("<", a, b), a, b))
 most = _binary(lambda to, a, b: to.select(to.icmp_unsigned(">", a, b), a, b))
 where = _binary(lambda to, a, b: to.select(to.trunc(b, _vector(1)), a, ir.Constant(a.type, None)))
-bits_below = _binary(lambda to, a, b: to.bitcast(to.icmp_unsigned("<", a, b), ir.IntType(LANES)), types.uint64)
+bits_below = _binary(
+    lambda to, a, b: to.bitcast(to.icmp_unsigned("<", a, b), ir.IntType(LANES)), types.uint64
+)
 equal, unequal, at_least = _test("=="), _test("!="), _test(">=")

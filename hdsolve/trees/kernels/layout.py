@@ -13,8 +13,9 @@ from hdsolve.jit import Array
 
 MAX, GUESS, IDENTIFY = range(3)
 NONE = -1
-# The stages of a frame: its options are yet to be listed, the finishing queries, all queries, or a job's own.
-FRESH, FINISHERS, EVERY, GIVEN = range(4)
+# The stages of a frame: its options are yet to be listed; they are the finishing queries, all queries or
+# a job's own; or the witness has made them needless.
+FRESH, FINISHERS, EVERY, GIVEN, HIDDEN = range(5)
 # The techniques that can be switched off, as bits.
 TECHNIQUES = ("cache", "lanes", "finishers", "shares", "guesses")
 CACHE, LANE_SCAN, FINISHERS_FIRST, SHARES, THIN_GUESSES = (1 << bit for bit in range(len(TECHNIQUES)))
@@ -24,9 +25,9 @@ def _record(fields: str, **others: type) -> np.dtype[np.void]:
     return np.dtype([*((name, np.int64) for name in fields.split()), *others.items()], align=True)
 
 
-# A set being searched. The search wants a cost below `beta`; it has `best`, and knows that `least` is needed.
+# A set being searched. The search wants a cost below `beta`; it has `best`, and knows that it needs `least`.
 # `floor` is the least bound of the options dismissed. With a `width`, only so many options are tried, and
-# nothing is proved. No query leaves more than `branching` blocks of the set or finishes more than `finishing`.
+# nothing is proved. No query leaves more than `branching` blocks of it or finishes over `finishing` rows.
 FRAME = _record(
     "serial stage rows size depth width weight digest beta best least floor plan plan_length "
     "branching finishing levels symmetries symmetry_count used_count first_option next_option lent end_option "

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hdsolve.jit import Array, inner_kernel
-from hdsolve.trees.kernels.layout import Board, Stack
+from hdsolve.trees.kernels.layout import HIDDEN, Board, Stack
 
 _NEEDS, _HIDES = (np.frombuffer(text, np.uint8) for text in (b'["needs",', b'["hides",'))
 _OPEN, _CLOSE, _COMMA, _NEWLINE, _ZERO = b"[],\n0"
@@ -31,12 +31,13 @@ def _close(log: Array, at: int) -> int:
 
 
 @inner_kernel
-def log_lemma(board: Board, stack: Stack, frame: Any, value: int, by_witness: bool) -> None:
+def log_lemma(board: Board, stack: Stack, frame: Any) -> None:
     """["needs", value, depth, rows, symmetries] or ["hides", value, depth, rows, rows of the witness]"""
     log, ints, at = stack.log, stack.ints, stack.registers[0].logged
+    by_witness = frame.stage == HIDDEN
     for i in range(len(_NEEDS)):
         log[at + i] = _HIDES[i] if by_witness else _NEEDS[i]
-    at = _number(log, _number(log, at + len(_NEEDS), value), frame.depth)
+    at = _number(log, _number(log, at + len(_NEEDS), frame.floor), frame.depth)
     log[at], at = _OPEN, at + 1
     for i in range(frame.rows, frame.rows + frame.size):
         at = _number(log, at, np.int64(ints[i]))

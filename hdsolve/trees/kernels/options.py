@@ -9,7 +9,7 @@ from hdsolve.problem import FINISHED
 from hdsolve.trees.kernels import lanes as v
 from hdsolve.trees.kernels.counting import capacity, thin_path
 from hdsolve.trees.kernels.lanes import LANES
-from hdsolve.trees.kernels.layout import IDENTIFY, LANE_SCAN, THIN_GUESSES, Board, Stack
+from hdsolve.trees.kernels.layout import EVERY, IDENTIFY, LANE_SCAN, THIN_GUESSES, Board, Stack
 
 LANE_ROWS = 255  # Ranks are bytes.
 _LANE_NEVER = 2**15 - 1
@@ -43,8 +43,8 @@ def list_finishers(board: Board, stack: Stack, frame: Any) -> None:
 
 
 @inner_kernel
-def price_listed(board: Board, stack: Stack, frame: Any, measure: bool) -> None:
-    """Bound the listed queries one by one. With `measure` they stand for all, and give the frame its shape."""
+def price_listed(board: Board, stack: Stack, frame: Any) -> None:
+    """Bound the listed queries one by one. If they stand for all, they give the frame its shape."""
     ints, counts, size = stack.ints, stack.by_code, frame.size
     rows, levels = ints[frame.rows : frame.rows + size], ints[frame.levels : frame.levels + size]
     end, frame.end_option = frame.end_option, frame.first_option
@@ -73,7 +73,7 @@ def price_listed(board: Board, stack: Stack, frame: Any, measure: bool) -> None:
         branching, finishing = max(branching, blocks), max(finishing, finished)
         if largest < size and largest <= room:
             _offer(stack.options, frame, query, bound, pairs - finished * (finished - 1) // 2)
-    if measure:
+    if frame.stage == EVERY:
         frame.branching, frame.finishing = branching, finishing
     stack.registers[0].work += 4 * size * (end - frame.first_option)
 
@@ -182,50 +182,8 @@ def list_guesses(board: Board, stack: Stack, frame: Any) -> None:
     for i in range(size):
         row = ints[frame.rows + i]
         if i:
-            bound += (board.weights[ints[frame.rows + i - 1]] - board.weights[row]) * ints[frame.levels + i - 1]
+            bound += (board.weights[ints[frame.rows + i - 1]] - board.weights[row]) * ints[
+                frame.levels + i - 1
+            ]
         thin = thin_path(size, frame.weight, board.weights[row]) if board.techniques & THIN_GUESSES else 0
         _offer(stack.options, frame, len(board.codes) + row, max(bound, thin), (size - 1) * (size - 2) // 2)
-
-
-@inner_kernel
-def keep_symmetries(board: Board, stack: Stack, frame: Any) -> None:
-    """Of the symmetries listed for a frame, keep those that map its set to itself."""
-    ints, stamp = stack.ints, stack.registers[0].stamp + 1
-    stack.registers[0].stamp = stamp
-    for i in range(frame.rows, frame.rows + frame.size):
-        stack.marks[ints[i]] = stamp
-    listed, frame.symmetry_count = frame.symmetry_count, 0
-    for at in range(frame.symmetries, frame.symmetries + listed):
-        images, i = board.row_images[ints[at]], 0
-        while i < frame.size and stack.marks[images[ints[frame.rows + i]]] == stamp:
-            i += 1
-        if i == frame.size:
-            ints[frame.symmetries + frame.symmetry_count] = ints[at]
-            frame.symmetry_count += 1
-
-
-@inner_kernel
-def drop_images(board: Board, stack: Stack, frame: Any) -> None:
-    """Keep one option of each orbit. The symmetries that this takes move to the front, for the proof to cite."""
-    ints, queue, stamp = stack.ints, stack.queue, stack.registers[0].stamp + 1
-    stack.registers[0].stamp = stamp
-    end, frame.end_option = frame.end_option, frame.first_option
-    for at in range(frame.first_option, end):
-        option = stack.options[at]
-        if stack.marks[option.query] == stamp:
-            continue
-        stack.options[frame.end_option] = option
-        frame.end_option += 1
-        stack.marks[option.query], queue[0], head, tail = stamp, option.query, 0, 1
-        while head < tail:
-            for i in range(frame.symmetry_count):
-                symmetry = ints[frame.symmetries + i]
-                image = board.query_images[symmetry, queue[head]]
-                if stack.marks[image] != stamp:
-                    stack.marks[image], queue[tail] = stamp, image
-                    tail += 1
-                    if i >= frame.used_count:
-                        ints[frame.symmetries + i] = ints[frame.symmetries + frame.used_count]
-                        ints[frame.symmetries + frame.used_count] = symmetry
-                        frame.used_count += 1
-            head += 1

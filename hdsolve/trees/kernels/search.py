@@ -3,10 +3,12 @@
 from typing import Any
 
 from hdsolve.jit import Array, inner_kernel, lean_kernel
+from hdsolve.reference import refer
 from hdsolve.trees.kernels import options
 from hdsolve.trees.kernels.blocks import EXACT_ROWS, adopt_plan, choose_block, open_query, recall, remember
 from hdsolve.trees.kernels.cache import Cache
 from hdsolve.trees.kernels.counting import fill_levels, witness_bound
+from hdsolve.trees.kernels.images import drop_images, keep_symmetries
 from hdsolve.trees.kernels.layout import (
     CACHE,
     EVERY,
@@ -15,6 +17,7 @@ from hdsolve.trees.kernels.layout import (
     FRESH,
     GIVEN,
     GUESS,
+    HIDDEN,
     NONE,
     Board,
     Stack,
@@ -27,8 +30,9 @@ _FINISHER_ROWS = 16
 
 
 @lean_kernel
-def advance(board: Board, stack: Stack, cache: Cache, until: int, log_room: int) -> int:
-    """Search until the work counter passes `until` or the log `log_room`. When DONE, frame 0 holds the answer."""
+def advance(whole_board: Board, whole_stack: Stack, whole_cache: Cache, until: int, log_room: int) -> int:
+    """Search until the work passes `until` or the log `log_room`. When DONE, frame 0 holds the answer."""
+    board, stack, cache = refer(whole_board), refer(whole_stack), refer(whole_cache)
     registers = stack.registers[0]
     fill_levels(board.goal, stack.ints, stack.frames[0])
     while registers.work < until and registers.logged <= log_room:
@@ -99,35 +103,30 @@ def _needs_more(frame: Any) -> bool:
 def _list_options(board: Board, stack: Stack, frame: Any) -> None:
     fill_levels(board.goal, stack.ints, frame)
     frame.next_option = frame.end_option = frame.first_option
-    if frame.stage == FRESH and not frame.width:
-        bound = witness_bound(board, stack, frame)
-        if bound >= frame.beta:
-            if len(stack.log):
-                log_lemma(board, stack, frame, bound, frame.size > 0)
-            frame.floor, frame.least, frame.stage, frame.lent = bound, bound, EVERY, frame.end_option
-            return
-    few = frame.size <= _FINISHER_ROWS and frame.least < 2 * frame.weight
-    if frame.stage == FRESH and few and board.techniques & FINISHERS_FIRST:
-        options.list_finishers(board, stack, frame)
-        frame.stage = FINISHERS
-        options.price_listed(board, stack, frame, frame.stage == EVERY)
-        frame.floor, frame.lent = min(frame.floor, 2 * frame.weight), frame.end_option
+    bound = witness_bound(board, stack, frame) if frame.stage == FRESH and not frame.width else 0
+    if bound >= frame.beta:
+        frame.stage, frame.floor = HIDDEN, bound
         return
-    frame.stage, frame.floor = EVERY, board.never
-    stack.registers[0].scans += 1
-    if frame.symmetry_count:
-        options.keep_symmetries(board, stack, frame)
-    lanes = options.fits_lanes(board, frame)
-    if lanes:
-        options.scan_lanes(board, stack, frame)
+    few = frame.stage == FRESH and frame.size <= _FINISHER_ROWS and frame.least < 2 * frame.weight
+    lanes = False
+    if few and board.techniques & FINISHERS_FIRST:
+        frame.stage, frame.floor = FINISHERS, 2 * frame.weight
+        options.list_finishers(board, stack, frame)
     else:
-        for query in range(len(board.codes)):
-            stack.options[frame.first_option + query].query = query
-        frame.end_option += len(board.codes)
-    if frame.symmetry_count:
-        options.drop_images(board, stack, frame)
+        frame.stage, frame.floor, lanes = EVERY, board.never, options.fits_lanes(board, frame)
+        stack.registers[0].scans += 1
+        if lanes:
+            options.scan_lanes(board, stack, frame)
+        else:
+            for query in range(len(board.codes)):
+                stack.options[frame.first_option + query].query = query
+            frame.end_option += len(board.codes)
+        if frame.symmetry_count:
+            keep_symmetries(board, stack, frame)
+        if frame.symmetry_count:
+            drop_images(board, stack, frame)
     if not lanes:
-        options.price_listed(board, stack, frame, frame.stage == EVERY)
+        options.price_listed(board, stack, frame)
     fill_levels(board.goal, stack.ints, frame)
     if board.goal == GUESS:
         options.list_guesses(board, stack, frame)
@@ -145,7 +144,9 @@ def _next_option(listed: Array, frame: Any) -> bool:
         if at - frame.first_option < max(_SORTED_OPTIONS, frame.width):
             chosen = NONE
             for other in range(at, max(at + 1, frame.lent)):
-                if listed[other].bound < frame.beta and (chosen == NONE or listed[other].key < listed[chosen].key):
+                if listed[other].bound < frame.beta and (
+                    chosen == NONE or listed[other].key < listed[chosen].key
+                ):
                     chosen = other
             if chosen == NONE:
                 for other in range(at, max(at + 1, frame.lent)):
@@ -170,7 +171,7 @@ def _conclude(board: Board, stack: Stack, cache: Cache, frame: Any) -> None:
     frame.floor = frame.best if frame.plan_length != NONE else max(frame.floor, frame.least)
     if frame.stage != GIVEN:
         if len(stack.log) and not frame.width and frame.floor > frame.least:
-            log_lemma(board, stack, frame, frame.floor, frame.size < 0)
+            log_lemma(board, stack, frame)
         if board.techniques & CACHE:
             remember(cache, stack.ints, frame, frame.floor)
 

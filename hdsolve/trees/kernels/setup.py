@@ -10,7 +10,7 @@ from hdsolve.trees.kernels.lanes import LANES
 
 @lean_kernel
 def fill_lanes(codes: Array, lanes: Array, stride: int, finishers: Array, finished: Array) -> None:
-    """Transpose the codes; count the queries that finish row f in `finishers[f + 1]`, and the rows of each query."""
+    """Transpose the codes; count row f's finishers in `finishers[f + 1]`, and the rows that each finishes."""
     queries, rows = codes.shape
     for start in range(0, stride, LANES):
         for row in range(rows):

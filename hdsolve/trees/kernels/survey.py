@@ -11,7 +11,7 @@ START, SIZE, DEPTH, PARENT, END = range(5)
 
 
 class Survey(NamedTuple):
-    """Query i of a plan is asked of `rows[START : START + SIZE]`, as listed in `nodes[i]`, after DEPTH others.
+    """Query i of a plan is asked of `rows[START : START + SIZE]`, by `nodes[i]`, after DEPTH others.
 
     Its subtree is `plan[i : END]`. `depths` holds the number of queries asked of each row.
     """
@@ -22,7 +22,9 @@ class Survey(NamedTuple):
 
 
 def survey(problem: Problem, plan: Array) -> Survey:
-    found = Survey(np.arange(problem.rows), np.empty((len(plan), 5), np.int64), np.zeros(problem.rows, np.int64))
+    found = Survey(
+        np.arange(problem.rows), np.empty((len(plan), 5), np.int64), np.zeros(problem.rows, np.int64)
+    )
     scratch = np.zeros((3, problem.rows + 2), np.int64)
     waiting = np.empty((problem.rows + 1, 4), np.int64)
     waiting[0] = 0, problem.rows, 0, -1
@@ -44,7 +46,9 @@ def _replay(
         last, top = responses[query] if query < len(codes) else 1, top - 1
         for i in range(size):
             row = spare[i] = rows[start + i]
-            answers[i] = np.int64(codes[query, row]) if query < len(codes) else np.int64(row != query - len(codes))
+            answers[i] = (
+                np.int64(codes[query, row]) if query < len(codes) else np.int64(row != query - len(codes))
+            )
             ends[answers[i]] += 1
             found.depths[row] += 1
         for code in range(last):

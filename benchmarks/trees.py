@@ -1,0 +1,160 @@
+"""The least average and the randomized game, beside the solvers written for one game."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from statistics import geometric_mean
+
+from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, run
+
+_TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
+_LONG_GAME = "mastermind:3,13"
+
+
+def _tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
+    return hdsolve("tree", *arguments, "--objective", objective, "--workers", workers, "--json")
+
+
+def _warm_up() -> None:
+    _tree("mastermind:3,4", objective="randomized")
+
+
+def _total(done: Process) -> str:
+    """The least total, or both bounds on it."""
+    bounds = (Fraction(done.json[side]) * done.json["rows"] for side in ("lower", "upper"))
+    return " to ".join(map(str, dict.fromkeys(bounds)))
+
+
+def _verifying(what: str, *arguments: object) -> Iterator[Figure]:
+    verified = hdsolve("verify", *arguments, "--workers", 1, "--json")
+    yield equals(f"{what}: the certificate is valid", verified.json["valid"], True)
+    yield at_most(f"{what}: verifying", verified.seconds, 600)
+
+
+@case("average-mmstrat")
+def _beside_mmstrat(setting: Setting) -> Iterator[Figure]:
+    """One core each. Our time is the solve, with finding the symmetry; mmstrat's is its process."""
+    peer, ratios = setting.peer("mmstrat"), []
+    _warm_up()
+    for (pegs, colours), total in _TOTALS.items():
+        name, ours = f"MM({pegs},{colours})", _tree(f"mastermind:{pegs},{colours}")
+        theirs = run(peer, "-r", f"p{pegs}c{colours}r", "-s", "optimal", "-S", "-q")
+        ratios.append(theirs.seconds / ours.json["seconds"])
+        yield equals(
+            f"{name}: total, ours and mmstrat's",
+            f"{_total(ours)}, {theirs.out.split(':')[0]}",
+            f"{total}, {total}",
+        )
+        yield Figure(f"{name}: ours, mmstrat", f"{ours.json['seconds']:.3g} s, {theirs.seconds:.3g} s")
+    yield at_least("Faster than mmstrat, geometric mean", geometric_mean(ratios), 1)
+
+
+@case("average-mastermind")
+def _from_a_plain_file(setting: Setting) -> Iterator[Figure]:
+    table, certificate = setting.scratch / "mastermind.csv", setting.scratch / "average.cert"
+    hdsolve("make", "mastermind:4,6", "-o", table)
+    _warm_up()
+    for name, options, total in [("MM(4,6)", (), 5625), ("MM(4,6) within depth 5", ("--max-depth", 5), 5626)]:
+        done = _tree(table, *options, "--certificate", certificate)
+        yield equals(f"{name}: total", _total(done), total)
+        yield at_most(f"{name}: the whole command", done.seconds, 60)
+        yield Figure(f"{name}: certificate", f"{certificate.stat().st_size / 1e6:.3g} MB")
+        yield from _verifying(name, certificate)
+
+
+@case("randomized-mastermind")
+def _randomized(setting: Setting) -> Iterator[Figure]:
+    table, certificate = setting.scratch / "mastermind.csv", setting.scratch / "randomized.cert"
+    hdsolve("make", "mastermind:4,6", "-o", table)
+    _warm_up()
+    done = _tree(table, "--certificate", certificate, objective="randomized")
+    yield equals("MM(4,6), randomized", f"{done.json['status']} {done.json['upper']}", "optimal 560/129")
+    yield at_most("MM(4,6), randomized: solving", done.json["seconds"], 1800)
+    yield Figure("MM(4,6), randomized: certificate", f"{certificate.stat().st_size / 1e6:.3g} MB")
+    yield from _verifying("MM(4,6), randomized", certificate)
+
+
+@case("average-wordle")
+def _beside_selby(setting: Setting) -> Iterator[Figure]:
+    """One core each. Building the table of scores is outside both times."""
+    answers, guesses = (setting.data(f"wordle/wordlist_orig_{name}").resolve() for name in ("hidden", "all"))
+    _warm_up()
+    ours = _tree(f"wordle:{answers},{guesses}", "--first", "salet")
+    yield equals("Wordle from salet: total", _total(ours), 7920)
+    yield at_most("Wordle from salet: the whole command", ours.seconds, 120)
+    theirs = run(
+        setting.peer("selby").resolve(), f"-a{guesses}", f"-h{answers}", "-wsalet", cwd=setting.scratch
+    )
+    total, seconds = (
+        re.findall(pattern, theirs.out)[-1] for pattern in (r"score = (\d+)", r"Time taken = ([\d.]+)")
+    )
+    yield equals("Wordle from salet: Selby's total", total, 7920)
+    yield Figure("Wordle from salet: ours, Selby's", f"{ours.json['seconds']:.3g} s, {seconds} s")
+    yield at_least("Faster than Selby's solver", float(seconds) / ours.json["seconds"], 1)
+
+
+@case("average-wiser")
+def _wiser(setting: Setting) -> Iterator[Figure]:
+    table, prior = setting.data("wiser/wiser_clean.csv"), setting.data("wiser/wiser_prior.csv")
+    _warm_up()
+    for name, options in [
+        ("WISER", ()),
+        ("WISER with its prior", ("--prior", prior, "--prior-column", "@2")),
+    ]:
+        done = _tree(table, "--goal", "guess", *options, "--time-limit", 15).json
+        yield Figure(
+            f"{name}: average",
+            f"{done['status']} {float(Fraction(done['upper'])):.4f} in {done['seconds']:.3g} s",
+        )
+        yield at_most(
+            f"{name}: gap", float(Fraction(done["upper"]) - Fraction(done["lower"])), 0.1, "queries"
+        )
+
+
+@case("average-workers")
+def _two_workers(_: Setting) -> Iterator[Figure]:
+    _warm_up()
+    alone, together = (_tree(_LONG_GAME, workers=workers) for workers in (1, 2))
+    yield equals(f"{_LONG_GAME}: total on two workers", _total(together), _total(alone))
+    yield Figure(f"{_LONG_GAME}: one worker", f"{alone.json['seconds']:.3g} s")
+    yield at_least("Two workers against one", alone.json["seconds"] / together.json["seconds"], 1.7)
+
+
+@case("average-scaling")
+def _estimated_scaling(_: Setting) -> Iterator[Figure]:
+    """An estimate: engines take turns on one core, and the clock is the number of turns."""
+    alone = turns_needed(_LONG_GAME, 1)
+    for workers in (2, 16, 256):
+        speed_up = alone / turns_needed(_LONG_GAME, workers)
+        yield Figure(f"{_LONG_GAME}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
+
+
+def turns_needed(game: str, workers: int) -> int:
+    """The slices that the master runs to close a game, when each of its helpers runs one beside it."""
+    from hdsolve import family
+    from hdsolve.problem import Problem
+    from hdsolve.run import Run
+    from hdsolve.trees import claims
+    from hdsolve.trees.engine import AverageEngine
+    from hdsolve.trees.pursuit import Pursuit
+    from hdsolve.trees.task import Task
+
+    task, alone = Task(Problem(family(game), "max")), Run()
+    board = claims.symmetric_board(task, alone, claims.find_group(task, alone, None))[0]
+    pursuit = Pursuit(task, alone, board, (1,) * task.problem.rows)
+    pursuit.begin()
+    master, turns = pursuit.engine, 1
+    helpers = [AverageEngine(pursuit.board, False, pursuit.crew.cache) for _ in range(workers - 1)]
+    jobs = dict.fromkeys(helpers)
+    master.start(pursuit.root(pursuit.upper))
+    while not master.advance():
+        turns += 1
+        for helper, job in jobs.items():
+            if job is not None and helper.advance():
+                master.settle(job, helper.result())
+            elif job is not None and master.needs(job):
+                continue
+            jobs[helper] = master.lend(workers)
+            if jobs[helper] is not None:
+                helper.start(jobs[helper])
+    return turns
