@@ -96,7 +96,7 @@ def _share(budget: Budget, parts: int) -> Budget:
 
 def _haystack_pair(depth: Fraction | None, hd: HaystackResult, star: HaystackResult) -> dict[str, Dimension]:
     """HD ≤ HD* ≤ depth, so each may lend the next a bound."""
-    upper, hardest = min(star.upper, depth or star.upper), max(star, hd, key=lambda each: each.lower)
+    upper, hardest = min(star.upper, depth or star.upper), max(hd, star, key=lambda each: each.lower)
     weights = hardest.weights or (1,) * len(hardest.witness)
     return {"hd": _between(hd, min(hd.upper, upper), None), "hd_star": _between(hardest, upper, weights)}
 
