@@ -95,7 +95,11 @@ def test_checkpoints(question, tmp_path):
         assert result.lower == result.upper == value
         assert checker.check(certificate)[1]
 
-    fuzz(lambda rng: rng.choice([damage_member, damage_bytes])(clean, rng), parse, 100)
+    def make(rng):
+        # Hardly any damaged checkpoint opens, so the sound one takes a turn too.
+        return clean if rng.random() < 0.05 else rng.choice([damage_member, damage_bytes])(clean, rng)
+
+    fuzz(make, parse, 100)
 
 
 @pytest.mark.parametrize("source", sorted(FIXTURES.glob("formats/*.cert")), ids=lambda source: source.stem)

@@ -166,6 +166,7 @@ def damage_file(data, rng):
 def damage_member(data, rng):
     repacked = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(repacked, "w") as new:
+        new.comment = old.comment
         [chosen] = rng.choices(old.namelist(), [entry.file_size**0.25 + 1 for entry in old.infolist()])
         for name in old.namelist():
             if name != chosen or rng.random() < 0.95:
