@@ -20,6 +20,12 @@ SAVE_SECONDS = 30.0
 _HEAD = "checkpoint.json"
 
 
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    """A digest of the members' names and checksums. Kernels and bounds trust a checkpoint, so none may be edited."""
+    members = [(entry.filename, entry.file_size, entry.CRC) for entry in archive.infolist()]
+    return hashlib.sha256(repr(members).encode()).hexdigest().encode()
+
+
 class Checkpoint:
     """The checkpoint of one run: a table, and the options that decide its answer."""
 
@@ -46,6 +52,8 @@ class Checkpoint:
                     raise ValueError("repacked")
                 head = json.loads(archive.read(_HEAD))
                 self._require_same_run(head)
+                if archive.comment != _seal(archive):
+                    raise ValueError("edited")
                 yield head["state"], archive
         except InputError:
             raise
@@ -78,7 +86,9 @@ class Checkpoint:
         """Replace the file. Save once before the solve, so that an unwritable path is found early."""
         head = {"format": FORMAT, "version": VERSION, "table": self._table, "options": self._options}
         with atomic_write(self._path) as stream, zipfile.ZipFile(stream, "w") as archive:
-            archive.writestr(_HEAD, json.dumps({**head, "state": state}))
             for name, blob in blobs:
                 archive.writestr(name, blob)
+            # Last, because making the blobs may complete the state.
+            archive.writestr(_HEAD, json.dumps({**head, "state": state}))
+            archive.comment = _seal(archive)
         self._saved_at = time.monotonic()

@@ -40,6 +40,7 @@ class Problem:
             raise InputError(f"a label goes with --goal identify only, and the goal is {goal}")
         if eps < 0 or (eps and goal != "max"):
             raise InputError(f"--eps is {eps}; it must be 0 or more, and goes with --goal max only")
+        table._check_goal(goal)
         if goal == "max":
             table._require_numbers("the goal max")
         self.table, self.goal, self.eps, self.side = table, goal, eps, side

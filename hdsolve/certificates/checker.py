@@ -278,20 +278,22 @@ class Game:
         require(not queries, "the plan goes on after every row is finished")
         return depths
 
-    def removal(self, rows: list[int]) -> int:
-        """k(S): the most rows of S that some query removes, whatever its response."""
-        kept = len(rows) - 1  # Every row has a query that finishes it.
+    def removal(self, rows: list[int], weights: list[int] | None = None) -> int:
+        """k(S): the most rows of S, or weight, that some query removes whatever its response."""
+        weighted = list(zip(rows, weights or [1] * len(rows), strict=True))
+        total = sum(weight for _, weight in weighted)
+        kept = total - max(weights or [1])  # Every row has a query that finishes it.
         for column in self.table.columns:
             counts: dict[int, int] = {}
-            for row in rows:
+            for row, weight in weighted:
                 if column[row] < self._finishing[row]:
-                    counts[column[row]] = counts.get(column[row], 0) + 1
+                    counts[column[row]] = counts.get(column[row], 0) + weight
             sizes = list(counts.values())
             if self.window:
                 values = [(self.table.numbers[entry], count) for entry, count in counts.items()]
                 sizes = [sum(c for v, c in values if low <= v <= low + self.window) for low, _ in values]
             kept = min(kept, max(sizes, default=0))
-        return len(rows) - kept
+        return total - kept
 
 
 class Symmetry(NamedTuple):
@@ -357,6 +359,7 @@ def check(
     path: str | Path, share: int = 0, shares: int = 1, max_bytes: int = MAX_BYTES
 ) -> tuple[Table, list[Fields]]:
     """The table of a certificate and the claims that it proves. With `shares` > 1, every share must pass."""
+    well_formed(0 <= share < shares, "there is no such share")
     with Path(path).open("rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
         steps = Steps(stream, share, shares, max_bytes)
@@ -387,15 +390,16 @@ def _check_steps(steps: Steps) -> tuple[Table, list[Fields]]:
 
 
 def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
-        print("usage: python checker.py CERTIFICATE", file=sys.stderr)
+    if len(arguments) not in (1, 4) or not all(map(str.isdecimal, arguments[1:])):
+        print("usage: python checker.py CERTIFICATE [SHARE SHARES MAX_BYTES]", file=sys.stderr)
         return 2
     try:
-        table, claims = check(arguments[0])
+        table, claims = check(arguments[0], *map(int, arguments[1:]))
     except (CertificateError, OSError) as error:
         print(f"Not valid: {error}", file=sys.stderr)
         return 1 if isinstance(error, WrongProofError) else 2
-    print(f"Valid, for a table of {table.rows} rows and {table.queries} queries:")
+    verdict = f"Share {arguments[1]} of {arguments[2]} passes" if arguments[1:] else "Valid"
+    print(f"{verdict}, for a table of {table.rows} rows and {table.queries} queries:")
     for claim in claims:
         print(" ", ascii(claim["statement"])[1:-1])
     return 0

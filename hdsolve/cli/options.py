@@ -72,3 +72,8 @@ def add_workers(parser: argparse.ArgumentParser, *, cluster: bool = False) -> No
 def add_checkpoint(parser: argparse.ArgumentParser) -> None:
     text = "save progress here, and resume from it if it exists"
     parser.add_argument("--checkpoint", type=OutputPath, metavar="FILE", help=text)
+
+
+def add_sides(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--eps", metavar="E", help="the ε of HD⁻ and HD⁺, such as 0.1 or 1/8")
+    parser.add_argument("--side", choices=("lower", "upper"), help="with --eps: HD⁻ or HD⁺")

@@ -1,0 +1,53 @@
+"""Writing the haystack MILP for other solvers."""
+
+from fractions import Fraction
+from pathlib import Path
+
+from hdsolve.api.hd import haystack_problem
+from hdsolve.errors import InputError, require_count
+from hdsolve.exact import to_number
+from hdsolve.files import PathLike, atomic_write
+from hdsolve.haystack import milp
+from hdsolve.table import Table
+from hdsolve.views.programs import WRITERS
+
+MAX_TERMS = 200_000_000
+
+
+def export(
+    table: Table,
+    output: PathLike,
+    *,
+    k: int | None = None,
+    above: object = None,
+    goal: str = "max",
+    eps: object = None,
+    side: str | None = None,
+) -> None:
+    """Write a program as .mps, .lp or .opb. Both kinds maximise |S|.
+
+    With `k`, S must have k(S) ≤ k. With `above`, the program is feasible exactly when HD > above.
+    """
+    writer = WRITERS.get(Path(output).suffix.lower())
+    if writer is None:
+        raise InputError(f"cannot tell the format of {output}; end its name in {', '.join(WRITERS)}")
+    if (k is None) == (above is None):
+        raise InputError("give either --k K, to maximise |S| with k(S) ≤ K, or --above U, to ask whether HD > U")
+    problem, bound = haystack_problem(table, goal, eps, side), None
+    if above is None:
+        require_count("--k", k)
+    elif (bound := to_number("--above", above)) <= 0:
+        raise InputError(f"--above is {bound}; give a number above 0")
+    else:
+        bound = _simplest_alike(bound, problem.rows)
+    if (terms := problem.rows * len(problem.blocks.low)) > MAX_TERMS:
+        raise InputError(f"the program has {terms:,} terms, past the limit of {MAX_TERMS:,}; export a smaller table")
+    lines = writer(milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound))
+    with atomic_write(output) as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _simplest_alike(bound: Fraction, rows: int) -> Fraction:
+    """A bound that the same ratios |S|/k exceed, with numbers small enough for solvers that compute in floats."""
+    alike = max(Fraction(int(bound * k), k) for k in range(1, rows + 1))
+    return min(Fraction(rows), max(alike, Fraction(1, 2)))

@@ -1,0 +1,1 @@
+"""The search that proves HD ≤ U by branching on the adversary's responses."""

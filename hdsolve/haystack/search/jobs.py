@@ -1,0 +1,141 @@
+"""A job is a part of the search that any worker can take: it returns some proof, and the jobs that it leaves.
+
+A job's whole proof is that text, followed by the proofs of those jobs in order.
+"""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve.haystack.search.descent import PAUSED, WITNESS, Orders, descend
+from hdsolve.haystack.search.state import (
+    FOUND,
+    HIGH,
+    KNOBS,
+    LOW,
+    NODES,
+    PENDING,
+    SPLITS,
+    START,
+    WORK,
+    WRITTEN,
+    Layout,
+    Target,
+    Workspace,
+    make_workspace,
+)
+from hdsolve.jit import Array, kernel
+from hdsolve.symmetry import Group
+
+Move = tuple[int, int, int]
+
+_LARGEST_DENOMINATOR = 2**16
+
+
+class Symmetric(NamedTuple):
+    """A group that fixes a job's path. Its generators are the proof's symmetries from number `first` on."""
+
+    group: Group
+    first: int
+
+
+@dataclass(frozen=True)
+class Job:
+    """Refute `moves`, in order, at the node that `path` reaches, for k from `low` to `high`.
+
+    `banned` has a bit for each block that is already refuted. `preface` is proof that comes first.
+    """
+
+    path: tuple[Move, ...]
+    moves: tuple[Move, ...]
+    low: int
+    high: int
+    banned: bytes = b""
+    preface: bytes = b""
+    symmetry: Symmetric | None = None
+
+
+class Progress(NamedTuple):
+    """What a turn on a job gave.
+
+    `splits` counts the nodes at which no query was violated. If `undecided`, floats could not settle the first
+    move of the first job.
+    """
+
+    text: bytes
+    jobs: list[Job]
+    work: int
+    nodes: int
+    splits: int
+    witness: Array | None = None
+    undecided: bool = False
+
+
+def root_job(rows: int, fractional: bool) -> Job:
+    return Job((), ((START, 0, 0),), 1, 1 if fractional else rows)
+
+
+def make_target(bound: Fraction, fractional: bool) -> Target:
+    """The kernels' form of a bound. One with a huge denominator, which only HD* has, is rounded down."""
+    q = min(bound.denominator, _LARGEST_DENOMINATOR) if fractional else bound.denominator
+    return Target(int(bound * q), q, fractional)
+
+
+def unpack_bans(layout: Layout, banned: bytes) -> Array:
+    if not banned:
+        return np.zeros(len(layout.low), np.uint8)
+    return np.unpackbits(np.frombuffer(banned, np.uint8), count=len(layout.low))
+
+
+def run_job(layout: Layout, job: Job, target: Target, orders: Orders, proving: bool) -> Progress:
+    """Work on a job for as long as the orders allow."""
+    space = make_workspace(layout, len(job.path), proving)
+    stack, counters = space.stack, space.stack.counters
+    counters[PENDING] = len(job.moves)
+    stack.pending[: len(job.moves)] = [(1, *move) for move in reversed(job.moves)]
+    space.nodes.sizes[0, [LOW, HIGH]] = job.low, job.high
+    banned = unpack_bans(layout, job.banned)
+    if job.banned and KNOBS[6]:
+        layout = layout._replace(guide=_guide_without(layout.codes, layout.start, layout.guide, banned))
+    outcome = descend(layout, banned, target, orders, np.array(job.path, np.int64).reshape(-1, 3), space)
+    return Progress(
+        job.preface + stack.text[: counters[WRITTEN]].tobytes(),
+        _jobs_left(job, space),
+        int(counters[WORK] + space.simplex.work[0]),
+        int(counters[NODES]),
+        int(counters[SPLITS]),
+        witness=space.choice.support[: counters[FOUND]].copy() if outcome == WITNESS else None,
+        undecided=outcome not in (PAUSED, WITNESS),
+    )
+
+
+@kernel
+def _guide_without(codes: Array, start: Array, guide: Array, banned: Array) -> Array:
+    """The guide in which the rows of a banned block do not collide: no child will keep them together."""
+    thinned = np.empty_like(guide)
+    for f in range(len(guide)):
+        for x in range(len(codes)):
+            code = guide[f, x]
+            thinned[f, x] = 255 - f % 64 if code <= start[x + 1] - start[x] and banned[start[x] + code - 1] else code
+    return thinned
+
+
+def _jobs_left(job: Job, space: Workspace) -> list[Job]:
+    """One job for each level that has moves pending, the deepest first."""
+    pending = space.stack.pending[: space.stack.counters[PENDING]][::-1].tolist()
+    path = [tuple(move) for move in space.stack.path[1 : pending[0][0]].tolist()] if pending else []
+    return [
+        replace(
+            job,
+            path=(*job.path, *path[: level - 1]),
+            moves=tuple(tuple(entry[1:]) for entry in entries),
+            low=int(space.nodes.sizes[level - 1, LOW]),
+            high=int(space.nodes.sizes[level - 1, HIGH]),
+            preface=b"",
+            symmetry=None,
+        )
+        for level, entries in groupby(pending, lambda entry: entry[0])
+    ]

@@ -1,0 +1,84 @@
+"""The haystack dimension between two bounds, and the claim that states them."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve.greedy import greedy_strategy
+from hdsolve.haystack.search.driver import Driver
+from hdsolve.haystack.search.standing import Standing, restore, save
+from hdsolve.haystack.witness import Witness, find_witness, measure
+from hdsolve.jit import Array
+from hdsolve.problem import Problem
+from hdsolve.proof import Proof
+from hdsolve.run import Run
+
+
+class Interval(NamedTuple):
+    """`witness.value` ≤ HD ≤ `upper`. `certified` is false if the upper side rests on CP-SAT's word."""
+
+    witness: Witness
+    upper: Fraction
+    certified: bool = True
+    nodes: int = 0
+
+
+def solve(problem: Problem, run: Run, fractional: bool = False, engine: str = "search") -> Interval:
+    """Bounds on HD, or on HD*, which meet unless the budget runs out."""
+    # A strategy of depth d shows HD ≤ HD* ≤ d. Greedy has no plan of this form when blocks overlap.
+    greedy = None if problem.overlapping else greedy_strategy(problem, run.budget)
+    standing = _starting_point(problem, run, Fraction(problem.rows if greedy is None else greedy.depth))
+    try:
+        nodes, believed = 0, None
+        if engine == "cpsat":
+            from hdsolve.haystack.cpsat import solve_each_k
+
+            workers = 1 if run.pool is None else run.pool.size
+            standing.witness, believed = solve_each_k(problem, standing.witness, standing.upper, run.budget, workers)
+        elif standing.witness.value < standing.upper and not run.budget.spent():
+            driver = Driver(problem, run, fractional, standing)
+            driver.close_gap()
+            nodes = driver.nodes
+        if run.checkpoint is not None:
+            save(standing, run.checkpoint)
+        if run.proof is not None:
+            _write_claim(run.proof, problem, fractional, standing, None if greedy is None else greedy.plan)
+    finally:
+        standing.close()
+    if believed is not None and believed < standing.upper:
+        return Interval(standing.witness, believed, certified=False)
+    return Interval(standing.witness, standing.upper, nodes=nodes)
+
+
+def _starting_point(problem: Problem, run: Run, depth: Fraction) -> Standing:
+    if run.checkpoint is not None:
+        with run.checkpoint.restore() as saved:
+            if saved is not None:
+                standing = restore(*saved, proving=run.proof is not None)
+                if "proved" not in standing.attempts or depth < standing.upper:
+                    standing.upper = depth
+                    standing.put("proved", None)
+                return standing
+    if "local-search" in run.off:
+        standing = Standing(measure(problem, np.arange(1)), depth)
+    else:
+        standing = Standing(find_witness(problem, run.budget, depth), depth)
+    if run.checkpoint is not None:
+        save(standing, run.checkpoint)
+    return standing
+
+
+def _write_claim(proof: Proof, problem: Problem, fractional: bool, standing: Standing, plan: Array | None) -> None:
+    witness = standing.witness
+    question = {"goal": problem.goal, "eps": problem.eps, "side": problem.side, "fractional": fractional}
+    with proof.claim("hd", {**question, "lower": witness.value, "upper": standing.upper}):
+        proof.step("witness", witness.rows, witness.weights or [1] * len(witness.rows))
+        if "proved" in standing.attempts:
+            for piece in standing.attempts["proved"].pieces():
+                if isinstance(piece, bytes):
+                    proof.write(piece)
+        elif plan is not None:
+            proof.step("plan", plan)
+        else:
+            proof.step("bound", problem.rows, 1, [])
