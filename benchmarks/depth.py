@@ -7,7 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Figure, Setting, UnavailableError, at_least, at_most, case, equals, hdsolve, timed
+from benchmarks.harness import (
+    Figure,
+    Setting,
+    UnavailableError,
+    at_least,
+    at_most,
+    case,
+    equals,
+    hdsolve,
+    timed,
+)
 from hdsolve import optimal_tree, read_table
 
 CP4IM_DEPTHS = {
@@ -44,7 +54,11 @@ def _beside_streed(path: Path) -> tuple[object, float, int, float]:
     _streed_depth(data[:: len(data) // 8])  # Both sides load their code off the clock.
     ours()
     result, seconds = timed(ours, 3)
-    return result.upper if result.status == "optimal" else None, seconds, *timed(partial(_streed_depth, data), 3)
+    return (
+        result.upper if result.status == "optimal" else None,
+        seconds,
+        *timed(partial(_streed_depth, data), 3),
+    )
 
 
 @case("depth-streed")
@@ -54,16 +68,24 @@ def beside_streed(setting: Setting) -> Iterator[Figure]:
         depth, seconds, their_depth, their_seconds = _beside_streed(setting.data(f"cp4im/{name}.txt"))
         ratios.append(their_seconds / seconds)
         yield equals(f"{name}: depth, ours and STreeD's", f"{depth}, {their_depth}", f"{wanted}, {wanted}")
-        yield Figure(f"{name}: ours, STreeD, ratio", f"{seconds:.3g} s, {their_seconds:.3g} s, {ratios[-1]:.3g} ×")
+        yield Figure(
+            f"{name}: ours, STreeD, ratio", f"{seconds:.3g} s, {their_seconds:.3g} s, {ratios[-1]:.3g} ×"
+        )
     yield at_least("Speed over STreeD, geometric mean", math.prod(ratios) ** (1 / len(ratios)), 2)
 
 
 def _certified(setting: Setting, name: str, depth: int | None, *table: object) -> Iterator[Figure]:
     """Solve within a minute, and verify. Without a known `depth`, report the bounds."""
     path = setting.scratch / "depth.cert"
-    answer = hdsolve("tree", *table, "--objective=depth", "--time-limit=60", "--certificate", path, "--json").json
+    answer = hdsolve(
+        "tree", *table, "--objective=depth", "--time-limit=60", "--certificate", path, "--json"
+    ).json
     bounds = f"{answer['lower']} to {answer['upper']}"
-    yield Figure(f"{name}: depth", bounds) if depth is None else equals(f"{name}: depth", bounds, f"{depth} to {depth}")
+    yield (
+        Figure(f"{name}: depth", bounds)
+        if depth is None
+        else equals(f"{name}: depth", bounds, f"{depth} to {depth}")
+    )
     yield at_most(f"{name}: solving with a certificate", answer["seconds"], 61 if depth is None else 60)
     check = hdsolve("verify", path)
     yield equals(f"{name}: exit code of verify, on {path.stat().st_size / 1e6:.3g} MB", check.code, 0)

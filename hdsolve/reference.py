@@ -1,22 +1,20 @@
 """Passing a named tuple of arrays to inner kernels as one pointer.
 
-Numba hands a tuple over field by field, some seven words an array. With dozens of arrays, that makes every call
-slow and every function slow to compile. A reference reads like the tuple that it stands for.
+Numba hands a tuple over field by field, some seven words an array. With dozens of arrays, that makes every
+call slow and every function slow to compile. A reference reads like the tuple that it stands for.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
+from numba.core.types.containers import BaseNamedTuple
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, models, register_model
 
-T = TypeVar("T")
 
-
-class _Reference(types.Type):  # type: ignore[misc]
+class _Reference(types.Type):
     def __init__(self, target: Any) -> None:
         self.target = target
         super().__init__(f"Reference({target})")
@@ -36,14 +34,14 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
         if name not in reference.target.fields:
             return None
         field = reference.target[reference.target.fields.index(name)]
-        return _Reference(field) if isinstance(field, types.BaseNamedTuple) else field
+        return _Reference(field) if isinstance(field, BaseNamedTuple) else field
 
 
 @lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
 def _read_field(_context: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
     index = reference.target.fields.index(name)
     field = cgutils.gep_inbounds(builder, pointer, 0, index)
-    return field if isinstance(reference.target[index], types.BaseNamedTuple) else _load(builder, field)
+    return field if isinstance(reference.target[index], BaseNamedTuple) else _load(builder, field)
 
 
 def _load(builder: Any, pointer: Any) -> Any:
@@ -71,9 +69,5 @@ def _refer(_: Any, target: Any) -> Any:
     return _Reference(target)(target), emit
 
 
-def _typed(function: Any) -> Callable[[T], T]:
-    return cast("Callable[[T], T]", function)
-
-
 # Call it once in a lean kernel, on an argument. The reference lasts until that kernel returns.
-refer = _typed(_refer)
+refer: Any = _refer

@@ -90,6 +90,13 @@ def test_needles(count, tmp_path):
     assert certified(task, tmp_path / "cert") == (count, count)
 
 
+def test_a_long_chain_is_closed_in_one_step():
+    lines = []
+    task = Task(Problem(Table(np.eye(200, dtype=int)), "guess"))
+    assert least_depth(task, Run(Budget(progress=lines.append))).lower == 200
+    assert sum(line.startswith("depth between") for line in lines) == 1
+
+
 def test_the_haystack_dimension_is_not_the_depth(tmp_path):
     cells = parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2")
     assert brute_depth(cells, "max") == 3
@@ -106,7 +113,10 @@ def test_a_spent_budget_leaves_proved_bounds(tmp_path):
     depth, _ = certified(task, tmp_path / "cert")
     lower, upper = certified(task, tmp_path / "cert", time_limit=0)
     assert lower < depth <= upper
-    assert certified(replace(task, max_depth=int(depth) - 1), tmp_path / "cert", time_limit=0) == (lower, None)
+    assert certified(replace(task, max_depth=int(depth) - 1), tmp_path / "cert", time_limit=0) == (
+        lower,
+        None,
+    )
 
 
 @pytest.mark.parametrize("remote", [False, True])
@@ -117,7 +127,9 @@ def test_workers_change_nothing(remote, eager, tmp_path):
             assert certified(task, tmp_path / "cert", (), 3, executor=executor if remote else None) == alone
 
 
-@pytest.mark.parametrize("task", [lambda: labelled(2, 40), lambda: Task(Problem(family("mastermind:2,7"), "max"))])
+@pytest.mark.parametrize(
+    "task", [lambda: labelled(2, 40), lambda: Task(Problem(family("mastermind:2,7"), "max"))]
+)
 def test_a_run_cut_short_again_and_again_resumes(task, eager, monkeypatch, tmp_path):
     task, polls = task(), iter(())
     whole = certified(task, tmp_path / "cert")

@@ -123,7 +123,7 @@ class DepthProof:
         return sum(1 << query for query in reached)
 
     def overfull(self, queries: list[int], rows: list[int], need: int) -> None:
-        """Each of these queries must leave a block with more rows than the rest of a shallower tree finishes."""
+        """Each of these queries must leave a block that is too large for the rest of a shallower tree."""
         largest, width, finished = [], 0, 0
         for answers in zip(*map(self.answers, rows), strict=True):
             sizes = Counter(answers)
@@ -137,14 +137,17 @@ class DepthProof:
 def check_depth(table: Table, fields: Fields, steps: Steps) -> str:
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
     game = Game(table, goal)
-    first, cap = (None if first is None else integer(first, game.queries)), cap if cap is None else integer(cap)
+    first, cap = (
+        (None if first is None else integer(first, game.queries)),
+        cap if cap is None else integer(cap),
+    )
     well_formed(lower is not None or (upper is None and cap is not None), "only a cap can be infeasible")
     if upper is not None:
         (plan,) = steps.expect("plan", 1)
         depth = max(game.replay(plan))
         require(first is None or plan[:1] in ([], [first]), "the plan starts with another query")
         require(depth <= rational(upper) and (cap is None or depth <= cap), "the plan is deeper than claimed")
-    wanted = cap + 1 if lower is None else rational(lower)
+    wanted = integer(cap) + 1 if lower is None else rational(lower)
     require(wanted <= _proved_depth(game, first, steps), "the lemmas do not reach the lower bound")
     start = "" if first is None else f" that starts with {_depth_query_name(table, first)}"
     if lower is None:

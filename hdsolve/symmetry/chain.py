@@ -4,7 +4,7 @@ Nothing here decides soundness: a chain that misses elements only costs a spare 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -142,7 +142,7 @@ def _stir(mixed: Array, generators: Array) -> None:
 
 @kernel
 def _sift(levels: _Levels, permutation: Array, keep: bool) -> bool:
-    """Divide a permutation down the chain; say if something is left, which `keep` makes a strong generator."""
+    """Divide a permutation down the chain; say if anything is left, which `keep` makes a generator."""
     residue = levels.residue
     for row in range(len(residue)):
         residue[row] = permutation[row]
@@ -172,6 +172,6 @@ def _strengthen(levels: _Levels, depth: int, usable: Array) -> bool:
             if levels.depths[strong] >= level:
                 usable[used] = strong
                 used += 1
-        home = np.int64(levels.base[level])
+        home: Any = np.int64(levels.base[level])
         levels.sizes[level] = span(levels.letters, usable[:used], home, levels.homeward[level], levels.queue)
     return True

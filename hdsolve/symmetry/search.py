@@ -98,11 +98,12 @@ class _Search:
     def collect(self, sample: int) -> None:
         """Gather generators, refining by `sample` rows and queries at a time."""
         self._sample, self._dead_ends = sample, 0
-        path, base = [self._root()], []
+        path = [self._root()]
+        base: list[int] = []
         while len(path[-1].cell) > 1:
             if len(base) == _MAX_BASE:
                 raise _OutOfWorkError
-            base.append(int(self._chance.choice(path[-1].cell)))  # type: ignore[arg-type]
+            base.append(self._chance.choice(path[-1].cell.tolist()))
             path.append(self._single_out(path[-1], base[-1]))
         if not base:
             return

@@ -1,12 +1,13 @@
 """Cores: the small hard subsets that explain why a set does not fit in a depth.
 
-A set that does not fit has, for every query, a block that does not fit in one less. The union of those blocks'
-cores is its own core. A query that keeps a core together leaves it inside one block, so it fails without being
-tried: a few cores dispose of all queries, those that split the set alike among them.
+A set that does not fit has, for every query, a block that does not fit in one less. The union of those
+blocks' cores is its own core. A query that keeps a core together leaves it inside one block, so it fails
+without being tried: a few cores dispose of all queries, those that split the set alike among them.
 
-A core is kept as one of its rows, the anchor, and the mask `whole` of the queries that leave all its rows in one
-block. It lies inside a node's set exactly when every query on the node's path is in that mask and gives the anchor
-the path's code. So the cores of similar sets, found lately, can be tried at the cost of a few bit tests.
+A core is kept as one of its rows, the anchor, and the mask `whole` of the queries that leave all its rows in
+one block. It lies inside a node's set exactly when every query on the node's path is in that mask and gives
+the anchor the path's code. So the cores of similar sets, found lately, can be tried at the cost of a few bit
+tests.
 """
 
 import numpy as np
@@ -20,6 +21,7 @@ from hdsolve.trees.depth.layout import (
     ORBITS,
     RECENT_CORES,
     Work,
+    int64,
 )
 
 UNLOGGED = 0
@@ -107,7 +109,7 @@ def absorb_recent(work: Work, level: int) -> None:
     count = stack.recent_count[depth]
     for age in range(1, min(count, RECENT_CORES) + 1):
         entry = stack.recent[depth, (count - age) % RECENT_CORES]
-        if on_path(work, level, entry, np.int64(entry[words])):
+        if on_path(work, level, entry, int64(entry[words])):
             news = np.uint64(0)
             for word in range(words):
                 news |= stack.untried[level, word] & entry[word]
@@ -151,9 +153,9 @@ def conclude(work: Work, level: int, kind: int, at: int, count: int) -> None:
 
 @inner_kernel
 def close_cases(work: Work, level: int) -> None:
-    """Finish the core of a node whose every query has failed. Counting and symmetry speak of its whole set."""
+    """Finish the core of a node whose queries all failed. Counting and symmetry speak of its whole set."""
     node = work.stack.nodes[level]
     count = node.count if node.counted or node.symmetric else 0
     for i in range(node.at, node.at + count):
-        add_row(work, level, np.int64(work.stack.rows[i]))
+        add_row(work, level, int64(work.stack.rows[i]))
     conclude(work, level, ORBITS if node.symmetric else CASES, node.at, count)

@@ -1,8 +1,8 @@
 """Counting bounds, and the ranking of queries that shares their scan.
 
-Let a query leave at most b blocks of a set, finish at most f of its rows, and surely remove at most k. None of the
-three grows on a subset, so a tree of depth d finishes at most c(d) = min(f + b·c(d − 1), k + c(d − 1)) rows of it.
-The second term is the haystack bound: every set that the search meets is tried as a witness.
+Let a query leave at most b blocks of a set, finish at most f of its rows, and surely remove at most k. None
+of the three grows on a subset, so a tree of depth d finishes at most c(d) = min(f + b·c(d − 1), k + c(d − 1))
+rows of it. The second term is the haystack bound: every set that the search meets is tried as a witness.
 """
 
 import numpy as np
@@ -10,15 +10,16 @@ import numpy as np
 from hdsolve.jit import inner_kernel, lowest_bit
 from hdsolve.problem import FINISHED
 from hdsolve.trees.depth.cores import add_row, bit, conclude
-from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work
+from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work, int64
 
 _SAMPLE_ROWS = 256
 _SIZE_BITS = 24
+_SMALL_CORE = 32
 
 
 @inner_kernel
 def overflows(work: Work, level: int) -> bool:
-    """Whether a node has more labels than any tree of its depth has room for. Just enough rows become its core."""
+    """Whether a node has more labels than its depth has room for. Just enough rows become its core."""
     board, stack, node = work.board, work.stack, work.stack.nodes[level]
     room, chosen = board.capacity[node.depth], 0
     if min(node.count, board.label_count) <= room or not (board.use_counting or node.depth == 0):
@@ -33,7 +34,7 @@ def overflows(work: Work, level: int) -> bool:
             chosen += 1
         if chosen > room:
             for j in range(chosen):
-                add_row(work, level, np.int64(stack.rows[at + j]))
+                add_row(work, level, int64(stack.rows[at + j]))
             conclude(work, level, COUNT, at, chosen)
             return True
     return False
@@ -53,8 +54,8 @@ def rank_by_sizes(work: Work, level: int) -> None:
         largest = blocks = squares = 0
         few_codes = board.responses[x] < len(rows)
         for i in range(board.responses[x] if few_codes else len(rows)):
-            code = i + 1 if few_codes else np.int64(column[np.uint32(rows[i])])
-            size, tally[code] = np.int64(tally[code]), 0
+            code = i + 1 if few_codes else int64(column[np.uint32(rows[i])])
+            size, tally[code] = int64(tally[code]), 0
             largest, blocks, squares = max(largest, size), blocks + (size > 0), squares + size * size
         width, removed = max(width, blocks), max(removed, len(rows) - largest)
         scores[x] = min(squares, 2**36) << _SIZE_BITS | min(largest, 2**_SIZE_BITS - 1)
@@ -68,9 +69,11 @@ def rank_by_sizes(work: Work, level: int) -> None:
 
 @inner_kernel
 def _strike_overfull(work: Work, level: int, room: int) -> None:
-    """Blocks that `overflows` will catch are left to it, because it finds a smaller core."""
+    """Blocks that `overflows` will catch are left to it if it finds a small core."""
     stack, node = work.stack, work.stack.nodes[level]
-    for x in range(len(work.board.codes) if room < work.board.capacity[node.depth - 1] else 0):
+    if work.board.capacity[node.depth - 1] <= min(room, _SMALL_CORE):
+        return
+    for x in range(len(work.board.codes)):
         if stack.scores[level, x] & (2**_SIZE_BITS - 1) > room and stack.untried[level, x >> 6] & bit(x):
             stack.untried[level, x >> 6] ^= bit(x)
             node.counted = 1
@@ -78,7 +81,7 @@ def _strike_overfull(work: Work, level: int, room: int) -> None:
 
 @inner_kernel
 def rank_by_labels(work: Work, level: int) -> None:
-    """Score the untried queries by the pairs of unlike labels that they leave together, in a sample of rows."""
+    """Score the untried queries by the pairs of unlike labels that they keep together in a sample."""
     board, stack, node = work.board, work.stack, work.stack.nodes[level]
     rows = stack.rows[node.at : node.at + min(node.count, _SAMPLE_ROWS << min(node.depth, 8) >> 3)]
     tally, bins = stack.tally, stack.spare

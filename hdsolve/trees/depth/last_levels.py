@@ -1,15 +1,15 @@
 """The last two levels of a tree for labels, without building any block.
 
-One query is enough for a block only if it parts every two rows of unlike labels. The first few rows nearly always
-hold a pair that it fails to part, and that pair rules out every other query that keeps it together. So a block is
-refuted after a handful of rows and of mask operations, however large it is.
+One query is enough for a block only if it parts every two rows of unlike labels. The first few rows nearly
+always hold a pair that it fails to part, and that pair rules out every other query that keeps it together. So
+a block is refuted after a handful of rows and of mask operations, however large it is.
 """
 
 import numpy as np
 
 from hdsolve.jit import inner_kernel, lowest_bit
 from hdsolve.trees.depth.cores import absorb, add_row, conclude, remember, start_core, together
-from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work
+from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work, int64
 
 _SEEN, _ROW, _QUERY = 0, 1, 2
 
@@ -24,7 +24,7 @@ def first_untried(work: Work, level: int) -> int:
 
 @inner_kernel
 def two_levels(work: Work, level: int) -> bool:
-    """Whether a node's query leaves only blocks that one more finishes. It gets the plan, or a block's core."""
+    """Whether one more query finishes each block of a node's query. The node gets a plan, or a core."""
     board, stack, node, status = work.board, work.stack, work.stack.nodes[level], work.stack.status[0]
     column, marks = board.codes[node.query], stack.marks[0]
     status.stamp += 1
@@ -36,7 +36,7 @@ def two_levels(work: Work, level: int) -> bool:
             mark[_SEEN], mark[_ROW], mark[_QUERY] = stamp, row, NONE
         elif mark[_QUERY] == NONE and board.labels[mark[_ROW]] != board.labels[row]:
             node.code = column[row]
-            mark[_QUERY] = _one_level(work, level + 1, mark[_ROW], np.int64(row))
+            mark[_QUERY] = _one_level(work, level + 1, mark[_ROW], int64(row))
             if mark[_QUERY] == NONE:
                 status.work += 2 * (i - node.at) + 10
                 remember(work, level + 1)
@@ -69,7 +69,7 @@ def _one_level(work: Work, level: int, one: int, other: int) -> int:
         _absorb_pair(work, level, one, other)
         query = first_untried(work, level)
         if query == NONE:
-            conclude(work, level, CASES, np.int64(0), np.int64(0))
+            conclude(work, level, CASES, int64(0), int64(0))
             break
         one, other = _unparted_pair(work, level - 1, query)
     stack.status[0].work += 5
@@ -87,7 +87,7 @@ def _absorb_pair(work: Work, level: int, one: int, other: int) -> None:
     if stack.status[0].logging:
         at = len(stack.rows) - 2
         stack.rows[at], stack.rows[at + 1], stack.nodes[level + 1].depth = min(one, other), max(one, other), 0
-        conclude(work, level + 1, COUNT, at, np.int64(2))
+        conclude(work, level + 1, COUNT, at, int64(2))
         stack.children[level, node.children] = stack.nodes[level + 1].lemma
         node.children += 1
 
@@ -100,7 +100,7 @@ def _unparted_pair(work: Work, level: int, query: int) -> tuple[int, int]:
     status.stamp += 1
     stamp = status.stamp
     for i in range(node.at, node.at + node.count):
-        row = np.int64(np.uint32(stack.rows[i]))
+        row = int64(np.uint32(stack.rows[i]))
         if outer[row] == code:
             mark = marks[inner[row]]
             if mark[_SEEN] != stamp:

@@ -8,6 +8,9 @@ from hdsolve.jit import Array, lean_kernel
 from hdsolve.problem import FINISHED, Problem
 from hdsolve.trees.kernels.cache import Cache
 
+# Numba compiles a callee once for each width of integer, and for each literal, unless it is cast by this.
+int64: Any = np.int64
+
 NONE = -1
 LABEL_BINS = 4
 RECENT_CORES = 64
@@ -15,8 +18,7 @@ LOG_WORDS = 2**17
 # The phases of a node. FITTED and FAILED become FITS and REFUTED once the finding is published.
 FRESH, WANTS_GROUP, READY, CHOOSING, SPLIT, FITTED, FAILED, FITS, REFUTED = range(9)
 # The kinds of lemma, and the words of one in the log before its children, its rows and its path.
-# As NumPy integers, they do not make Numba compile a callee once for each.
-COUNT, CASES, ORBITS = np.arange(3)
+COUNT, CASES, ORBITS = map(int64, range(3))
 LEMMA_HEADER = 6
 
 
@@ -40,7 +42,7 @@ class Board(NamedTuple):
     codes: Array
     responses: Array
     labels: Array
-    planes: Array  # (rows, planes, words): bit p of a row's codes, as a mask. Under `max`, plane 0 is FINISHED.
+    planes: Array  # (rows, planes, words): each bit of a row's codes. Under `max`, plane 0 is FINISHED.
     everything: Array  # The mask of all queries.
     capacity: Array  # By depth: the most rows, of distinct labels, that any tree so shallow finishes.
     label_count: int
@@ -85,7 +87,9 @@ class Work(NamedTuple):
 def capacities(problem: Problem, depths: int) -> list[int]:
     """A query finishes at most so many rows and leaves at most so many blocks, each for a shallower tree."""
     width = int(problem.responses.max())
-    finished = int((problem.codes == FINISHED).sum(axis=1, dtype=np.int32).max()) if problem.goal == "max" else 0
+    finished = (
+        int((problem.codes == FINISHED).sum(axis=1, dtype=np.int32).max()) if problem.goal == "max" else 0
+    )
     capacity = [int(problem.goal != "max")]
     while len(capacity) < depths:
         capacity.append(min(problem.rows, finished + width * capacity[-1]))
@@ -155,4 +159,4 @@ def _slice_codes(codes: Array, finishing: bool, planes: Array) -> None:
             plane, keep = planes[x >> 6, p], np.uint64(-1 if x & 63 else 0)
             shift = 62 if finishing and p == 0 else p - finishing  # Only FINISHED − 1 has a bit so high.
             for row in range(len(column)):
-                plane[row] = plane[row] & keep | np.uint64((np.int64(column[row]) - 1) >> shift & 1) << bit
+                plane[row] = plane[row] & keep | np.uint64((int64(column[row]) - 1) >> shift & 1) << bit

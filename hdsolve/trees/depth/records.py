@@ -4,7 +4,7 @@ import numpy as np
 
 from hdsolve.jit import inner_kernel
 from hdsolve.trees.depth.cores import UNLOGGED, mix, on_path
-from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work
+from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work, int64
 from hdsolve.trees.kernels.cache import MISSING, find, read, store
 
 # A record's value is _A_PLAN, or _A_CORE plus the name of the core's lemma.
@@ -30,7 +30,7 @@ def recall(work: Work, level: int) -> int:
     position = find(work.cache, node.digest, stack.rows, node.at, node.count, node.depth)
     if position == MISSING:
         return FRESH
-    value, length = read(work.cache, position, stack.spare, np.int64(0), len(stack.spare))
+    value, length = read(work.cache, position, stack.spare, int64(0), len(stack.spare))
     if value == _A_PLAN:
         node.plan_end = node.plan_at + length
         for i in range(length):
@@ -50,7 +50,7 @@ def recall(work: Work, level: int) -> int:
 def record(work: Work, level: int) -> None:
     """Store what a node has just found."""
     stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
-    value, payload, at, length = np.int64(_A_PLAN), stack.plan, node.plan_at, node.plan_end - node.plan_at
+    value, payload, at, length = int64(_A_PLAN), stack.plan, node.plan_at, node.plan_end - node.plan_at
     if node.phase == REFUTED:
         value, payload, at, length = _A_CORE + node.lemma, stack.spare, 0, 2 * words + 1
         for word in range(words):

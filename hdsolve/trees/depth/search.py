@@ -21,6 +21,7 @@ from hdsolve.trees.depth.layout import (
     SPLIT,
     WANTS_GROUP,
     Work,
+    int64,
 )
 from hdsolve.trees.depth.records import is_cached, recall, record
 
@@ -29,8 +30,8 @@ _LOOK_AHEAD_DEPTH = 2
 
 @lean_kernel
 def search(arrays: Work, until: int) -> None:
-    """Go on until the root is decided, a node wants its group, the log is full or the work reaches `until`."""
-    work = refer(arrays)
+    """Run until the root is decided, a node wants its group, the log is full or the work is `until`."""
+    work: Work = refer(arrays)
     status, nodes = work.stack.status[0], work.stack.nodes
     while status.work < until and status.logged < LOG_WORDS:
         level = status.level
@@ -75,7 +76,7 @@ def _enter(work: Work, level: int) -> int:
         start_core(work, level)
     if not board.labelled and node.count <= node.depth + board.capacity[0]:
         # Taking off one row a query is enough, so the first query that does will work.
-        one, other = np.int64(stack.rows[node.at]), np.int64(stack.rows[node.at + board.capacity[0]])
+        one, other = int64(stack.rows[node.at]), int64(stack.rows[node.at + board.capacity[0]])
         for word in range(len(board.everything)):
             stack.untried[level, word] &= ~together(work, one, other, word)
         return CHOOSING

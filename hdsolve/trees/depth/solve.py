@@ -1,8 +1,8 @@
 """Closing in on the least depth from both sides.
 
-The search decides whether the table fits in one depth. Asked of the lower bound, it raises that bound or ends the
-run; asked just under the best tree, it finds a better one. The two take turns with a doubling allowance of work,
-and the cache lets each go on where it stopped.
+The search decides whether the table fits in one depth. Asked of the lower bound, it raises that bound or ends
+the run; asked just under the best tree, it finds a better one. The two take turns with a doubling allowance
+of work, and the cache lets each go on where it stopped.
 """
 
 import zipfile
@@ -15,7 +15,7 @@ from typing import Any, cast
 import numpy as np
 
 from hdsolve.greedy import greedy_strategy
-from hdsolve.haystack.witness import find_witness
+from hdsolve.haystack.witness import find_witness, measure
 from hdsolve.jit import Array
 from hdsolve.plan import is_done, row_depths
 from hdsolve.problem import Problem
@@ -32,14 +32,14 @@ from hdsolve.trees.task import Solved, Task
 TECHNIQUES = ("cache", "cores", "counting", "last-levels", "ranking", "similar", "symmetry", "witness")
 # Symmetry and a witness are sought only if this much work leaves a depth undecided.
 FIRST_ALLOWANCE = 30_000_000
-_POLISH_WORK = 2_000_000
-_POLISH_PASSES = 20
+# The least work spent on the average. A step of that search achieves far less on labels.
+_POLISH_WORK, _LABEL_POLISH_WORK = 100_000_000, 1_000_000
 
 
 def least_depth(task: Task, run: Run) -> Solved:
     """The least worst case of any tree, with a tree that has a good average among those as shallow."""
     bounds = _Bounds(task, run)
-    if bounds.open or run.checkpoint is not None:
+    if (bounds.open and not run.budget.spent()) or run.checkpoint is not None:
         board = new_board(task.problem, bounds.upper, run.off)
         with Crew(run, partial(DepthEngine, board), task.memory) as crew:
             _Closer(bounds, crew).close()
@@ -87,7 +87,11 @@ class _Bounds:
             self._polish()
             solved = Solved(Fraction(self.lower), Fraction(self.upper), self.plan)
         if self.run.proof is not None:
-            fields = {"goal": self.task.problem.goal, "first": self.task.first, "max_depth": self.task.max_depth}
+            fields = {
+                "goal": self.task.problem.goal,
+                "first": self.task.first,
+                "max_depth": self.task.max_depth,
+            }
             with self.run.proof.claim("depth", {**fields, "lower": solved.lower, "upper": solved.upper}):
                 if solved.plan is not None:
                     self.run.proof.step("plan", solved.plan)
@@ -95,8 +99,8 @@ class _Bounds:
         return solved
 
     def _polish(self) -> None:
-        problem = self.task.problem
-        work = max(_POLISH_WORK, self.effort // 8, _POLISH_PASSES * problem.codes.size * (not self.effort))
+        least = _POLISH_WORK if self.task.problem.table.labels is None else _LABEL_POLISH_WORK
+        work = max(least, self.effort // 8)
         self.plan = polish(replace(self.task, max_depth=self.upper), self.plan, self.run.budget, work)
         if self.lower < self.upper:
             self.take_plan(self.plan)
@@ -106,15 +110,17 @@ class _Closer:
     def __init__(self, bounds: _Bounds, crew: Crew) -> None:
         self._bounds, self._crew, self._run = bounds, crew, bounds.run
         self._problem, self._engine = bounds.task.problem, cast("DepthEngine", crew.master)
-        self._allowance, self._symmetric = FIRST_ALLOWANCE, False
+        # Every turn ranks the root's queries again, which must not use up its allowance.
+        self._allowance, self._symmetric = FIRST_ALLOWANCE * (1 + self._problem.codes.size // 2**23), False
 
     def close(self) -> None:
         bounds = self._bounds
         self._resume()
+        self._try_witness(whole_table=True)
         self._climb()
         if self._going():
             self._symmetric = True
-            self._try_witness()
+            self._try_witness(whole_table=False)
         while self._going():
             self._descend()
             self._allowance *= 2
@@ -134,19 +140,22 @@ class _Closer:
         while self._going() and bounds.lower < bounds.highest and self._decide(self._job(bounds.highest)):
             pass
 
-    def _try_witness(self) -> None:
+    def _try_witness(self, whole_table: bool) -> None:
         """A haystack witness is a small hard subset: search it alone, from the depth that it rules out."""
-        bounds, problem = self._bounds, self._problem
-        if "witness" in self._run.off or problem.table.labels is not None:
+        bounds, problem, budget = self._bounds, self._problem, self._run.budget
+        if "witness" in self._run.off or problem.table.labels is not None or not self._going():
             return
-        if problem.goal == "identify":
-            problem = Problem(problem.table, "guess")
-        witness = find_witness(problem, self._run.budget.part(self._run.budget.remaining / 8))
+        if whole_table:
+            witness = measure(problem, bounds.rows)
+        else:
+            haystack = Problem(problem.table, "guess") if problem.goal == "identify" else problem
+            witness = find_witness(haystack, budget.part(budget.remaining / 8))
         rows = bounds.rows[np.isin(bounds.rows, witness.rows)]
-        while len(rows) and self._going():
-            before = bounds.lower
-            self._decide(Job(rows, before - bounds.guesses))
-            if bounds.lower == before:
+        ruled_out = (len(rows) - (problem.goal != "max") - 1) // witness.k + bounds.guesses
+        while len(rows) and self._going() and not (whole_table and ruled_out < bounds.lower):
+            depth = min(max(ruled_out, bounds.lower), bounds.highest)
+            self._decide(Job(rows, depth - bounds.guesses))
+            if bounds.lower <= depth:
                 return
 
     @cached_property
@@ -159,7 +168,9 @@ class _Closer:
 
     def _job(self, depth: int) -> Job:
         bounds = self._bounds
-        return Job(bounds.rows, depth - bounds.guesses, bounds.forced, self._group if self._symmetric else None)
+        return Job(
+            bounds.rows, depth - bounds.guesses, bounds.forced, self._group if self._symmetric else None
+        )
 
     def _decide(self, job: Job) -> bool:
         """Move a bound by a job's verdict; say whether the allowance was enough for one."""
