@@ -1,6 +1,7 @@
 """The report and the notebook pieces in a real browser, from local files."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import hdsolve
+from hdsolve.api.report_files import MOST_EMBEDDED_BYTES
+from hdsolve.views.page import Download
 
 SCRIPT, MATH, IMAGE = "<script>", "$x_{$", '"><img src=x onerror=alert(1)>'
 QUIET = "gpu quic background-networking component-update sync"
@@ -73,19 +76,38 @@ def test_both_trees_fold(visit, report):
             tree.locator("summary").first.click()
 
 
-def test_downloaded_certificates_verify_with_the_downloaded_checker(visit, report, table, tmp_path):
+@pytest.fixture
+def certificates(visit, report, tmp_path):
+    """Download all that the page offers."""
     page = visit(report.output)
     for link in page.locator("a[download]").all():
         with page.expect_download() as download:
             link.click()
         download.value.save_as(tmp_path / download.value.suggested_filename)
-    certificates = list(tmp_path.glob("*.cert.gz"))
-    assert len(certificates) == 3
-    for certificate in certificates:
-        assert hdsolve.verify(certificate, table=table)
+    paths = list(tmp_path.glob("*.cert.gz"))
+    assert len(paths) == 3
+    return paths
+
+
+def test_downloaded_certificates_verify(certificates, table):
+    kinds = {claim["kind"] for path in certificates for claim in hdsolve.verify(path, table=table)}
+    assert kinds >= {"hd", "allocations"}
+
+
+def test_the_downloaded_checker_runs_alone(certificates, tmp_path):
     for certificate in certificates:
         command = [sys.executable, "-I", tmp_path / "checker.py", certificate]
         assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("Valid")
+
+
+def test_the_largest_embedded_file_downloads_whole(visit, tmp_path):
+    content = random.Random(0).randbytes(MOST_EMBEDDED_BYTES)
+    link = Download("large.gz", "", len(content), content).link
+    (tmp_path / "page.html").write_text(f'<!DOCTYPE html><a download="large.gz" href="{link}">Download</a>')
+    page = visit(tmp_path / "page.html")
+    with page.expect_download() as download:
+        page.click("a")
+    assert download.value.path().read_bytes() == content
 
 
 def test_names_stay_text(visit, report):
