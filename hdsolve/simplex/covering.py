@@ -12,8 +12,8 @@ from hdsolve.budget import CLOCK
 from hdsolve.simplex.program import Array, Basis, Numbers, Program, Stop, Vertex
 from hdsolve.simplex.tableau import Tableau
 
-# With fewer constraints or variables than this, exact pivots finish long before the kernels would load.
-_GUIDED_FROM = 8
+# The cells times the largest basis. Below this, exact pivots finish long before the kernels would load.
+_GUIDED_FROM = 10_000
 _ZERO = Fraction(0)
 
 
@@ -55,7 +55,8 @@ def solve_covering(
     """
     program = Program(costs, matrix, needs, floor, stop)
     start = None
-    if guided is not False and min(program.height, program.width) >= (1 if guided else _GUIDED_FROM):
+    work = program.height * program.width * min(program.height, program.width)
+    if guided is not False and work >= (1 if guided else _GUIDED_FROM):
         guide, _ = _kernels()
         start = guide.guess_basis(program, stop)
         if vertex := _strict_optimum(program, start, stop):

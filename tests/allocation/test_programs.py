@@ -101,7 +101,7 @@ def test_the_oracle_solves_each_program_once_and_only_when_needed(monkeypatch):
 
 
 def test_a_larger_class_is_the_same_with_and_without_floats_and_workers(tmp_path, monkeypatch):
-    table = hdsolve.family("random-bandit:80,12,seed=1")
+    table = hdsolve.family("random-bandit:80,16,seed=1")
     guided = hdsolve.allocations(table, workers=2, certificate=tmp_path / "a.cert")
     assert checker.check(tmp_path / "a.cert")[1][0]["k_psi"] == guided.k_psi
     monkeypatch.setattr(covering, "_GUIDED_FROM", 10**9)
