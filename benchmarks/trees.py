@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, run
 
 _TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
-_LONG_GAME = "mastermind:3,13"
+_LONG_GAME, _SCALED_GAME = "mastermind:4,8", "mastermind:5,5"
 
 
 def _tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
@@ -123,10 +123,10 @@ def _two_workers(_: Setting) -> Iterator[Figure]:
 @case("average-scaling")
 def _estimated_scaling(_: Setting) -> Iterator[Figure]:
     """An estimate: engines take turns on one core, and the clock is the number of turns."""
-    alone = turns_needed(_LONG_GAME, 1)
+    alone = turns_needed(_SCALED_GAME, 1)
     for workers in (2, 16, 256):
-        speed_up = alone / turns_needed(_LONG_GAME, workers)
-        yield Figure(f"{_LONG_GAME}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
+        speed_up = alone / turns_needed(_SCALED_GAME, workers)
+        yield Figure(f"{_SCALED_GAME}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
 
 
 def turns_needed(game: str, workers: int) -> int:

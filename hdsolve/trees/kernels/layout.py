@@ -30,8 +30,8 @@ def _record(fields: str, **others: type) -> np.dtype[np.void]:
 # nothing is proved. No query leaves more than `branching` blocks of it or finishes over `finishing` rows.
 FRAME = _record(
     "serial stage rows size depth width weight digest beta best least floor plan plan_length "
-    "branching finishing levels symmetries symmetry_count used_count first_option next_option lent end_option "
-    "query total first_block end_block block round sorted block_plans end"
+    "branching finishing levels symmetries symmetry_count used_count first_option next_option lent "
+    "end_option query total first_block end_block block round sorted block_plans end"
 )
 # A query worth trying, a lower bound on what it costs, and its place in the order.
 OPTION = _record("query bound", key=np.float64)
