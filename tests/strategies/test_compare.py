@@ -113,7 +113,7 @@ def test_the_command_under_identify(cli, tmp_path):
     assert run.json["hd"] is None
     assert "identify" in run.json["hd_reason"]
     assert {run.json[name]["status"] for name in ("depth", "average", "randomized")} == {"optimal"}
-    assert run.json["greedy"]["depth"] == 2
+    assert (run.json["greedy"]["depth"], run.json["depth"]["upper"]) == (3, "2")
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
