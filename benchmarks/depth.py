@@ -1,6 +1,7 @@
 """The least depth: beside STreeD on the cp4im tables, and on games and diagnosis tables."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -41,8 +42,9 @@ def _streed_depth(data: np.ndarray) -> int:
     features, labels = data[:, 1:], data[:, 0]
     for depth in range(1, features.shape[1] + 1):
         model = STreeDClassifier(max_depth=depth, upper_bound=0.5)
-        model.fit(features, labels)
-        if model.fit_result.is_feasible() and (model.predict(features) == labels).all():
+        with warnings.catch_warnings(action="ignore"):  # It warns at every depth that is too small.
+            model.fit(features, labels)
+        if model.is_fitted() and (model.predict(features) == labels).all():
             return depth
     raise UnavailableError("STreeD found no tree")
 
