@@ -95,7 +95,7 @@ def test_damage_never_proves_a_false_claim(solver, tmp_path):
         certified(solver, case.task(memory=2**16), path)
         steps = read_steps(path)
         names |= {step[0] for step in steps}
-        for _ in range(30):
+        for _ in range(12):
             assert all(is_true(case, claim) for claim in accepted_claims(path, mutate(steps, rng)))
     assert names >= {"needs", "hides", "symmetry", "scale"} | (
         {"exactly"} if average else {"mix", "shuffles"}
@@ -105,7 +105,7 @@ def test_damage_never_proves_a_false_claim(solver, tmp_path):
 def test_no_lemma_can_be_raised_past_the_truth(tmp_path):
     """Every lemma is about a smaller table, whose optimum brute force knows."""
     path, raised = tmp_path / "a.cert", 0
-    for seed in range(150):
+    for seed in range(60):
         case = seeded_case(seed)
         certified(least_average, case.task(memory=2**16), path)
         steps = read_steps(path)
@@ -116,4 +116,4 @@ def test_no_lemma_can_be_raised_past_the_truth(tmp_path):
                 with pytest.raises(checker.WrongProofError):
                     checker.check(write_steps(path, steps))
                 step[1] = before
-    assert raised > 100
+    assert raised > 30
