@@ -94,7 +94,7 @@ class Rivals:
             return
         clusters = np.cumsum([True, *(not close for close in near)])
         codes, names, found = self.table.codes, self.table.row_names, []
-        for row in np.flatnonzero(np.bincount(clusters)[clusters[self.top]] > 1):
+        for row in np.flatnonzero(np.bincount(clusters)[clusters[self.top]] > 1).tolist():
             for arm in self.best_arms(row):
                 close = (clusters[codes[:, arm]] == clusters[self.top[row]]) & (
                     codes[:, arm] != self.top[row]

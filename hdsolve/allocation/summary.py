@@ -66,7 +66,7 @@ class Findings:
         if pulls is None:
             return None
         gaps, unit = over_one_denominator(self.rivals.gaps(row))
-        return Fraction(gaps @ pulls[0], unit * pulls[1])
+        return Fraction(int(gaps @ pulls[0]), unit * pulls[1])
 
 
 @dataclass(frozen=True, repr=False)

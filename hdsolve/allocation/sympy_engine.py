@@ -85,7 +85,7 @@ def _checked(costs: Array, matrix: Array, needs: Array, basis: Basis) -> Solutio
     duals = np.full(len(needs), Fraction(0))
     duals[list(basis.constraints)] = costs @ loosening
     tight = tuple(np.flatnonzero(slacks == 0).tolist())
-    return Solution(Fraction(costs @ point), tuple(point), tuple(duals), basis, 0, tight)
+    return Solution(Fraction((costs * point).sum()), tuple(point), tuple(duals), basis, 0, tight)
 
 
 def _inverse(matrix: Array, basis: Basis) -> Array:

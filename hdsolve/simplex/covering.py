@@ -107,7 +107,7 @@ def _solution(program: Program, vertex: Vertex, pivots: int) -> Solution:
         if program.factors is not None:
             duals[constraint] *= program.factors[constraint]
     return Solution(
-        Fraction(program.costs @ point, unit * program.cost_unit),
+        Fraction(int(program.costs @ point), unit * program.cost_unit),
         tuple(Fraction(entry, unit) if entry else _ZERO for entry in point),
         tuple(duals),
         Basis(tuple(sorted(vertex.basis.constraints)), tuple(sorted(vertex.basis.variables))),

@@ -53,7 +53,8 @@ def _primes() -> Array:
     low, is_prime = 2**_PRIME_BITS - _SIEVE, np.ones(_SIEVE, bool)
     for divisor in (2, *range(3, 2 ** (_PRIME_BITS // 2), 2)):
         is_prime[-low % divisor :: divisor] = False
-    return low + np.flatnonzero(is_prime)
+    primes: Array = low + np.flatnonzero(is_prime)
+    return primes
 
 
 @lru_cache(64)

@@ -89,7 +89,8 @@ class Program:
         self.sizes = np.abs(self.matrix).sum(axis=1) + 1
 
     def block(self, constraints: Sequence[int] | Array, variables: Sequence[int] | Array) -> Array:
-        return self.matrix[np.asarray(constraints, int)[:, None], np.asarray(variables, int)]
+        block: Array = self.matrix[np.asarray(constraints, int)[:, None], np.asarray(variables, int)]
+        return block
 
     def shortfalls(self, constraints: Sequence[int]) -> Array:
         """What these constraints still need at the floor."""
@@ -101,7 +102,7 @@ class Program:
 
     def point(self, variables: Sequence[int], rises: Array, det: int) -> Array:
         """x times `det`."""
-        point = self.floor * det
+        point: Array = self.floor * det
         point[list(variables)] += rises
         return point
 
@@ -139,4 +140,4 @@ def _integer_rows(
 
 
 def _is_small(matrix: Array) -> bool:
-    return max(int(matrix.max(initial=0)), -int(matrix.min(initial=0))) < 2**_SMALL_BITS
+    return max(int(matrix.max(initial=0)), -int(matrix.min(initial=0))).bit_length() <= _SMALL_BITS
