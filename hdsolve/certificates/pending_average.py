@@ -1,6 +1,6 @@
 """The claims "average" and "randomized"."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from operator import mul
@@ -130,7 +130,9 @@ class CostProof:
         self.rounded = CostLemmas(game, self.weights, 1)
         self.symmetries: list[Symmetry] = []
         self.exact_steps: list[Step] = []
-        self.pack = pack = bytes if len(table.numbers) + len(table.texts) < 2**8 else tuple
+        narrow = len(table.numbers) + len(table.texts) < 2**8
+        pack: Callable[[Iterable[int]], Sequence[int]] = bytes if narrow else tuple
+        self.pack = pack
         columns = [pack([entry + 1 for entry in game.responses(query)]) for query in range(table.queries)]
         self.answers: list[Sequence[int]] = [pack(row) for row in zip(*columns, strict=True)]
         self.shape = widest_shape(map(shape_of, columns))
