@@ -61,7 +61,7 @@ def remarks(result: Any) -> list[str]:
 
 
 def text(result: Any) -> str:
-    sentences = (textwrap.fill(printable(line), _WIDTH) for line in remarks(result))
+    sentences = (textwrap.fill(printable(line), _WIDTH, break_on_hyphens=False) for line in remarks(result))
     return "\n".join([aligned(ladder(result)), "", *sentences])
 
 
