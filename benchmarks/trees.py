@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, run
 
 _TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
-_LONG_GAME, _SCALED_GAME = "mastermind:4,8", "mastermind:5,5"
+_LONG_GAME, _SCALED_GAME = "mastermind:4,8", "mastermind:4,7"
 
 
 def _tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
