@@ -1,9 +1,9 @@
 """How kernels are compiled and cached, and the machine instructions that they share."""
 
 import hashlib
-import inspect
 import logging
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -40,7 +40,7 @@ def inner_kernel(function: F) -> F:
 def _compile(function: F, **options: bool) -> F:
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    numba.config.CACHE_DIR = _cache_folder(function.__module__)
     try:
         compiled.enable_caching()
     except RuntimeError:
@@ -51,12 +51,19 @@ def _compile(function: F, **options: bool) -> F:
 
 
 @cache
-def _cache_folder(package: Path) -> str:
-    """Numba misses edits to a callee in another file, so the folder is named after all of a package's kernels."""
-    sources = [path.read_bytes() for path in sorted({*package.glob("*.py"), Path(__file__)})]
-    digest = hashlib.sha256(
-        b"".join(source for source in sources if b"kernel\n" in source or b"@intrinsic" in source)
-    )
+def _source(module: str) -> bytes:
+    path = Path(__file__).parents[1].joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    """Numba misses edits to a callee in another file, so the folder is named after all that a module imports."""
+    reached = [module]
+    for importer in reached:
+        imported = re.findall(rb"^from (hdsolve[\w.]+) import", _source(importer), re.MULTILINE)
+        reached += sorted({name.decode() for name in imported} - set(reached))
+    digest = hashlib.sha256(b"".join(map(_source, reached)))
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("hdsolve")
     return str(Path(root, digest.hexdigest()[:16]))
 

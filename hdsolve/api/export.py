@@ -32,7 +32,9 @@ def export(
     if writer is None:
         raise InputError(f"cannot tell the format of {output}; end its name in {', '.join(WRITERS)}")
     if (k is None) == (above is None):
-        raise InputError("give either --k K, to maximise |S| with k(S) ≤ K, or --above U, to ask whether HD > U")
+        raise InputError(
+            "give either --k K, to maximise |S| with k(S) ≤ K, or --above U, to ask whether HD > U"
+        )
     problem, bound = haystack_problem(table, goal, eps, side), None
     if above is None:
         require_count("--k", k)
@@ -41,7 +43,9 @@ def export(
     else:
         bound = _simplest_alike(bound, problem.rows)
     if (terms := problem.rows * len(problem.blocks.low)) > MAX_TERMS:
-        raise InputError(f"the program has {terms:,} terms, past the limit of {MAX_TERMS:,}; export a smaller table")
+        raise InputError(
+            f"the program has {terms:,} terms, past the limit of {MAX_TERMS:,}; export a smaller table"
+        )
     lines = writer(milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound))
     with atomic_write(output) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)

@@ -103,9 +103,17 @@ def haystack_dimension(
     """
     require_choice("the engine", engine, ("search", "cpsat"))
     if engine == "cpsat" and (fractional or checkpoint or scheduler or executor):
-        raise InputError("--engine cpsat goes without --fractional, --checkpoint and --scheduler; use --engine search")
+        raise InputError(
+            "--engine cpsat goes without --fractional, --checkpoint and --scheduler; use --engine search"
+        )
     problem = haystack_problem(table, goal, eps, side)
-    question = {"job": "hd", "goal": goal, "eps": problem.eps, "side": problem.side, "fractional": bool(fractional)}
+    question = {
+        "job": "hd",
+        "goal": goal,
+        "eps": problem.eps,
+        "side": problem.side,
+        "fractional": bool(fractional),
+    }
     with open_run(
         problem.table,
         question,

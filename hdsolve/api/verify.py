@@ -50,7 +50,13 @@ def _other_shares(path: Path, shares: int, max_bytes: int) -> Iterator[None]:
     with ExitStack() as stack:
         children = []
         for share in range(1, shares):
-            command = [sys.executable, "-I", checker.__file__, str(path), *map(str, (share, shares, max_bytes))]
+            command = [
+                sys.executable,
+                "-I",
+                checker.__file__,
+                str(path),
+                *map(str, (share, shares, max_bytes)),
+            ]
             child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
             children.append(stack.enter_context(child))
             stack.callback(child.kill)
@@ -59,7 +65,9 @@ def _other_shares(path: Path, shares: int, max_bytes: int) -> Iterator[None]:
             reason = child.communicate()[1].removeprefix("Not valid: ").strip()
             if child.returncode:
                 wrong = child.returncode == 1
-                raise (checker.WrongProofError if wrong else checker.MalformedError)(reason or "a checker was killed")
+                raise (checker.WrongProofError if wrong else checker.MalformedError)(
+                    reason or "a checker was killed"
+                )
 
 
 def _require_same_table(stated: checker.Table, given: Any) -> None:
@@ -77,12 +85,16 @@ def _require_same_table(stated: checker.Table, given: Any) -> None:
     recoded = np.array([index.get(value, -1) for value in (*stated.numbers, *stated.texts)], np.int32)
     codes = np.empty(table.shape, np.int32)
     for query, column in enumerate(stated.columns):
-        codes[:, query] = recoded[np.frombuffer(column, np.uint8) if isinstance(column, bytes) else list(column)]
+        codes[:, query] = recoded[
+            np.frombuffer(column, np.uint8) if isinstance(column, bytes) else list(column)
+        ]
     ours = {row.astype(np.int32).tobytes(): f for f, row in enumerate(table.codes)}
     for f, row in enumerate(codes):
         at = ours.get(row.tobytes())
         if at is None:
-            raise checker.WrongProofError(f"it is about another table: this one lacks its row {stated.row_names[f]!r}")
+            raise checker.WrongProofError(
+                f"it is about another table: this one lacks its row {stated.row_names[f]!r}"
+            )
         if (stated.labels and stated.labels[f]) != (table.labels and table.labels[at]):
             raise checker.WrongProofError(
                 f"it is about another table: the label of its row {stated.row_names[f]!r} differs; check --label"

@@ -30,7 +30,19 @@ def run(args: argparse.Namespace) -> int:
     table = load_table(args)
     from hdsolve.api.hd import haystack_dimension
 
-    names = ("engine", "fractional", "eps", "side", "time_limit", "workers", "scheduler", "certificate", "checkpoint")
+    names = (
+        "engine",
+        "fractional",
+        "eps",
+        "side",
+        "time_limit",
+        "workers",
+        "scheduler",
+        "certificate",
+        "checkpoint",
+    )
     with console.progress_line(args) as progress:
-        result = haystack_dimension(table, args.goal, progress=progress, **{name: getattr(args, name) for name in names})
+        result = haystack_dimension(
+            table, args.goal, progress=progress, **{name: getattr(args, name) for name in names}
+        )
     return console.show(args, result)

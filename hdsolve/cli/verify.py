@@ -12,7 +12,9 @@ EXAMPLE = "hdsolve verify faults.cert --table instances/faults.csv"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("certificate", type=options.InputPath, metavar="CERT", help="a certificate, gzipped or not")
+    parser.add_argument(
+        "certificate", type=options.InputPath, metavar="CERT", help="a certificate, gzipped or not"
+    )
     add_table(parser, label=True, option=True)
     parser.add_argument("--goal", choices=("max", "guess", "identify"), help="read --table as for this goal")
     text = f"the most that a certificate may unpack to (default: {MAX_BYTES})"
@@ -35,7 +37,10 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps({"valid": True, "claims": claims}))
     else:
-        print("Valid. It proves, of " + ("the table that it holds:" if table is None else f"{printable(args.table)}:"))
+        print(
+            "Valid. It proves, of "
+            + ("the table that it holds:" if table is None else f"{printable(args.table)}:")
+        )
         for claim in claims:
             print(" ", printable(claim["statement"]))
     return console.ANSWERED

@@ -61,4 +61,6 @@ def constraints(problem: Problem, k: int | None, above: Fraction | None) -> Iter
             if (slack := len(removed) - least_k) > 0:
                 # Σ_removed s_f ≤ k + slack·(1 − h)
                 coefficients = [-1] * len(removed) + [-slack, *powers]
-                yield Constraint(f"keep{x + 1}_{y + 1}", [*removed, answers[y], *bits], coefficients, -len(removed))
+                yield Constraint(
+                    f"keep{x + 1}_{y + 1}", [*removed, answers[y], *bits], coefficients, -len(removed)
+                )

@@ -35,7 +35,9 @@ def solve(problem: Problem, run: Run, fractional: bool = False, engine: str = "s
             from hdsolve.haystack.cpsat import solve_each_k
 
             workers = 1 if run.pool is None else run.pool.size
-            standing.witness, believed = solve_each_k(problem, standing.witness, standing.upper, run.budget, workers)
+            standing.witness, believed = solve_each_k(
+                problem, standing.witness, standing.upper, run.budget, workers
+            )
         elif standing.witness.value < standing.upper and not run.budget.spent():
             driver = Driver(problem, run, fractional, standing)
             driver.close_gap()
@@ -69,7 +71,9 @@ def _starting_point(problem: Problem, run: Run, depth: Fraction) -> Standing:
     return standing
 
 
-def _write_claim(proof: Proof, problem: Problem, fractional: bool, standing: Standing, plan: Array | None) -> None:
+def _write_claim(
+    proof: Proof, problem: Problem, fractional: bool, standing: Standing, plan: Array | None
+) -> None:
     witness = standing.witness
     question = {"goal": problem.goal, "eps": problem.eps, "side": problem.side, "fractional": fractional}
     with proof.claim("hd", {**question, "lower": witness.value, "upper": standing.upper}):

@@ -11,6 +11,7 @@ import numpy as np
 from hdsolve.budget import Budget
 from hdsolve.jit import Array, inner_kernel, lean_kernel
 from hdsolve.problem import FINISHED, Problem
+from hdsolve.reference import refer
 
 MAX_MEMBERS = 2048
 _ADVISERS = 96
@@ -57,7 +58,7 @@ def swap_search(problem: Problem, k: int, size: int, swaps: int, seed: int, budg
 @lean_kernel
 def _walk(s: _Set, k: int, size: int, steps: int, seed: int) -> bool:
     """Go on for a slice of time; return whether the walk is over. A set that fits grows until it does not."""
-    cells = 0
+    s, cells = refer(s), 0
     while cells < _SLICE_CELLS:
         s.counters[_STEP] += 1
         step, count = s.counters[_STEP], s.counters[_SIZE]

@@ -28,7 +28,9 @@ def _witness(result: Mapping[str, Any], closed: bool) -> list[str]:
     names, weights = [printable(name) for name in result["witness"]], result["weights"]
     if weights:
         names = [f"{name} ×{weight}" for name, weight in zip(names, weights, strict=True)]
-    shown = ", ".join(names[:_NAMES_SHOWN]) + (", … (--json lists them all)" if len(names) > _NAMES_SHOWN else "")
+    shown = ", ".join(names[:_NAMES_SHOWN]) + (
+        ", … (--json lists them all)" if len(names) > _NAMES_SHOWN else ""
+    )
     size = f"a weight of {sum(weights)}" if weights else f"{len(names)} row{'s' * (len(names) > 1)}"
     return [
         f"θ {'=' if closed else '≤'} {result['theta']}",
@@ -39,10 +41,16 @@ def _witness(result: Mapping[str, Any], closed: bool) -> list[str]:
 
 def _consequences(result: Mapping[str, Any]) -> list[str]:
     worst_case, randomized, greedy = (result["bounds"][key] for key in ("worst_case", "randomized", "greedy"))
-    lines = ["Queries" + {None: "", "lower": " to find an ε-maximum", "upper": " to find a 2ε-maximum"}[result["side"]] + ":"]
+    lines = [
+        "Queries"
+        + {None: "", "lower": " to find an ε-maximum", "upper": " to find a 2ε-maximum"}[result["side"]]
+        + ":"
+    ]
     if worst_case is not None:
         lines.append(f"  every strategy needs at least {worst_case} on its worst row")
-        lines.append(f"  every random strategy expects at least {with_decimal(Fraction(randomized))} on its worst row")
+        lines.append(
+            f"  every random strategy expects at least {with_decimal(Fraction(randomized))} on its worst row"
+        )
     if greedy is not None:
         lines.append(f"  {'ε-' if result['side'] else ''}greedy needs at most {greedy}")
     return lines

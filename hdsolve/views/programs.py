@@ -11,10 +11,18 @@ _LEGEND = "s<f>: row f is in S. h<x>_<y>: query x is answered with its block y. 
 
 def lp_lines(names: Sequence[str], rows: int, constraints: Iterable[Constraint]) -> Iterator[str]:
     """CPLEX's LP format. The objective is the sum of the first `rows` variables."""
-    yield from (f"\\ {_LEGEND}", "Maximize", " size:", *_wrapped(f"+ {name}" for name in names[:rows]), "Subject To")
+    yield from (
+        f"\\ {_LEGEND}",
+        "Maximize",
+        " size:",
+        *_wrapped(f"+ {name}" for name in names[:rows]),
+        "Subject To",
+    )
     for each in constraints:
         yield f" {each.name}:"
-        yield from _wrapped(f"{c:+d} {names[v]}" for v, c in zip(each.variables, each.coefficients, strict=True))
+        yield from _wrapped(
+            f"{c:+d} {names[v]}" for v, c in zip(each.variables, each.coefficients, strict=True)
+        )
         yield f"  >= {each.least}"
     yield from ("Binary", *_wrapped(iter(names)), "End")
 

@@ -31,9 +31,16 @@ _MAX_PAIRED = 36
 
 
 @inner_kernel
-def read_solution(layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, level: int) -> tuple[float, int, int]:
+def read_solution(
+    layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, level: int
+) -> tuple[float, int, int]:
     """Spread the LP's solution over the rows, and rank them. Return k and the numbers of support and heavy rows."""
-    columns, width, share, weight = nodes.sizes[level, CLASSES], nodes.width[level], choice.share, choice.weight
+    columns, width, share, weight = (
+        nodes.sizes[level, CLASSES],
+        nodes.width[level],
+        choice.share,
+        choice.weight,
+    )
     for c in range(columns):
         share[c] = 1.0 if lp.side[level, c] < 0 else 0.0
     for r in range(nodes.sizes[level, CONSTRAINTS]):
@@ -52,7 +59,9 @@ def read_solution(layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, lev
     for c in range(columns):
         level_of = int(weight[c] / weight[IN] * (_GRADES - 1) + 0.75) if c != GROWTH else 0
         grade[c] = _GRADES - 1 - level_of
-        buckets[grade[c] + 1] += width[c] if c >= FIRST_CLASS else nodes.sizes[level, INSIDE] if c == IN else 0
+        buckets[grade[c] + 1] += (
+            width[c] if c >= FIRST_CLASS else nodes.sizes[level, INSIDE] if c == IN else 0
+        )
     for i in range(_GRADES):
         buckets[i + 1] += buckets[i]
     heavy, support = buckets[_GRADES - 1], 0
@@ -70,7 +79,14 @@ def read_solution(layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, lev
 
 @inner_kernel
 def choose_query(
-    layout: Layout, banned: Array, choice: Choice, k: float, support: int, heavy: int, depth: int, screen: bool
+    layout: Layout,
+    banned: Array,
+    choice: Choice,
+    k: float,
+    support: int,
+    heavy: int,
+    depth: int,
+    screen: bool,
 ) -> int:
     """The query to branch on, or −1 if none is violated."""
     m, rows = len(layout.codes), min(heavy, int(choice.knobs[1]))
@@ -128,7 +144,9 @@ def _best_violated(
     for x in choice.shortlist[:count]:
         score = _weigh_blocks(layout, banned, choice.mass, x, choice.heavy, choice.heavy_weight, rows)[0]
         if score < least:
-            kept = _weigh_blocks(layout, banned, choice.mass, x, choice.support, choice.support_share, support)[1]
+            kept = _weigh_blocks(
+                layout, banned, choice.mass, x, choice.support, choice.support_share, support
+            )[1]
             if total - kept > k + TOLERANCE:
                 best, least = x, score
     return best

@@ -8,7 +8,14 @@ import numpy as np
 from hdsolve.haystack.search.branching import TOLERANCE, choose_query, read_solution
 from hdsolve.haystack.search.lines import write_bound, write_drop, write_move
 from hdsolve.haystack.search.lp import solve
-from hdsolve.haystack.search.moves import block_range, inherit, make_move, open_root, settle_classes, sort_rows
+from hdsolve.haystack.search.moves import (
+    block_range,
+    inherit,
+    make_move,
+    open_root,
+    settle_classes,
+    sort_rows,
+)
 from hdsolve.haystack.search.multipliers import allowance, least_allowance, overload, remainder, round_duals
 from hdsolve.haystack.search.state import (
     ABOVE,
@@ -39,6 +46,7 @@ from hdsolve.haystack.search.state import (
     Workspace,
 )
 from hdsolve.jit import Array, inner_kernel, lean_kernel
+from hdsolve.reference import refer
 
 # Why the search returned.
 PAUSED, WITNESS, UNDECIDED = range(3)
@@ -55,12 +63,15 @@ class Orders(NamedTuple):
 
 
 @lean_kernel
-def descend(layout: Layout, banned: Array, target: Target, orders: Orders, path: Array, space: Workspace) -> int:
+def descend(
+    layout: Layout, banned: Array, target: Target, orders: Orders, path: Array, space: Workspace
+) -> int:
     """Replay `path` as level 0, then refute the pending moves until none is left or the orders say to stop.
 
     A node that holds a witness, or that floats cannot decide, goes back on the stack.
     """
-    nodes, lp, whole, choice, stack = space
+    layout, space = refer(layout), refer(space)
+    nodes, lp, whole, choice, stack = space.nodes, space.simplex, space.multipliers, space.choice, space.stack
     counters, levels = stack.counters, len(stack.path)
     _replay(layout, target, path, nodes, lp, stack)
     margin = len(stack.text) // 4
@@ -80,7 +91,9 @@ def descend(layout: Layout, banned: Array, target: Target, orders: Orders, path:
         inherit(nodes, lp, level)
         kept = make_move(layout, nodes, lp, level - 1, level, move)
         counters[NODES] += 1
-        counters[WORK] += 300 + kept + (nodes.sizes[level, CLASSES] + 32) * (nodes.sizes[level, CONSTRAINTS] + 8) // 2
+        counters[WORK] += (
+            300 + kept + (nodes.sizes[level, CLASSES] + 32) * (nodes.sizes[level, CONSTRAINTS] + 8) // 2
+        )
         if _refute(target, orders, nodes, lp, whole, stack, level):
             if move[0] == ASSUME and orders.siblings:
                 _drop_siblings(layout, target, nodes, whole, stack, level, mark)
@@ -94,9 +107,7 @@ def descend(layout: Layout, banned: Array, target: Target, orders: Orders, path:
 
 
 @inner_kernel
-def _replay(
-    layout: Layout, target: Target, path: Array, nodes: Nodes, lp: Simplex, stack: Stack
-) -> None:
+def _replay(layout: Layout, target: Target, path: Array, nodes: Nodes, lp: Simplex, stack: Stack) -> None:
     root, low, high = np.int64(0), nodes.sizes[0, LOW], nodes.sizes[0, HIGH]
     open_root(nodes, lp, target)
     for move in path:
@@ -130,7 +141,9 @@ def _refute(
             alone = attempt == 2 or not orders.all_k
             least = target.p * low // target.q + 1 if alone else (target.p * low + 1) / target.q
             enough = ratio + 1e-8 if target.fractional else least - TOLERANCE
-            value = solve(nodes, lp, level, ratio, 0 if alone else last - low, -math.inf if attempt == 1 else enough)
+            value = solve(
+                nodes, lp, level, ratio, 0 if alone else last - low, -math.inf if attempt == 1 else enough
+            )
             if value >= enough:
                 # Rounding up to a whole number of rows may yet refute this k alone.
                 close = value < ratio * low + 1 - TOLERANCE and low < last and not alone
@@ -205,7 +218,9 @@ def _branch(
     depth = nodes.sizes[level, CONSTRAINTS]
     query = choose_query(layout, banned, choice, k, support, heavy, depth, orders.shortlist)
     stack.counters[BRANCHES] += 1
-    stack.counters[WORK] += 2000 + 8 * len(layout.shuffled) + len(layout.codes) * (16 if query >= 0 else 64 + heavy)
+    stack.counters[WORK] += (
+        2000 + 8 * len(layout.shuffled) + len(layout.codes) * (16 if query >= 0 else 64 + heavy)
+    )
     if query >= 0:
         _push_blocks(layout, banned, nodes, choice, stack, level, query)
         return PAUSED

@@ -100,25 +100,33 @@ class Driver:
         """The attempts, the one that is furthest behind its share of the work first."""
         shares = {"hunt": 2, "tight": 1, "loose": 1 if math.isfinite(self._run.budget.remaining) else 1 / 8}
         attempts = self._standing.attempts
-        roles = sorted((role for role in shares if role in attempts), key=lambda r: attempts[r].work / shares[r])
+        roles = sorted(
+            (role for role in shares if role in attempts), key=lambda r: attempts[r].work / shares[r]
+        )
         return [attempts[role] for role in roles]
 
     def _arguments(self, attempt: Attempt, slot: Slot, work: int) -> tuple[Any, ...]:
         target = make_target(attempt.bound, self._fractional)
         return slot.job, target, self._orders._replace(work=work), attempt.proving
 
+    def _turn_work(self) -> int:
+        """The first turns are short, so that a hint of a better witness is followed up early."""
+        return min(TURN_WORK, FIRST_WORK // 2 + self._work)
+
     def _turn_here(self) -> None:
         attempt = self._neediest()[0]
         if slot := attempt.take():
-            work = min(TURN_WORK, FIRST_WORK // 2 + self._work)
+            work = self._turn_work()
             self._absorb(attempt, slot, take_turn(self._layout, *self._arguments(attempt, slot, work)))
         self._look_around()
 
     def _turns_elsewhere(self, submit: Callable[..., Future[Progress]], workers: int, local: bool) -> None:
-        work = TURN_WORK if local else TURN_WORK * _REMOTE_TURNS
+        work = self._turn_work() * (1 if local else _REMOTE_TURNS)
         for attempt in self._neediest():
             # A second job a worker hides the time that this thread takes to answer.
-            while len(self._running) < 2 * workers and (slot := attempt.take(2 * workers - len(self._running))):
+            while len(self._running) < 2 * workers and (
+                slot := attempt.take(2 * workers - len(self._running))
+            ):
                 turn = work if len(self._running) >= workers else work // 8
                 future = submit(take_turn, self._shared_layout, *self._arguments(attempt, slot, turn))
                 self._running[future] = attempt, slot
@@ -195,7 +203,9 @@ class Driver:
         if due and self._effort < _MAX_EFFORT and "local-search" not in run.off:
             self._effort += 1
             self._offer(
-                improve_witness(self._problem, standing.witness, run.budget.part(1), standing.upper, self._effort)
+                improve_witness(
+                    self._problem, standing.witness, run.budget.part(1), standing.upper, self._effort
+                )
             )
         name = "HD*" if self._fractional else "HD"
         run.budget.report(f"{standing.witness.value} ≤ {name} ≤ {standing.upper}, {self.nodes:,} nodes")

@@ -119,7 +119,9 @@ def _guide_without(codes: Array, start: Array, guide: Array, banned: Array) -> A
     for f in range(len(guide)):
         for x in range(len(codes)):
             code = guide[f, x]
-            thinned[f, x] = 255 - f % 64 if code <= start[x + 1] - start[x] and banned[start[x] + code - 1] else code
+            thinned[f, x] = (
+                255 - f % 64 if code <= start[x + 1] - start[x] and banned[start[x] + code - 1] else code
+            )
     return thinned
 
 

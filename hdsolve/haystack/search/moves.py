@@ -82,9 +82,7 @@ def block_range(layout: Layout, ends: Array, query: int, block: int) -> tuple[in
 
 
 @inner_kernel
-def make_move(
-    layout: Layout, nodes: Nodes, lp: Simplex, above: int, level: int, move: Array
-) -> int:
+def make_move(layout: Layout, nodes: Nodes, lp: Simplex, above: int, level: int, move: Array) -> int:
     """Apply a move to the LP at `level`, whose rows' classes are at `above`. Return how many rows it keeps."""
     kind, first, kept = move[0], move[1], 0
     if kind == ASSUME:

@@ -49,7 +49,9 @@ def take_turn(layout: Layout, job: Job, target: Target, orders: Orders, proving:
     once = run_job(layout, job, target, orders._replace(branches=1), proving)
     if len(once.jobs) != 1 or once.jobs[0].path == job.path or once.jobs[0].moves[-1][0] != CASES:
         return once
-    return once._replace(text=once.text + products, jobs=_children(layout, once.jobs[0], Symmetric(group, first)))
+    return once._replace(
+        text=once.text + products, jobs=_children(layout, once.jobs[0], Symmetric(group, first))
+    )
 
 
 def _children(layout: Layout, node: Job, symmetry: Symmetric) -> list[Job]:

@@ -60,7 +60,9 @@ def save(standing: Standing, checkpoint: Checkpoint) -> None:
 
 def restore(state: Any, archive: ZipFile, proving: bool) -> Standing:
     rows, k, weights = state["witness"]
-    standing = Standing(Witness(np.array(rows, np.int64), k, weights and tuple(weights)), Fraction(state["upper"]))
+    standing = Standing(
+        Witness(np.array(rows, np.int64), k, weights and tuple(weights)), Fraction(state["upper"])
+    )
     for role, saved in state["attempts"].items():
         pieces = (
             archive.read(f"{role}/{i}") if piece is None else _read(piece)
@@ -75,7 +77,14 @@ def _spell(job: Job) -> list[object]:
     symmetry = None
     if job.symmetry is not None:
         group, first = job.symmetry
-        symmetry = [group.rows.tolist(), group.queries.tolist(), group.guess, group.base.tolist(), group.order, first]
+        symmetry = [
+            group.rows.tolist(),
+            group.queries.tolist(),
+            group.guess,
+            group.base.tolist(),
+            group.order,
+            first,
+        ]
     banned = base64.b64encode(job.banned).decode()
     return [job.path, job.moves, job.low, job.high, banned, job.preface.decode(), symmetry]
 
@@ -84,7 +93,9 @@ def _read(spelled: list[Any]) -> Job:
     path, moves, low, high, banned, preface, symmetry = spelled
     if symmetry is not None:
         rows, queries, guess, base, order, first = symmetry
-        group = Group(np.array(rows, np.int32), np.array(queries, np.int32), guess, np.array(base, np.int32), order)
+        group = Group(
+            np.array(rows, np.int32), np.array(queries, np.int32), guess, np.array(base, np.int32), order
+        )
         symmetry = Symmetric(group, first)
     path, moves = tuple(map(tuple, path)), tuple(map(tuple, moves))
     return Job(path, moves, low, high, base64.b64decode(banned), preface.encode(), symmetry)

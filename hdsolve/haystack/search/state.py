@@ -141,10 +141,12 @@ def lay_out(problem: Problem) -> Layout:
     stride = next(step for step in range(int(n * 0.618) + 1, 2 * n + 2) if np.gcd(step, n) == 1)
     shuffled = (np.arange(n) * stride % n).astype(np.int32)
     members = np.empty(0, np.int32)
-    return Layout(problem.codes, problem.responses, *problem.blocks, guide, shuffled, members, problem.overlapping)
+    return Layout(
+        problem.codes, problem.responses, *problem.blocks, guide, shuffled, members, problem.overlapping
+    )
 
 
-KNOBS = np.array([24, 100, 12, 6.0, 1.0, 3, 0, 0, 0, 0])
+KNOBS = np.array([20, 100, 8, 3.0, 10.0, 3, 0, 0, 0, 0])
 
 
 def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
@@ -165,7 +167,14 @@ def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace
     return Workspace(
         Nodes(
             *(wide(levels, 5), whole(levels, n), whole(levels, c), wide(levels, d), wide(d)),
-            *(np.empty((d, c), np.int8), whole(levels, n), whole(levels, codes), whole(n), whole(c), whole(c)),
+            *(
+                np.empty((d, c), np.int8),
+                whole(levels, n),
+                whole(levels, codes),
+                whole(n),
+                whole(c),
+                whole(c),
+            ),
         ),
         Simplex(
             *(real(levels, d, d), real(levels), wide(levels, d), real(levels, c), real(levels, c)),
@@ -175,7 +184,14 @@ def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace
         Multipliers(wide(d), wide(2), wide(c), wide(c)),
         Choice(
             *(real(c), real(c), whole(c), whole(66), whole(n), real(n), whole(n), real(n)),
-            *(np.empty(m, np.uint8), np.empty(m, np.uint16), wide(m + 1), real(m + 1), np.zeros(codes), KNOBS),
+            *(
+                np.empty(m, np.uint8),
+                np.empty(m, np.uint16),
+                wide(m + 1),
+                real(m + 1),
+                np.zeros(codes),
+                KNOBS,
+            ),
         ),
         Stack(
             *(wide(levels, 3), wide(levels * (codes + 2), 4), real(codes)),

@@ -18,7 +18,9 @@ from hdsolve.proof import encode_step
 from hdsolve.simplex import solve_covering
 
 
-def settle(layout: Layout, job: Job, bound: Fraction, budget: Budget) -> tuple[bytes, list[Job], Witness | None]:
+def settle(
+    layout: Layout, job: Job, bound: Fraction, budget: Budget
+) -> tuple[bytes, list[Job], Witness | None]:
     """Refute the job's first move, or branch on it, or beat the bound. Return the proof and the jobs left."""
     move, path = job.moves[0], (*job.path, job.moves[0])
     assumed = [(query, block) for kind, query, block in path if kind == ASSUME]
