@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import event, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -32,9 +34,35 @@ def lean_kernel(function: F) -> F:
 
 
 def inner_kernel(function: F) -> F:
-    """Compile a lean function that only kernels call. Without Python wrappers it compiles far sooner."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}
-    return cast("F", numba.njit(function, **options))
+    """Compile a lean function that only kernels call."""
+    return _compile_inner(function)
+
+
+def guiding_kernel(function: F) -> F:
+    """Compile an inner kernel whose floats only guide a search, so that sums may be reordered and vectorised."""
+    return _compile_inner(function, fastmath={"reassoc", "contract", "nnan", "nsz"})
+
+
+def _compile_inner(function: F, **options: object) -> F:
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}
+    return cast("F", numba.njit(function, pipeline_class=_InnerCompiler, **options))
+
+
+class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises a function and emits its machine code anew at every level of callers. Once, at the top, is enough."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._shared_module = self._get_module_for_linking().clone()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _ForLinkingOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
 
 
 def _compile(function: F, **options: bool) -> F:

@@ -10,7 +10,7 @@ from hdsolve.haystack.swaps import MAX_MEMBERS, swap_search
 from hdsolve.jit import Array, kernel
 from hdsolve.problem import Problem
 
-_FIRST_STEPS = 12
+_FIRST_STEPS = 6
 
 
 class Witness(NamedTuple):

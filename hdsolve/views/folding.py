@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.strategies.nodes import Node, Nodes, heights
-from hdsolve.views.terminal import decimal, printable
+from hdsolve.views.terminal import decimal
 
 _NAMES_SHOWN = 4
 _LONG_RATIO = re.compile(r"(?<![0-9])[0-9]{1,4000}/[1-9][0-9]{19,4000}(?![0-9])")
@@ -19,11 +19,6 @@ class Line(NamedTuple):
     response: str
     parent: int
     hidden: str
-
-
-def drawable(text: str) -> str:
-    """XML forbids two characters that a terminal allows."""
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
 
 
 def counted(count: int, one: str, many: str = "") -> str:

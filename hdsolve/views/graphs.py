@@ -3,7 +3,8 @@
 from typing import Any
 
 from hdsolve.strategies.nodes import Nodes
-from hdsolve.views.folding import caption, drawable, unfolded
+from hdsolve.views.folding import caption, unfolded
+from hdsolve.views.terminal import printable
 
 _MOST_DOT_NODES = 2000
 _LONGEST_DOT_TEXT = 1000
@@ -39,5 +40,5 @@ def to_dot(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
 
 def _escape(text: str) -> str:
     """Graphviz reads backslash codes and HTML entities inside a quoted label, and caps its length."""
-    shown = drawable(text)[:_LONGEST_DOT_TEXT]
+    shown = printable(text)[:_LONGEST_DOT_TEXT]
     return shown.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

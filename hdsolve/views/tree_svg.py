@@ -5,7 +5,8 @@ from html import escape
 from itertools import accumulate
 
 from hdsolve.strategies.nodes import Nodes
-from hdsolve.views.folding import Line, caption, drawable, unfolded
+from hdsolve.views.folding import Line, caption, unfolded
+from hdsolve.views.terminal import printable
 
 _MOST_NODES = 250
 _LONGEST_TEXT = 56
@@ -42,7 +43,7 @@ def to_svg(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
         kind = "folded" if line.hidden or node.pending else "query" if node.branches else "leaf"
-        title = drawable(", ".join(node.found) or captions[at])
+        title = printable(", ".join(node.found) or captions[at])
         parts.append(
             f'<g class="node"><title>{escape(title)}</title>'
             f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_STYLES[kind]}/>'
@@ -90,7 +91,7 @@ def _middles(lines: list[Line]) -> list[int]:
 
 
 def _shorten(text: str) -> str:
-    text = drawable(text)
+    text = printable(text)
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 

@@ -12,7 +12,7 @@ from tests.support.vertices import best_vertex
 
 
 def eps_survivors(cells, eps, side):
-    """For each query, the sets that survive it. Under HD⁺ the response is any real: a fine grid covers them."""
+    """The sets that survive each query. Under HD⁺ a fine grid stands for all real responses."""
     queries = []
     for x in range(len(cells[0])):
         column = [row[x] for row in cells]

@@ -23,14 +23,20 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import Array, inner_kernel
+from hdsolve.jit import Array, guiding_kernel
 
 TOLERANCE = 1e-6
 _GRADES = 32
-_MAX_PAIRED = 36
+# A row weighs _SHARE_WEIGHT × its share of the solution, plus exp(−_PRICE_DECAY × its price).
+_SHARE_WEIGHT = 10.0
+_PRICE_DECAY = 3.0
+_SCORED_ROWS = 100
+_PAIRED_ROWS = 16
+_SHORTLIST = 8
+_SHALLOW = 3  # The few nodes above this depth decide the size of the tree, and get a longer shortlist.
 
 
-@inner_kernel
+@guiding_kernel
 def read_solution(
     layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, level: int
 ) -> tuple[float, int, int]:
@@ -49,10 +55,10 @@ def read_solution(
             part = lp.values[r] / width[c]
             share[c] = 1.0 if part > 1 - 1e-9 else part if part > 1e-9 else 0.0
     k = nodes.sizes[level, LOW] + share[GROWTH] * width[GROWTH]
-    share[OUT], share[IN], weight[OUT], weight[IN] = 0.0, 1.0, 0.0, 1.0 + choice.knobs[4]
+    share[OUT], share[IN], weight[OUT], weight[IN] = 0.0, 1.0, 0.0, 1.0 + _SHARE_WEIGHT
     for c in range(FIRST_CLASS, columns):
         price = lp.price[level, c]
-        weight[c] = choice.knobs[4] * share[c] + (math.exp(-choice.knobs[3] * price) if price > 1e-6 else 1.0)
+        weight[c] = _SHARE_WEIGHT * share[c] + (math.exp(-_PRICE_DECAY * price) if price > 1e-6 else 1.0)
     buckets, grade, classes = choice.buckets, choice.grade, nodes.classes[level]
     for i in range(_GRADES + 1):
         buckets[i] = 0
@@ -77,7 +83,7 @@ def read_solution(
     return k, support, heavy
 
 
-@inner_kernel
+@guiding_kernel
 def choose_query(
     layout: Layout,
     banned: Array,
@@ -89,10 +95,10 @@ def choose_query(
     screen: bool,
 ) -> int:
     """The query to branch on, or −1 if none is violated."""
-    m, rows = len(layout.codes), min(heavy, int(choice.knobs[1]))
-    wanted = int(choice.knobs[2] * (1 + m / 1000) * (4 if depth < choice.knobs[5] else 1))
+    m, rows = len(layout.codes), min(heavy, _SCORED_ROWS)
+    wanted = int(_SHORTLIST * (1 + m / 6000) * (4 if depth < _SHALLOW else 1))
     if screen and wanted < m // 2 and not layout.overlapping:
-        count = _make_shortlist(layout, choice, min(rows, int(choice.knobs[0])), wanted)
+        count = _make_shortlist(layout, choice, min(rows, _PAIRED_ROWS), wanted)
         query = _best_violated(layout, banned, choice, k, support, rows, count)
         if query >= 0:
             return query
@@ -101,7 +107,7 @@ def choose_query(
     return _best_violated(layout, banned, choice, k, support, rows, m)
 
 
-@inner_kernel
+@guiding_kernel
 def _make_shortlist(layout: Layout, choice: Choice, rows: int, wanted: int) -> int:
     m, company, collisions = len(layout.codes), choice.company, choice.collisions
     unit = 6.4 / choice.heavy_weight[0] if rows else 0.0
@@ -134,7 +140,7 @@ def _make_shortlist(layout: Layout, choice: Choice, rows: int, wanted: int) -> i
     return count
 
 
-@inner_kernel
+@guiding_kernel
 def _best_violated(
     layout: Layout, banned: Array, choice: Choice, k: float, support: int, rows: int, count: int
 ) -> int:
@@ -152,7 +158,7 @@ def _best_violated(
     return best
 
 
-@inner_kernel
+@guiding_kernel
 def _weigh_blocks(
     layout: Layout, banned: Array, mass: Array, query: int, rows: Array, weights: Array, count: int
 ) -> tuple[float, float]:

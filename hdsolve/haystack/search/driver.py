@@ -30,11 +30,12 @@ from hdsolve.symmetry import Group, find_symmetry
 
 TECHNIQUES = ("local-search", "hunt", "all-k", "siblings", "shortlist", "symmetry", "loose-bounds")
 
-# Work is counted in units of about half a nanosecond.
-FIRST_WORK = 4_000_000
-TURN_WORK = 100_000_000
+# Work is counted in units of about a nanosecond.
+FIRST_WORK = 3_000_000
+TURN_WORK = 50_000_000
 _WORK_A_TURN = 200_000
 _REMOTE_TURNS = 10
+_HUNT_SHARE = 2
 _LOOSE_AFTER_TURNS = 4
 _SYMMETRY_SECONDS = 30.0
 _MAX_EFFORT = 12
@@ -98,7 +99,11 @@ class Driver:
 
     def _neediest(self) -> list[Attempt]:
         """The attempts, the one that is furthest behind its share of the work first."""
-        shares = {"hunt": 2, "tight": 1, "loose": 1 if math.isfinite(self._run.budget.remaining) else 1 / 8}
+        shares = {
+            "hunt": _HUNT_SHARE,
+            "tight": 1,
+            "loose": 1 if math.isfinite(self._run.budget.remaining) else 1 / 8,
+        }
         attempts = self._standing.attempts
         roles = sorted(
             (role for role in shares if role in attempts), key=lambda r: attempts[r].work / shares[r]
@@ -183,7 +188,7 @@ class Driver:
         if low * tight.bound < self._problem.rows:
             root = self._root() if len(self._layout.members) else root_job(self._problem.rows, False)
             self._begin("hunt", tight.bound, replace(root, low=low, high=high))
-            self._standing.attempts["hunt"].work = tight.work
+            self._standing.attempts["hunt"].work = _HUNT_SHARE * tight.work
             # The first few k are always worth trying; later ones wait for another hint.
             self._hunted, self._hints = high, int(high < 3)
 

@@ -3,10 +3,11 @@
 A job's whole proof is that text, followed by the proofs of those jobs in order.
 """
 
+import threading
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from hdsolve.haystack.search.descent import PAUSED, WITNESS, Orders, descend
 from hdsolve.haystack.search.state import (
     FOUND,
     HIGH,
-    KNOBS,
     LOW,
     NODES,
     PENDING,
@@ -33,6 +33,7 @@ from hdsolve.symmetry import Group
 Move = tuple[int, int, int]
 
 _LARGEST_DENOMINATOR = 2**16
+_THREAD = threading.local()
 
 
 class Symmetric(NamedTuple):
@@ -92,13 +93,14 @@ def unpack_bans(layout: Layout, banned: bytes) -> Array:
 
 def run_job(layout: Layout, job: Job, target: Target, orders: Orders, proving: bool) -> Progress:
     """Work on a job for as long as the orders allow."""
-    space = make_workspace(layout, len(job.path), proving)
+    space = _workspace(layout, len(job.path), proving)
     stack, counters = space.stack, space.stack.counters
+    counters[:] = space.simplex.work[:] = 0
     counters[PENDING] = len(job.moves)
     stack.pending[: len(job.moves)] = [(1, *move) for move in reversed(job.moves)]
-    space.nodes.sizes[0, [LOW, HIGH]] = job.low, job.high
+    space.nodes.sizes[0, LOW], space.nodes.sizes[0, HIGH] = job.low, job.high
     banned = unpack_bans(layout, job.banned)
-    if job.banned and KNOBS[6]:
+    if job.banned:
         layout = layout._replace(guide=_guide_without(layout.codes, layout.start, layout.guide, banned))
     outcome = descend(layout, banned, target, orders, np.array(job.path, np.int64).reshape(-1, 3), space)
     return Progress(
@@ -112,16 +114,24 @@ def run_job(layout: Layout, job: Job, target: Target, orders: Orders, proving: b
     )
 
 
+def _workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
+    """Each thread keeps its last workspace: most jobs take less time than allocating one."""
+    room = path_length | 31
+    key = layout.codes.shape, int(layout.responses.max()), room, proving
+    if getattr(_THREAD, "key", None) != key:
+        _THREAD.key, _THREAD.space = key, make_workspace(layout, room, proving)
+    return cast("Workspace", _THREAD.space)
+
+
 @kernel
 def _guide_without(codes: Array, start: Array, guide: Array, banned: Array) -> Array:
     """The guide in which the rows of a banned block do not collide: no child will keep them together."""
     thinned = np.empty_like(guide)
     for f in range(len(guide)):
+        alone = 255 - (f & 63)
         for x in range(len(codes)):
-            code = guide[f, x]
-            thinned[f, x] = (
-                255 - f % 64 if code <= start[x + 1] - start[x] and banned[start[x] + code - 1] else code
-            )
+            at = np.uint64(start[x] + guide[f, x] - 1)
+            thinned[f, x] = alone if at < np.uint64(start[x + 1]) and banned[at] else guide[f, x]
     return thinned
 
 

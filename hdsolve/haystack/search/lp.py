@@ -5,6 +5,8 @@
 The column t = k − a lets one tree, and mostly one set of duals, serve every k.
 """
 
+import numpy as np
+
 from hdsolve.haystack.search.state import (
     CLASSES,
     CONSTRAINTS,
@@ -15,14 +17,14 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import inner_kernel
+from hdsolve.jit import guiding_kernel
 
 _FEASIBLE = 1e-7
 _PIVOT = 1e-7
 _MAX_PIVOTS = 200
 
 
-@inner_kernel
+@guiding_kernel
 def solve(nodes: Nodes, lp: Simplex, level: int, ratio: float, growth: int, enough: float) -> float:
     """An upper bound on the LP with t ≤ `growth`: its value, unless it falls below `enough` first."""
     d, columns = nodes.sizes[level, CONSTRAINTS], nodes.sizes[level, CLASSES]
@@ -35,14 +37,14 @@ def solve(nodes: Nodes, lp: Simplex, level: int, ratio: float, growth: int, enou
         full[c] = width[c] if side[c] < 0 else 0
         filled += full[c]
     for i in range(d):
-        removes, used = nodes.matrix[i], 0
+        removes, used = nodes.matrix[i], np.int32(0)
         for c in range(columns):
-            used += removes[c] * full[c]
+            used = np.int32(used + removes[c] * full[c])
         lp.rest[i] = nodes.sizes[level, LOW] - nodes.forced[level, i] - used
     earned = nodes.sizes[level, INSIDE] + filled - (1 + ratio) * full[GROWTH]
     value = earned
     for _ in range(_MAX_PIVOTS + 4 * d):
-        value, leaving, excess, steepest = earned, -1, 0.0, 0.0
+        value, leaving, excess, steepest = earned, np.int64(-1), 0.0, 0.0
         for r in range(d):
             amount, norm = 0.0, 0.0
             for j in range(d):
@@ -60,7 +62,7 @@ def solve(nodes: Nodes, lp: Simplex, level: int, ratio: float, growth: int, enou
     return float(value)
 
 
-@inner_kernel
+@guiding_kernel
 def _pivot(nodes: Nodes, lp: Simplex, level: int, ratio: float, leaving: int, excess: float) -> float:
     """Take a variable that is past its bound out of the basis. Return what the columns at their width gain."""
     d, columns = nodes.sizes[level, CONSTRAINTS], nodes.sizes[level, CLASSES]
@@ -68,26 +70,29 @@ def _pivot(nodes: Nodes, lp: Simplex, level: int, ratio: float, leaving: int, ex
     sign, alpha, rho = 1.0 if excess > 0 else -1.0, lp.pivot_row, lp.inverse[level, leaving]
     for c in range(columns):
         alpha[c] = 0.0
-    count = 0
+    count, farthest = 0, 1e30
     for i in range(d):
         factor, removes = sign * rho[i], nodes.matrix[i]
         if abs(factor) > 1e-12:
             for c in range(columns):
                 alpha[c] += factor * removes[c]
-        if factor > _PIVOT and lp.basis[level, leaving] != -1 - i:
-            lp.candidates[count], lp.ratios[count] = -1 - i, duals[i] / factor
+        if factor > _PIVOT and lp.basis[level, leaving] != -1 - i and duals[i] < farthest * factor:
+            count, farthest = 1, duals[i] / factor
+            lp.candidates[0], lp.ratios[0] = -1 - i, farthest
+    # No step passes a slack, or a column so wide that flipping it would use up the excess.
+    reach = lp.reach
+    for c in range(columns):
+        pull = side[c] * alpha[c] * width[c]
+        reach[c] = price[c] / alpha[c] if pull > _PIVOT else 2e30
+        farthest = min(farthest, reach[c] if pull >= abs(excess) else 1e30)
+    for c in range(columns):
+        if reach[c] <= farthest:
+            lp.candidates[count], lp.ratios[count] = c, reach[c]
             count += 1
-    structural = count
-    for c in range(GROWTH, columns):
-        lp.candidates[count] = c
-        count += (side[c] * alpha[c] > _PIVOT) & (width[c] > 0)
-    for i in range(structural, count):
-        lp.ratios[i] = price[lp.candidates[i]] / alpha[lp.candidates[i]]
     if count == 0:
         return 0.0
     slope, earned = abs(excess), 0.0
     lp.work[0] += 100 + (columns + 4 * d) * (d + 8) // 2
-    lp.work[1] += 1
     while True:
         lp.work[0] += 2 * (count + d)
         nearest, step = 0, lp.ratios[0]
@@ -118,7 +123,7 @@ def _pivot(nodes: Nodes, lp: Simplex, level: int, ratio: float, leaving: int, ex
     return earned
 
 
-@inner_kernel
+@guiding_kernel
 def _shift(nodes: Nodes, lp: Simplex, level: int, ratio: float, column: int, direction: float) -> float:
     """Move a column by its width, up (+1) or down (−1). Return the change in the objective."""
     amount = direction * nodes.width[level, column]
@@ -128,7 +133,7 @@ def _shift(nodes: Nodes, lp: Simplex, level: int, ratio: float, column: int, dir
     return float(amount if column >= FIRST_CLASS else -ratio * amount)
 
 
-@inner_kernel
+@guiding_kernel
 def _replace(nodes: Nodes, lp: Simplex, level: int, leaving: int, entering: int) -> None:
     d, inverse, column = nodes.sizes[level, CONSTRAINTS], lp.inverse[level], lp.pivot_column
     for r in range(d):

@@ -12,13 +12,14 @@ import numpy as np
 from hdsolve.haystack.search.descent import Orders
 from hdsolve.haystack.search.jobs import Job, Progress, Symmetric, root_job, run_job, unpack_bans
 from hdsolve.haystack.search.state import ASSUME, CASES, Layout, Target
-from hdsolve.jit import Array
+from hdsolve.jit import Array, lean_kernel
+from hdsolve.problem import FINISHED
 from hdsolve.proof import encode_step
 from hdsolve.symmetry import Group, orbits
 
 # A stabiliser costs about as much as this much work, plus some for each block.
-_TRIAL_WORK = 1_000_000
-_TRIAL_WORK_A_BLOCK = 200
+_TRIAL_WORK = 3_000_000
+_TRIAL_WORK_A_BLOCK = 400
 
 
 def symmetric_root(group: Group, fractional: bool) -> Job:
@@ -70,16 +71,32 @@ def _children(layout: Layout, node: Job, symmetry: Symmetric) -> list[Job]:
 
 def _on_blocks(layout: Layout, group: Group) -> Array:
     """The group's action on the blocks: a block goes where one of its rows goes."""
-    owners = np.repeat(np.arange(len(layout.codes)), np.diff(layout.start))
-    queries = group.queries[:, owners]
-    codes = layout.codes[queries, group.rows[:, layout.members]]
-    return np.asarray(layout.start[queries] + np.maximum(codes, 1) - 1, np.int32)
+    images = np.empty((len(group), len(layout.low)), np.int32)
+    _map_blocks(layout.codes, layout.start, layout.members, group.rows, group.queries, images)
+    return images
+
+
+@lean_kernel
+def _map_blocks(
+    codes: Array, start: Array, members: Array, rows: Array, queries: Array, images: Array
+) -> None:
+    for g in range(len(images)):
+        for x in range(len(codes)):
+            image = queries[g, x]
+            for at in range(start[x], start[x + 1]):
+                images[g, at] = start[image] + max(1, codes[image, rows[g, members[at]]]) - 1
+
+
+@lean_kernel
+def _find_members(codes: Array, start: Array, members: Array) -> None:
+    for x in range(len(codes)):
+        for f in range(codes.shape[1]):
+            if codes[x, f] != FINISHED:
+                members[start[x] + codes[x, f] - 1] = f
 
 
 def with_members(layout: Layout) -> Layout:
     """The layout with one row of each block."""
-    members, rows = np.zeros(len(layout.low) + 1, np.int32), np.arange(layout.codes.shape[1], dtype=np.int32)
-    # Finished rows land on the entry before the query's first block, which the next query in this order mends.
-    for query in reversed(range(len(layout.codes))):
-        members[layout.start[query] :][layout.codes[query]] = rows
-    return layout._replace(members=members[1:])
+    members = np.zeros(len(layout.low), np.int32)
+    _find_members(layout.codes, layout.start, members)
+    return layout._replace(members=members)

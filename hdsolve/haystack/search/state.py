@@ -5,6 +5,7 @@ most k rows of S outside? A move narrows the question. Rows that the path treats
 are the columns of the node's LP. Arrays with a leading level axis hold one node for each level of the path.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,7 @@ class Simplex(NamedTuple):
     pivot_column: Array
     candidates: Array
     ratios: Array
+    reach: Array  # The dual step at which each column would enter.
     work: Array
 
 
@@ -108,9 +110,7 @@ class Choice(NamedTuple):
     company: Array
     collisions: Array
     shortlist: Array
-    scores: Array
     mass: Array
-    knobs: Array
 
 
 class Stack(NamedTuple):
@@ -136,17 +136,13 @@ class Workspace(NamedTuple):
 def lay_out(problem: Problem) -> Layout:
     n = problem.rows
     guide = problem.by_row.astype(np.uint8)
-    rows, queries = np.nonzero(problem.by_row == FINISHED)
-    guide[rows, queries] = 255 - rows % 64
-    stride = next(step for step in range(int(n * 0.618) + 1, 2 * n + 2) if np.gcd(step, n) == 1)
+    np.copyto(guide, (255 - np.arange(n) % 64).astype(np.uint8)[:, None], where=problem.by_row == FINISHED)
+    stride = next(step for step in range(int(n * 0.618) + 1, 2 * n + 2) if math.gcd(step, n) == 1)
     shuffled = (np.arange(n) * stride % n).astype(np.int32)
     members = np.empty(0, np.int32)
     return Layout(
         problem.codes, problem.responses, *problem.blocks, guide, shuffled, members, problem.overlapping
     )
-
-
-KNOBS = np.array([20, 100, 8, 3.0, 10.0, 3, 0, 0, 0, 0])
 
 
 def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
@@ -179,7 +175,8 @@ def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace
         Simplex(
             *(real(levels, d, d), real(levels), wide(levels, d), real(levels, c), real(levels, c)),
             *(real(levels, d), real(d), real(d), real(c), real(d), wide(c + d), real(c + d)),
-            np.zeros(2, np.int64),
+            real(c),
+            np.zeros(1, np.int64),
         ),
         Multipliers(wide(d), wide(2), wide(c), wide(c)),
         Choice(
@@ -188,9 +185,7 @@ def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace
                 np.empty(m, np.uint8),
                 np.empty(m, np.uint16),
                 wide(m + 1),
-                real(m + 1),
                 np.zeros(codes),
-                KNOBS,
             ),
         ),
         Stack(
