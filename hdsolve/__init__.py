@@ -1,7 +1,41 @@
 """Exact, certified solvers for finite function classes: tables of hypotheses by queries."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hdsolve.api.allocate import allocations as allocations
+    from hdsolve.api.allocate_result import Allocation as Allocation
+    from hdsolve.api.allocate_result import Allocations as Allocations
+    from hdsolve.api.ask import Walk as Walk
+    from hdsolve.api.ask import ask as ask
+    from hdsolve.api.compare import compare as compare
+    from hdsolve.api.comparison import Comparison as Comparison
+    from hdsolve.api.dims import dims as dims
+    from hdsolve.api.dims_result import Dimensions as Dimensions
+    from hdsolve.api.export import export as export
+    from hdsolve.api.hd import HaystackResult as HaystackResult
+    from hdsolve.api.hd import haystack_dimension as haystack_dimension
+    from hdsolve.api.policies import load_policy as load_policy
+    from hdsolve.api.policies import policy as policy
+    from hdsolve.api.querytree import QueryTree as QueryTree
+    from hdsolve.api.querytree import load_tree as load_tree
+    from hdsolve.api.report import Report as Report
+    from hdsolve.api.report import report as report
+    from hdsolve.api.simulate import Simulation as Simulation
+    from hdsolve.api.simulate import simulate as simulate
+    from hdsolve.api.tables import family as family
+    from hdsolve.api.tables import read_table as read_table
+    from hdsolve.api.tree import greedy_tree as greedy_tree
+    from hdsolve.api.tree import optimal_tree as optimal_tree
+    from hdsolve.api.tree_result import TreeResult as TreeResult
+    from hdsolve.api.verify import verify as verify
+    from hdsolve.bandits.guest import Policy as Policy
+    from hdsolve.bandits.live import LivePolicy as LivePolicy
+    from hdsolve.certificates.checker import CertificateError as CertificateError
+    from hdsolve.errors import InputError as InputError
+    from hdsolve.results import Bound as Bound
+    from hdsolve.table import Table as Table
 
 # Numba, SymPy and OR-Tools are slow to import, so each name loads its module when first used.
 _HOMES = {
@@ -39,6 +73,10 @@ _HOMES = {
     "verify": "api.verify",
 }
 __all__ = sorted(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

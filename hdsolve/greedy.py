@@ -74,7 +74,18 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
 
 def finishing_counts(problem: Problem) -> Array:
     """The number of rows that each query finishes."""
-    return np.array([problem.rows - np.count_nonzero(column) for column in problem.codes], np.int64)
+    counts = np.empty(problem.queries, np.int64)
+    _count_finished(problem.codes, counts)
+    return counts
+
+
+@lean_kernel
+def _count_finished(codes: Array, counts: Array) -> None:
+    for x in range(len(codes)):
+        column, count = codes[x], np.int32(0)
+        for f in range(len(column)):
+            count = np.int32(count + (column[f] == FINISHED))
+        counts[x] = count
 
 
 @lean_kernel

@@ -49,7 +49,7 @@ def _compile_inner(function: F, **options: object) -> F:
 
 
 class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises a function and emits its machine code anew at every level of callers. Once, at the top, is enough."""
+    """Numba optimises and emits a function anew at every level of callers. Once, at the top, is enough."""
 
     def _optimize_final_module(self) -> None:
         self._finalized = True

@@ -21,7 +21,7 @@ def query_bounds(lower: Fraction, upper: Fraction, rows: int) -> QueryBounds:
     terms = math.ceil(lower)
     steps = 0
     while rows:
-        rows -= math.ceil(rows / upper)
+        rows += -rows * upper.denominator // upper.numerator
         steps += 1
     # The middle one is Σ_{t ≥ 0} max(0, 1 − t/HD).
     return QueryBounds(terms, terms - Fraction(terms * (terms - 1), 2) / lower, steps)

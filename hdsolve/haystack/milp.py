@@ -36,7 +36,7 @@ def largest_k(problem: Problem, above: Fraction) -> int:
 
 
 def variable_names(problem: Problem, above: Fraction | None) -> list[str]:
-    """All binary: s_f, then h_{x,y}, then, if k is free, the bits of k − 1. Names hold positions from 1, no user's text."""
+    """s_f, then h_{x,y}, then, if k is free, the bits of k − 1. Names hold positions, and no user's text."""
     blocks = np.diff(problem.blocks.start).tolist()
     return [
         *(f"s{f + 1}" for f in range(problem.rows)),

@@ -13,6 +13,7 @@ import numpy as np
 
 from hdsolve.haystack.search.descent import PAUSED, WITNESS, Orders, descend
 from hdsolve.haystack.search.state import (
+    CASES,
     FOUND,
     HIGH,
     LOW,
@@ -28,6 +29,7 @@ from hdsolve.haystack.search.state import (
     make_workspace,
 )
 from hdsolve.jit import Array, kernel
+from hdsolve.proof import encode_step
 from hdsolve.symmetry import Group
 
 Move = tuple[int, int, int]
@@ -93,6 +95,8 @@ def unpack_bans(layout: Layout, banned: bytes) -> Array:
 
 def run_job(layout: Layout, job: Job, target: Target, orders: Orders, proving: bool) -> Progress:
     """Work on a job for as long as the orders allow."""
+    if job.moves[0][0] == CASES:
+        return Progress(job.preface + encode_step("cases", job.moves[0][1]), [], 0, 0, 0)
     space = _workspace(layout, len(job.path), proving)
     stack, counters = space.stack, space.stack.counters
     counters[:] = space.simplex.work[:] = 0

@@ -32,7 +32,7 @@ def take_turn(layout: Layout, job: Job, target: Target, orders: Orders, proving:
     """Work on a job. One that has a group, and is not quickly refuted, branches once and hands the group down."""
     if job.symmetry is None:
         return run_job(layout, job, target, orders, proving)
-    (group, first), products = job.symmetry, b""
+    layout, (group, first), products = with_members(layout), job.symmetry, b""
     kind, query, block = job.moves[0]
     if kind == ASSUME:
         work = min(orders.work, _TRIAL_WORK + _TRIAL_WORK_A_BLOCK * len(layout.low))
@@ -97,6 +97,8 @@ def _find_members(codes: Array, start: Array, members: Array) -> None:
 
 def with_members(layout: Layout) -> Layout:
     """The layout with one row of each block."""
+    if len(layout.members):
+        return layout
     members = np.zeros(len(layout.low), np.int32)
     _find_members(layout.codes, layout.start, members)
     return layout._replace(members=members)

@@ -1,0 +1,46 @@
+"""How soon the command answers, and how well it keeps to a time limit."""
+
+import os
+from collections.abc import Iterator
+from unittest import mock
+
+from benchmarks.harness import Figure, Setting, at_most, case, hdsolve, timed
+
+
+@case("startup")
+def _warm(setting: Setting) -> Iterator[Figure]:
+    table, certificate = setting.scratch / "small.csv", setting.scratch / "small.cert"
+    hdsolve("make", "mastermind:3,3", "-o", table)
+    hdsolve("hd", table, "--certificate", certificate)
+    for what, arguments, target in [
+        ("--help", ["--help"], 0.3),
+        ("verify on a small certificate", ["verify", certificate], 0.3),
+        ("hd on a small table", ["hd", table], 1.5),
+    ]:
+        yield at_most(what, timed(lambda given=arguments: hdsolve(*given), repeats=5)[1], target)
+
+
+@case("startup-compiling")
+def _cold(setting: Setting) -> Iterator[Figure]:
+    for command, table in [("hd", "mastermind:3,6"), ("tree", "mastermind:3,6"), ("simulate", "staircase")]:
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(setting.scratch / command)):
+            yield at_most(f"The first run of {command}", hdsolve(command, table).seconds, 60)
+
+
+@case("time-limits")
+def _time_limits(setting: Setting) -> Iterator[Figure]:
+    """On a table far too hard for a limit of 2 s."""
+    table, proof = "random:3000,1500,3", ("--certificate", setting.scratch / "limit.cert")
+    for command, *options in [
+        ("hd", *proof),
+        ("hd", "--fractional"),
+        ("hd", "--engine", "cpsat"),
+        *(("tree", "--objective", objective, *proof) for objective in ("depth", "average", "randomized")),
+        ("compare", *proof),
+        ("dims",),
+    ]:
+        arguments = command, table, "--goal", "guess", *options, "--json", "--time-limit"
+        done = hdsolve(*arguments, 2)
+        name = " ".join(str(word) for word in (command, *options) if word not in proof)
+        yield at_most(f"{name}: overrun of 2 s", done.json["seconds"] - 2, 1)
+        yield Figure(f"{name}: the whole command", f"{done.seconds:.3g} s")
