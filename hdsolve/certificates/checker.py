@@ -1267,6 +1267,8 @@ CLAIMS: dict[str, Callable[[Table, Fields, Steps], str]] = {
     "hd": check_haystack,
     "strategy": check_strategy,
     "depth": check_depth,
+    "average": check_average,
+    "randomized": check_randomized,
     "allocations": check_allocations,
 }
 

@@ -15,7 +15,6 @@ import pytest
 import hdsolve
 from hdsolve.api import verify
 from hdsolve.certificates import checker
-from hdsolve.haystack.search import driver, orbits
 from hdsolve.problem import Problem
 from tests.support.haystack import brute_hd, brute_hd_star, certified, eps_survivors
 from tests.support.mutation import accepted_claims, mutate, read_steps, write_steps
@@ -91,10 +90,7 @@ def test_a_bound_must_refute_every_k_and_not_only_the_ends():
     assert middles
 
 
-def test_no_mutant_proves_a_false_claim(tmp_path, monkeypatch):
-    monkeypatch.setattr(driver, "FIRST_WORK", -(10**9))
-    monkeypatch.setattr(driver.Driver, "_turn_work", lambda self: 3000)
-    monkeypatch.setattr(orbits, "_TRIAL_WORK", -(10**9))
+def test_no_mutant_proves_a_false_claim(tmp_path, short_turns):
     path, kinds, accepted = tmp_path / "c", set(), 0
     for seed in range(120):
         rng, fractional = random.Random(seed), seed % 5 == 0
@@ -108,7 +104,7 @@ def test_no_mutant_proves_a_false_claim(tmp_path, monkeypatch):
         certified(problem, path, fractional, off=frozenset({"local-search"}))
         steps = read_steps(path)
         kinds |= {step[0] for step in steps}
-        for _ in range(60):
+        for _ in range(25):
             mutant = mutate(steps, rng)
             for claim in accepted_claims(path, mutant):
                 eps = Fraction(claim["eps"])

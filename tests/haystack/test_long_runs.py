@@ -23,7 +23,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats"
 @pytest.fixture(autouse=True)
 def many_jobs(monkeypatch):
     monkeypatch.setattr(driver, "FIRST_WORK", 0)
-    monkeypatch.setattr(driver, "TURN_WORK", 100_000)
+    monkeypatch.setattr(driver, "TURN_WORK", 400_000)
 
 
 def solve(folder, spec=SPEC, **options):
@@ -92,10 +92,10 @@ def test_an_interrupted_run_has_lowered_greedys_bound(tmp_path):
 def test_a_run_in_many_sittings(fractional, tmp_path):
     options = {"checkpoint": tmp_path / "saved", "workers": 2, "fractional": fractional}
     sittings = 1
-    while (result := solve(tmp_path, progress=interrupt_after(6 * sittings), **options)).status != "optimal":
+    while (result := solve(tmp_path, progress=interrupt_after(4**sittings), **options)).status != "optimal":
         sittings += 1
     assert sittings > 1
-    assert result.upper == solve(tmp_path, fractional=fractional).upper
+    assert result.upper == VALUE
     assert solve(tmp_path, **options).nodes == 0
 
 

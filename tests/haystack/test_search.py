@@ -7,22 +7,11 @@ from fractions import Fraction
 import pytest
 
 import hdsolve
-from hdsolve.haystack.search import driver, orbits, state
+from hdsolve.haystack.search import driver
 from hdsolve.problem import Problem
 from tests.support.haystack import brute_hd, brute_hd_star, certified, eps_survivors, hd_of, removal
 from tests.support.mutation import read_steps
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
-
-
-@pytest.fixture
-def short_turns(monkeypatch):
-    """Even a tiny table is paused, split into jobs, given its symmetry and attempted at looser bounds."""
-    monkeypatch.setattr(driver, "FIRST_WORK", -(10**9))
-    monkeypatch.setattr(driver, "TURN_WORK", 3000)
-    monkeypatch.setattr(driver.Driver, "_turn_work", lambda self: 3000)
-    monkeypatch.setattr(orbits, "_TRIAL_WORK", 0)
-    monkeypatch.setattr(orbits, "_TRIAL_WORK_A_BLOCK", 0)
-    monkeypatch.setattr(state, "_LEVELS", 3)
 
 
 @pytest.mark.parametrize("engine", ["search", "cpsat"])

@@ -42,7 +42,7 @@ def brute_hd_star(queries, count):
     for answers in product(*maximal):
         blocks = {block for block in answers if not any(other < block for other in answers)}
         matrix = list({tuple(int(f not in block) for block in blocks) for f in range(count)})
-        values.append(sum(best_vertex([1] * len(blocks), matrix, [1] * len(matrix))))
+        values.append(best_vertex([1] * len(blocks), matrix, [1] * len(matrix))[0])
     return max(values)
 
 

@@ -13,6 +13,7 @@ def read_steps(path):
 
 
 def write_steps(path, steps):
+    path.unlink(missing_ok=True)  # Some file systems flush a file that is overwritten.
     path.write_text("".join(json.dumps(step) + "\n" for step in steps))
     return path
 

@@ -83,7 +83,7 @@ def descend(
             counters[PENDING] = top
             continue
         tired = counters[WORK] + lp.work[0] > orders.work or counters[BRANCHES] >= orders.branches
-        if tired or level == levels or counters[WRITTEN] > 3 * margin:
+        if (tired and counters[NODES]) or level == levels or counters[WRITTEN] > 3 * margin:
             break
         counters[PENDING], mark, move = top, counters[WRITTEN], stack.path[level]
         move[0], move[1], move[2] = entry[0], entry[1], entry[2]

@@ -32,6 +32,7 @@ TECHNIQUES = ("local-search", "hunt", "all-k", "siblings", "shortlist", "symmetr
 
 # Work is counted in units of about a nanosecond.
 FIRST_WORK = 3_000_000
+FIRST_WORK_A_CELL = 4
 TURN_WORK = 50_000_000
 _WORK_A_TURN = 200_000
 _REMOTE_TURNS = 10
@@ -58,7 +59,7 @@ class Driver:
         if "tight" not in standing.attempts:
             # A small table is done before symmetry could be found, or a worker woken.
             self._begin("tight", standing.witness.value, root_job(self._problem.rows, self._fractional))
-            first_work = FIRST_WORK + 4 * self._layout.codes.size
+            first_work = FIRST_WORK + FIRST_WORK_A_CELL * self._layout.codes.size
             while self._is_open() and self._work < first_work:
                 self._turn_here()
             if self._is_open() and self._group:
