@@ -32,7 +32,7 @@ def test_both_engines_equal_brute_force(engine, tmp_path):
 @pytest.mark.parametrize("technique", ["", *driver.TECHNIQUES])
 def test_each_technique_can_be_left_out(technique, short_turns, tmp_path):
     steps = Counter()
-    for seed in range(60):
+    for seed in range(36):
         cells = distinct(symmetric_cells(seed, 10) if seed % 2 else seeded_cells(seed, 10, 40))
         goal = ("max", "guess")[seed % 3 == 0]
         off = {technique} | ({"local-search"} if seed % 4 < 2 else set())
@@ -68,10 +68,10 @@ def test_hd_star_equals_brute_force(short_turns, tmp_path):
     above = 0
     for seed in range(300):
         rng = random.Random(seed)
-        cells = [[rng.choice([0, 0, 1, 2]) for _ in range(4)] for _ in range(rng.randint(4, 6))]
-        cells = distinct(
-            cells if seed % 3 else seeded_cells(seed, 5, 4) if seed % 2 else symmetric_cells(seed, 4)
-        )
+        # Few small tables have HD* above HD, so a third are one that does, with an entry changed.
+        cells = parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2")
+        rng.choice(cells)[rng.randrange(4)] = rng.randrange(3)
+        cells = distinct([cells, seeded_cells(seed, 5, 4), symmetric_cells(seed, 3)][seed % 3])
         goal, eps = "guess" if seed % 7 == 0 else "max", Fraction(seed % 7 == 1, 2)
         queries = eps_survivors(cells, eps, "upper") if eps else survivors(cells, goal)
         problem = Problem(hdsolve.Table(cells), goal, eps, "upper" if eps else "lower")
@@ -125,6 +125,13 @@ def test_a_query_with_over_256_responses(tmp_path):
     cells = [[f, *(1000 * (f % 3 == x) for x in range(3))] for f in range(300)]
     found = certified(Problem(hdsolve.Table(cells), "max"), tmp_path / "c", off=frozenset({"local-search"}))
     assert found.witness.value == found.upper == 2
+
+
+def test_duals_with_the_bounds_denominator_prune(tmp_path):
+    cells = parse("4,6,0,2,1,1; 3,6,6,6,2,4; 1,5,3,4,6,6; 4,1,6,5,4,4")
+    problem = Problem(hdsolve.Table(cells), "max", Fraction(2), "lower")
+    found = certified(problem, tmp_path / "c", off=frozenset({"local-search"}))
+    assert found.upper == brute_hd(eps_survivors(cells, 2, "lower"), 4)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from hdsolve.trees.average import least_average
 from hdsolve.trees.kernels.cache import export_records, import_records, new_cache
 from hdsolve.trees.randomized import least_randomized
 from hdsolve.workers import open_pool
+from tests.support.cluster import local_cluster
 from tests.support.least_cost import Countdown, certified, mastermind, seeded_case
 
 BEST = Fraction(854, 216)
@@ -80,7 +81,6 @@ def test_failing_workers_are_left_behind(settled, tmp_path, caplog):
 
 
 def test_a_dask_worker_is_killed_in_the_middle(settled, tmp_path, monkeypatch):
-    distributed = pytest.importorskip("distributed")
     task, take_in, killed = mastermind(3, 6), crew.Crew._collect, []
     least_average(task, Run())  # The workers find the kernels compiled.
 
@@ -94,19 +94,8 @@ def test_a_dask_worker_is_killed_in_the_middle(settled, tmp_path, monkeypatch):
         take_in(self)
 
     monkeypatch.setattr(crew.Crew, "_collect", collect)
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            scheduler_kwargs={"dashboard": False},
-            local_directory=str(tmp_path),
-            **options,
-        ) as cluster,
+        local_cluster(tmp_path) as cluster,
         open_pool(scheduler=cluster.scheduler_address) as pool,
     ):
         solved = certified(least_average, task, tmp_path / "a.cert", pool=pool)
@@ -136,7 +125,7 @@ def _die_at_a_checkpoint(folder):
             os.kill(os.getpid(), signal.SIGKILL)
 
     Checkpoint.save, task = save_then_die, mastermind(3, 6)
-    with open_pool(2) as pool:
+    with open_pool(1) as pool:
         saved = Checkpoint(f"{folder}/run.ckpt", task.problem.table, {})
         certified(least_average, task, f"{folder}/a.cert", checkpoint=saved, pool=pool)
 

@@ -26,6 +26,7 @@ from hdsolve.haystack.search.state import (
     CONSTRAINTS,
     FIRST_CLASS,
     FOUND,
+    GROWTH,
     HIGH,
     LOW,
     NODES,
@@ -149,7 +150,7 @@ def _refute(
                 close = value < ratio * low + 1 - TOLERANCE and low < last and not alone
                 attempt = 2 if close else 3
                 continue
-            round_duals(nodes, lp, whole, level)
+            round_duals(nodes, lp, whole, target, level)
         rest = remainder(nodes, whole, level, np.int64(0))
         if rest < least_allowance(whole, target, low, last):
             write_bound(stack, nodes, whole, level, sizes[HIGH])
@@ -159,6 +160,9 @@ def _refute(
         if sizes[LOW] > low:
             write_bound(stack, nodes, whole, level, sizes[LOW] - 1)
         attempt = 0 if sizes[LOW] > low else 1 if attempt == 0 else 3
+        if attempt == 3:
+            # Branching needs a solution, and the simplex may have stopped short of one.
+            solve(nodes, lp, level, ratio, np.int64(nodes.width[level, GROWTH]), -math.inf)
     return False
 
 
@@ -221,6 +225,9 @@ def _branch(
     stack.counters[WORK] += (
         2000 + 8 * len(layout.shuffled) + len(layout.codes) * (16 if query >= 0 else 64 + heavy)
     )
+    for assumed in nodes.queries[:depth]:
+        # Only a failure of the floats can violate it. Branching on something else always makes progress.
+        query = -1 if query == assumed else query
     if query >= 0:
         _push_blocks(layout, banned, nodes, choice, stack, level, query)
         return PAUSED

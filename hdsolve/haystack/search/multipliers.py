@@ -9,6 +9,7 @@ from hdsolve.haystack.search.state import (
     CLASSES,
     CONSTRAINTS,
     FIRST_CLASS,
+    GROWTH,
     IN,
     INSIDE,
     OUT,
@@ -25,9 +26,10 @@ _LARGEST_TOTAL = 2**40
 
 
 @inner_kernel
-def round_duals(nodes: Nodes, lp: Simplex, whole: Multipliers, level: int) -> None:
+def round_duals(nodes: Nodes, lp: Simplex, whole: Multipliers, target: Target, level: int) -> None:
     """Scale the duals by the basis's determinant, which makes them exact and short, unless it is too large."""
-    determinant = lp.determinant[level]
+    # A basis that holds the column for k has its cost, p/q, in the duals.
+    determinant = lp.determinant[level] * (1 if lp.side[level, GROWTH] else target.q)
     scale = int(determinant + 0.5) if 0.5 < determinant < _FINE_SCALE else _FINE_SCALE
     whole.totals[0], whole.totals[1] = scale, 0
     for i in range(nodes.sizes[level, CONSTRAINTS]):
