@@ -134,3 +134,11 @@ def _wordle_all_words(setting: Setting) -> Iterator[Figure]:
     yield from _record(
         setting, "Wordle, all words", _wordle(setting, "all"), "--time-limit", 1800, megabytes=8192
     )
+
+
+@case("hd-workers")
+def _two_workers(setting: Setting) -> Iterator[Figure]:
+    _hd("mastermind:3,6")
+    alone, together = (_hd(_wordle(setting, "hidden", "all"), "--workers", count).json for count in (1, 2))
+    yield Figure("Wordle: one worker, two", f"{alone['seconds']:.3g} s, {together['seconds']:.3g} s")
+    yield at_least("Two workers against one", alone["seconds"] / together["seconds"], 1.7)
