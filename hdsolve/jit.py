@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event, types
 from numba.core.codegen import JITCodeLibrary
@@ -21,6 +22,8 @@ from hdsolve.budget import CLOCK
 
 F = TypeVar("F", bound=Callable[..., Any])
 Array = NDArray[Any]
+# In a kernel this widens an integer, and keeps a constant from compiling its callee once more.
+int64 = cast("Callable[[Any], int]", np.int64)
 
 
 def kernel(function: F) -> F:

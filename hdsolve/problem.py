@@ -53,7 +53,7 @@ class Problem:
         """For each row, the least code in the table that finishes it."""
         if self.goal != "max":
             return np.full(self.rows, len(self.table.values), np.int64)
-        best = self.table.codes.max(axis=1).astype(np.int64)
+        best: Array = self.table.codes.max(axis=1).astype(np.int64)
         if self.eps and self.side == "lower":
             numbers = cast("tuple[Fraction, ...]", self.table.values)
             return np.array([bisect_left(numbers, numbers[code] - self.eps) for code in best], np.int64)

@@ -81,7 +81,7 @@ def _require_same_table(stated: checker.Table, given: Any) -> None:
             f"it is about another table: {stated.rows} rows by {stated.queries} queries, "
             f"not {table.shape[0]} by {table.shape[1]}"
         )
-    index = {value: code for code, value in enumerate(table.values)}
+    index: dict[object, int] = {value: code for code, value in enumerate(table.values)}
     recoded = np.array([index.get(value, -1) for value in (*stated.numbers, *stated.texts)], np.int32)
     codes = np.empty(table.shape, np.int32)
     for query, column in enumerate(stated.columns):

@@ -315,7 +315,7 @@ class Symmetry(NamedTuple):
 
 
 def _gather(items: Sequence[int], at: Sequence[int]) -> Sequence[int]:
-    return itemgetter(*at)(items) if len(at) > 1 else [items[at[0]]]  # type: ignore[no-any-return]
+    return itemgetter(*at)(items) if len(at) > 1 else [items[at[0]]]
 
 
 def _same_partition(ours: Sequence[object], theirs: Sequence[object]) -> bool:

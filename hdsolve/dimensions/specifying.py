@@ -34,7 +34,7 @@ class Cover:
         live = self._everyone
         for query in queries:
             live &= ~self._removes[query]
-        return live.bit_count() <= 1
+        return bool(live.bit_count() <= 1)
 
     def smallest(self, standing: Standing, order: list[int]) -> Pausable[list[int]]:
         """A specifying set of `standing.lower` queries at most, after raising that bound if there is none.

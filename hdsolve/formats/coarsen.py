@@ -17,7 +17,9 @@ def coarsened(codes: Codes, values: Sequence[Value], options: Options) -> Sequen
     if options.levels is None:
         return values
     numbers = [
-        v for code in np.flatnonzero(occurring(codes, len(values))) if not isinstance(v := values[code], str)
+        v
+        for code in np.flatnonzero(occurring(codes, len(values)))
+        if not isinstance(v := values[int(code)], str)
     ]
     low, levels = min(numbers, default=0), int(options.levels)
     step = Fraction(max(numbers, default=0) - low, levels)

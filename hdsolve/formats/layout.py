@@ -116,8 +116,8 @@ def _has_header(grid: Grid) -> bool:
     named = int(kinds[0] == TEXT)
     if len(cells) - named >= _LEAST_COUNT and is_count(cells[named:]):
         top = re.compile(rf"\+?0*{cells[-1]}([.,]0*)?")
-        found = np.flatnonzero(occurring(below[:, named:], len(grid.spellings)))
-        return not any(map(top.fullmatch, grid.texts(found)))
+        codes = np.flatnonzero(occurring(below[:, named:], len(grid.spellings)))
+        return not any(map(top.fullmatch, grid.texts(codes)))
     start = min(1, len(cells) - 1)
     if not (kinds[start:] == TEXT).any():
         _warn_of_numbered_header(grid)
@@ -180,7 +180,7 @@ def _holds_names(below: Grid) -> bool:
 def _shared(below: Grid) -> Codes:
     """The cells of the first column that other columns hold too."""
     distinct = np.unique(below.codes[:, 0])
-    return distinct[occurring(below.codes[:, 1:], len(below.spellings))[distinct]]
+    return np.asarray(distinct[occurring(below.codes[:, 1:], len(below.spellings))[distinct]])
 
 
 def _warn_of_shared_names(below: Grid) -> None:
@@ -246,7 +246,10 @@ def _check_rows(grid: Grid, queries: list[int], names: int | None, asked: bool) 
             )
     for row in np.flatnonzero(codes[1:, 0] == codes[0, 0]) + 1:
         if len(queries) > 2 and _all_distinct(codes[0]) and (codes[row] == codes[0]).all():
-            warn("%s starts a row that repeats the header; delete it unless it is a row", grid.place(row, 0))
+            warn(
+                "%s starts a row that repeats the header; delete it unless it is a row",
+                grid.place(int(row), 0),
+            )
             break
     if names is not None and _SUMMARY.fullmatch(last := grid.spellings[codes[-1, names]]):
         warn(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import Any
 
 from hdsolve.errors import InputError, require_choice, require_count
 from hdsolve.exact import MAX_EXPONENT, brief
@@ -30,10 +31,9 @@ class Options:
     max_cells: int = MAX_CELLS
 
     def __post_init__(self) -> None:
-        several = isinstance(self.drop, Iterable) and not isinstance(self.drop, str)
-        object.__setattr__(
-            self, "drop", tuple(self.drop) if several else () if self.drop is None else (self.drop,)
-        )  # type: ignore[arg-type]
+        drop: Any = () if self.drop is None else self.drop
+        several = isinstance(drop, Iterable) and not isinstance(drop, str)
+        object.__setattr__(self, "drop", tuple(drop) if several else (drop,))
         require_count("--max-cells", self.max_cells)
         if self.header not in (None, True, False):
             raise InputError(f"header is {brief(self.header)}; give True, False or None")

@@ -89,7 +89,7 @@ def cell_values(grid: Grid, options: Options, facts: list[str]) -> dict[int, Val
 def _interpret(grid: Grid, options: Options) -> Table:
     layout = find_layout(grid, options)
     body = grid.part(layout.header, layout.queries)
-    require_size(grid.name, *body.codes.shape, options.max_cells)
+    require_size(grid.name, body.codes.shape[0], body.codes.shape[1], options.max_cells)
     origin = Origin([*grid.facts, *_layout_facts(layout, options)], question=layout.question)
     origin.encoding, origin.decimal, origin.numbering = options.encoding, options.decimal, layout.numbering
     entries = cell_values(body, options, origin.facts)
@@ -107,7 +107,7 @@ def _interpret(grid: Grid, options: Options) -> Table:
         None if layout.label is None else _labels(grid.part(layout.header, [layout.label]), options, origin)
     )
     # A number such as 50% or 0,5 is shown as it was written.
-    legend = {
+    legend: dict[Value, str] = {
         value: text
         for code, value in entries.items()
         if not isinstance(value, str) and (text := grid.spellings[code]) and not is_number(text)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from hdsolve.errors import InputError
 from hdsolve.exact import brief
@@ -77,7 +77,7 @@ def open_source(path: object) -> Iterator[Source]:
     if path == "-":
         if sys.stdin is None:
             raise InputError("standard input is closed; give a file's name")
-        stream = io.BufferedReader(cast("io.RawIOBase", sys.stdin.buffer))
+        stream: io.BufferedReader = io.BufferedReader(cast("Any", sys.stdin.buffer))
         try:
             yield Source("standard input", stream)
         finally:

@@ -39,7 +39,9 @@ def solve_each_k(
         if least > problem.rows or witness.value == upper:
             break
         model, chosen = _model(problem, k, least, budget)
-        status, solver = (cp_model.UNKNOWN, None) if budget.spent() else solve_model(model, budget, workers)
+        status = cp_model.UNKNOWN
+        if not budget.spent():
+            status, solver = solve_model(model, budget, workers)
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             found = measure(problem, np.flatnonzero([solver.value(row) for row in chosen]))
             witness = max(witness, found, key=lambda each: each.value)

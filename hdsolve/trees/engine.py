@@ -51,7 +51,9 @@ class AverageEngine:
 
     def __init__(self, board: Board, logging: bool, cache: Cache) -> None:
         # Arrays may arrive read-only from a cluster, and Numba would compile the search anew for those.
-        board = Board(*(np.require(part, requirements="AW") if np.ndim(part) else part for part in board))
+        board = board._make(
+            np.require(p, None, ["A", "W"]) if isinstance(p, np.ndarray) else p for p in board
+        )
         self._board, self._cache = board, cache
         queries, rows = board.codes.shape
         symmetries, levels, codes = len(board.row_images), rows + 3, board.branching + 1

@@ -61,7 +61,7 @@ def _short(number: float) -> str:
 
 
 def _line(c: Fraction, rounds: int) -> float:
-    return float(min(c, 10**300)) * math.log(rounds)
+    return float(c if c < 10**300 else 10**300) * math.log(rounds)
 
 
 def regret_csv(result: Regrets) -> str:

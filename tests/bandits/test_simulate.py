@@ -14,6 +14,7 @@ import pytest
 import hdsolve
 from hdsolve.bandits import driver, runs
 from hdsolve.bandits.catalogue import POLICIES
+from tests.support.cluster import local_cluster
 from tests.support.policies import Ucb
 
 OPTIONS = {"truth": "f2", "horizon": 3000, "runs": 24, "seed": 7}
@@ -64,17 +65,9 @@ def test_a_run_may_move_between_processes_in_the_middle(table, monkeypatch):
     assert executor.jobs == 6
 
 
-def test_a_dask_cluster_gives_the_same_result(table, cli):
-    distributed = pytest.importorskip("distributed")
+def test_a_dask_cluster_gives_the_same_result(table, cli, tmp_path):
     expected = hdsolve.simulate(table, ["crop", "thompson"], workers=1, **OPTIONS).to_json()["policies"]
-    with distributed.LocalCluster(
-        n_workers=1,
-        threads_per_worker=2,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    with local_cluster(tmp_path) as cluster:
         flags = [part for key, value in OPTIONS.items() for part in (f"--{key}", value)]
         flags += [
             "--policy",

@@ -80,13 +80,15 @@ def test_no_time_at_all_still_proves_two_bounds(tmp_path):
 
 
 def test_an_interrupted_run_has_lowered_greedys_bound(tmp_path):
+    depth = hdsolve.greedy_tree(hdsolve.family("mastermind:4,5")).depth
+
     def progress(line):
-        if "≤ HD ≤ 4," in line:
+        if f"≤ HD ≤ {depth}," not in line:
             signal.raise_signal(signal.SIGINT)
 
-    result = solve(tmp_path, "mastermind:3,8", workers=1, progress=progress)
-    assert (result.interrupted, result.status, result.upper) == (True, "bounded", 4)
-    assert hdsolve.greedy_tree(hdsolve.family("mastermind:3,8")).depth > 4
+    result = solve(tmp_path, "mastermind:4,5", workers=1, progress=progress)
+    assert (result.interrupted, result.status, result.lower) == (True, "bounded", 2)
+    assert result.upper < depth
 
 
 @pytest.mark.parametrize("fractional", [False, True])

@@ -23,7 +23,7 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import Array, guiding_kernel
+from hdsolve.jit import Array, guiding_kernel, int64
 
 TOLERANCE = 1e-6
 _GRADES = 32
@@ -132,7 +132,7 @@ def _make_shortlist(layout: Layout, choice: Choice, rows: int, wanted: int) -> i
         middle, within = np.uint16((low + high) // 2), np.int32(0)
         for x in range(m):
             within = np.int32(within + (collisions[x] <= middle))
-        low, high = (low, np.int64(middle)) if within >= wanted else (np.int64(middle) + 1, high)
+        low, high = (low, int64(middle)) if within >= wanted else (int64(middle) + 1, high)
     count = 0
     for x in range(m):
         choice.shortlist[count] = x

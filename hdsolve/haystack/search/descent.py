@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from hdsolve.haystack.search.branching import TOLERANCE, choose_query, read_solution
 from hdsolve.haystack.search.lines import write_bound, write_drop, write_move
 from hdsolve.haystack.search.lp import solve
@@ -46,7 +44,7 @@ from hdsolve.haystack.search.state import (
     Target,
     Workspace,
 )
-from hdsolve.jit import Array, inner_kernel, lean_kernel
+from hdsolve.jit import Array, inner_kernel, int64, lean_kernel
 from hdsolve.reference import refer
 
 # Why the search returned.
@@ -109,7 +107,7 @@ def descend(
 
 @inner_kernel
 def _replay(layout: Layout, target: Target, path: Array, nodes: Nodes, lp: Simplex, stack: Stack) -> None:
-    root, low, high = np.int64(0), nodes.sizes[0, LOW], nodes.sizes[0, HIGH]
+    root, low, high = int64(0), nodes.sizes[0, LOW], nodes.sizes[0, HIGH]
     open_root(nodes, lp, target)
     for move in path:
         if move[0] == ASSUME:
@@ -151,7 +149,7 @@ def _refute(
                 attempt = 2 if close else 3
                 continue
             round_duals(nodes, lp, whole, target, level)
-        rest = remainder(nodes, whole, level, np.int64(0))
+        rest = remainder(nodes, whole, level, int64(0))
         if rest < least_allowance(whole, target, low, last):
             write_bound(stack, nodes, whole, level, sizes[HIGH])
             return True
@@ -162,7 +160,7 @@ def _refute(
         attempt = 0 if sizes[LOW] > low else 1 if attempt == 0 else 3
         if attempt == 3:
             # Branching needs a solution, and the simplex may have stopped short of one.
-            solve(nodes, lp, level, ratio, np.int64(nodes.width[level, GROWTH]), -math.inf)
+            solve(nodes, lp, level, ratio, int64(nodes.width[level, GROWTH]), -math.inf)
     return False
 
 

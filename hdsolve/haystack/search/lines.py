@@ -47,7 +47,7 @@ def _number(text: Array, at: int, number: int) -> int:
 def _close(text: Array, at: int, then: int) -> int:
     at -= text[at - 1] == _COMMA
     text[at], text[at + 1] = _CLOSE, then
-    return at + 2
+    return int(at + 2)
 
 
 @inner_kernel

@@ -17,7 +17,7 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import guiding_kernel
+from hdsolve.jit import guiding_kernel, int64
 
 _FEASIBLE = 1e-7
 _PIVOT = 1e-7
@@ -44,7 +44,7 @@ def solve(nodes: Nodes, lp: Simplex, level: int, ratio: float, growth: int, enou
     earned = nodes.sizes[level, INSIDE] + filled - (1 + ratio) * full[GROWTH]
     value = earned
     for _ in range(_MAX_PIVOTS + 4 * d):
-        value, leaving, excess, steepest = earned, np.int64(-1), 0.0, 0.0
+        value, leaving, excess, steepest = earned, int64(-1), 0.0, 0.0
         for r in range(d):
             amount, norm = 0.0, 0.0
             for j in range(d):

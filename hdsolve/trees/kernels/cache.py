@@ -12,7 +12,7 @@ import numpy as np
 from numba.core import types
 from numba.extending import intrinsic
 
-from hdsolve.jit import Array, inner_kernel, lean_kernel
+from hdsolve.jit import Array, inner_kernel, int64, lean_kernel
 
 MISSING = -1
 _LEAST_MEMORY = 2**12
@@ -115,8 +115,8 @@ def find(cache: Cache, digest: int, key: Array, at: int, size: int, tag: int) ->
 def read(cache: Cache, position: int, out: Array, at: int, room: int) -> tuple[int, int]:
     """Copy a record's payload to `out[at : at + room]`; return its value (MISSING if gone) and length."""
     ring, mask = cache.ring, len(cache.ring) - 1
-    value = np.int64(ring[position + _VALUE & mask]) << 31 | ring[position + _VALUE + 1 & mask]
-    length = min(np.int64(ring[position + _PAYLOAD & mask]), room)
+    value = int64(ring[position + _VALUE & mask]) << 31 | ring[position + _VALUE + 1 & mask]
+    length = min(int64(ring[position + _PAYLOAD & mask]), room)
     start = position + _HEADER + ring[position + _SIZE & mask]
     for i in range(length):
         out[at + i] = ring[start + i & mask]
@@ -192,14 +192,14 @@ def _gather(ring: Array, positions: Array, lengths: Array, records: Array) -> No
 
 @lean_kernel
 def _scatter(cache: Cache, records: Array) -> bool:
-    at = np.int64(0)
+    at = int64(0)
     while at + _HEADER <= len(records):
-        size, tag = np.int64(records[at + _SIZE]), np.int64(records[at + _TAG])
-        length, key = np.int64(records[at + _PAYLOAD]), at + _HEADER
+        size, tag = int64(records[at + _SIZE]), int64(records[at + _TAG])
+        length, key = int64(records[at + _PAYLOAD]), at + _HEADER
         if size < 0 or length < 0 or key + size + length > len(records):
             return False
-        value = np.int64(records[at + _VALUE]) << 31 | records[at + _VALUE + 1]
-        digest = np.int64(records[at + _DIGEST]) << 31 | records[at + _DIGEST + 1]
+        value = int64(records[at + _VALUE]) << 31 | records[at + _VALUE + 1]
+        digest = int64(records[at + _DIGEST]) << 31 | records[at + _DIGEST + 1]
         position = find(cache, digest, records, key, size, tag)
         known = MISSING if position == MISSING else read(cache, position, records, at, size - size)[0]
         if value > known or (value == known and length):

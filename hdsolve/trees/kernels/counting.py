@@ -7,9 +7,7 @@ The best λ for each k gives the r-th heaviest row of a set a *level*: the set c
 
 from typing import Any
 
-import numpy as np
-
-from hdsolve.jit import inner_kernel
+from hdsolve.jit import inner_kernel, int64
 from hdsolve.trees.kernels.layout import GUESS, MAX, Board, Stack
 
 
@@ -25,7 +23,7 @@ def _ideal(goal: int, frame: Any, finished: Any, block: Any) -> int:
 
 @inner_kernel
 def fill_levels(goal: int, ints: Any, frame: Any) -> None:
-    level = earned = rank = np.int64(0)
+    level = earned = rank = int64(0)
     while rank < frame.size:
         level += 1
         more = _ideal(goal, frame, level, earned)
@@ -38,9 +36,9 @@ def fill_levels(goal: int, ints: Any, frame: Any) -> None:
 @inner_kernel
 def capacity(goal: int, frame: Any) -> int:
     """The most rows, or labels, that a block can hold and still be finished within the frame's depth."""
-    rows = np.int64(0)
+    rows = int64(0)
     for _ in range(frame.depth - 1):
-        rows = _ideal(goal, frame, np.int64(1), rows)
+        rows = _ideal(goal, frame, int64(1), rows)
         if rows >= frame.size:
             break
     return int(max(rows, goal > GUESS))
@@ -61,7 +59,7 @@ def thin_path(size: int, weight: int, guessed: int) -> int:
 @inner_kernel
 def witness_bound(board: Board, stack: Stack, frame: Any) -> int:
     """No query removes more than k rows of a witness, so all but tk of them take more than t queries."""
-    total, count = frame.weight, np.int64(0)
+    total, count = frame.weight, int64(0)
     for i in range(frame.rows, frame.rows + frame.size):
         row = stack.ints[i]
         k = board.witness[row]

@@ -10,7 +10,7 @@ from numba.extending import intrinsic, models, register_model
 LANES = 64
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Lanes(types.Type):
     def __init__(self, bits: int) -> None:
         self.bits = bits
         super().__init__(f"Lanes{bits}")

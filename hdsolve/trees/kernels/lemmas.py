@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel
+from hdsolve.jit import Array, inner_kernel, int64
 from hdsolve.trees.kernels.layout import HIDDEN, Board, Stack
 
 _NEEDS, _HIDES = (np.frombuffer(text, np.uint8) for text in (b'["needs",', b'["hides",'))
@@ -27,7 +27,7 @@ def _number(log: Array, at: int, number: int) -> int:
 def _close(log: Array, at: int) -> int:
     at -= log[at - 1] == _COMMA
     log[at], log[at + 1] = _CLOSE, _COMMA
-    return at + 2
+    return int(at + 2)
 
 
 @inner_kernel
@@ -40,13 +40,13 @@ def log_lemma(board: Board, stack: Stack, frame: Any) -> None:
     at = _number(log, _number(log, at + len(_NEEDS), frame.floor), frame.depth)
     log[at], at = _OPEN, at + 1
     for i in range(frame.rows, frame.rows + frame.size):
-        at = _number(log, at, np.int64(ints[i]))
+        at = _number(log, at, int64(ints[i]))
     at = _close(log, at)
     log[at], at = _OPEN, at + 1
     start, count = (frame.rows, frame.size) if by_witness else (frame.symmetries, frame.used_count)
     for i in range(start, start + count):
         if not by_witness or board.witness[ints[i]]:
-            at = _number(log, at, np.int64(ints[i]))
+            at = _number(log, at, int64(ints[i]))
     at = _close(log, _close(log, at))
     log[at - 1] = _NEWLINE
     stack.registers[0].logged = at

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, lowest_bit
+from hdsolve.jit import inner_kernel, int64, lowest_bit
 from hdsolve.problem import FINISHED
 from hdsolve.trees.kernels import lanes as v
 from hdsolve.trees.kernels.counting import capacity, thin_path
@@ -138,7 +138,7 @@ def scan_lanes(board: Board, stack: Stack, frame: Any) -> None:
                     level = v.most(level, v.equal(codes, v.load(tile, j * LANES)))
             step = 0
             while rises[step] <= i:
-                level = v.add(level, v.at_least(rank, np.int64(rises[step])))
+                level = v.add(level, v.at_least(rank, int64(rises[step])))
                 step += 1
             bounds = v.add(bounds, v.times(v.widen(level), board.weights[ints[frame.rows + i]] >> shift))
             pairs, largest = v.add(pairs, v.widen(rank)), v.most(largest, rank)
@@ -155,8 +155,8 @@ def scan_lanes(board: Board, stack: Stack, frame: Any) -> None:
             while open_lanes:
                 lane = lowest_bit(open_lanes)
                 open_lanes &= open_lanes - np.uint64(1)
-                bound = frame.weight + (np.int64(wide[lane]) << shift)
-                _offer(stack.options, frame, start + lane, bound, np.int64(wide[LANES + lane]))
+                bound = frame.weight + (int64(wide[lane]) << shift)
+                _offer(stack.options, frame, start + lane, bound, int64(wide[LANES + lane]))
     v.save(narrow, 0, branching)
     v.save(narrow, LANES, finishing)
     v.save(wide, 0, nearest)

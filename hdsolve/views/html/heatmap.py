@@ -82,7 +82,7 @@ def picture(table: Table, marked: Sequence[int], one_scale: bool) -> Picture:
     pixels = np.empty((*shades.shape, 4), np.uint8)
     pixels[..., :3], pixels[..., 3] = _INK, 12 + shades * (240 // _SHADES)
     buffer = io.BytesIO()
-    imsave(buffer, pixels, format="png", metadata={"Software": None})
+    imsave(buffer, pixels, format="png", metadata={"Software": "hdsolve"})
     source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
     marks = sorted({round(100 * (row + 0.5) / table.shape[0], 1) for row in marked})
     return Picture(source, marks, shades.shape != table.shape)
