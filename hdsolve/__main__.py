@@ -2,6 +2,6 @@
 
 import sys
 
-from hdsolve.cli.main import main
+from hdsolve.cli.main import launch
 
-sys.exit(main())
+sys.exit(launch())

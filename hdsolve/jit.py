@@ -13,8 +13,10 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import event, types
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -68,12 +70,21 @@ class _InnerCompiler(Compiler):  # type: ignore[misc]
         return super().define_pipelines()
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba imports its whole compiler before it looks in the cache. Compiled code needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _compile(function: F, **options: bool) -> F:
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(function.__module__)
     try:
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     except RuntimeError:
         pass  # No folder is writable: every run compiles.
     finally:

@@ -1,6 +1,7 @@
 """The `hdsolve` command: it picks the command's module, and turns errors into exit codes."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -77,6 +78,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         console.complain(f"a fault of ours: {error!r}. HDSOLVE_TRACEBACK=1 shows where; please report it")
         return console.OUR_FAULT
     return code
+
+
+def launch() -> int:
+    """`main` as a process of its own, which skips the long garbage collections over its libraries' objects."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def _drop_output() -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.greedy import greedy_strategy
+from hdsolve.greedy import Strategy, greedy_strategy
 from hdsolve.haystack.search.driver import Driver
 from hdsolve.haystack.search.standing import Standing, restore, save
 from hdsolve.haystack.witness import Witness, find_witness, measure
@@ -13,6 +13,8 @@ from hdsolve.jit import Array
 from hdsolve.problem import Problem
 from hdsolve.proof import Proof
 from hdsolve.run import Run
+
+_SIDE_BY_SIDE_CELLS = 2**22
 
 
 class Interval(NamedTuple):
@@ -26,9 +28,7 @@ class Interval(NamedTuple):
 
 def solve(problem: Problem, run: Run, fractional: bool = False, engine: str = "search") -> Interval:
     """Bounds on HD, or on HD*, which meet unless the budget runs out."""
-    # A strategy of depth d shows HD ≤ HD* ≤ d. Greedy has no plan of this form when blocks overlap.
-    greedy = None if problem.overlapping else greedy_strategy(problem, run.budget)
-    standing = _starting_point(problem, run, Fraction(problem.rows if greedy is None else greedy.depth))
+    greedy, standing = _starting_point(problem, run)
     try:
         nodes, believed = 0, None
         if engine == "cpsat":
@@ -53,7 +53,17 @@ def solve(problem: Problem, run: Run, fractional: bool = False, engine: str = "s
     return Interval(standing.witness, standing.upper, nodes=nodes)
 
 
-def _starting_point(problem: Problem, run: Run, depth: Fraction) -> Standing:
+def _starting_point(problem: Problem, run: Run) -> tuple[Strategy | None, Standing]:
+    """A strategy of depth d shows HD ≤ HD* ≤ d. Greedy has no plan of this form when blocks overlap."""
+    greedy, witness, pool = None, None, run.pool
+    if not problem.overlapping:
+        if pool is not None and pool.local and pool.size > 1 and problem.codes.size > _SIDE_BY_SIDE_CELLS:
+            growing = pool.executor.submit(greedy_strategy, problem, run.budget)
+            witness = _first_witness(problem, run, None)
+            greedy = growing.result()
+        else:
+            greedy = greedy_strategy(problem, run.budget)
+    depth = Fraction(problem.rows if greedy is None else greedy.depth)
     if run.checkpoint is not None:
         with run.checkpoint.restore() as saved:
             if saved is not None:
@@ -61,14 +71,17 @@ def _starting_point(problem: Problem, run: Run, depth: Fraction) -> Standing:
                 if "proved" not in standing.attempts or depth < standing.upper:
                     standing.upper = depth
                     standing.put("proved", None)
-                return standing
-    if "local-search" in run.off:
-        standing = Standing(measure(problem, np.arange(1)), depth)
-    else:
-        standing = Standing(find_witness(problem, run.budget, depth), depth)
+                return greedy, standing
+    standing = Standing(witness or _first_witness(problem, run, depth), depth)
     if run.checkpoint is not None:
         save(standing, run.checkpoint)
-    return standing
+    return greedy, standing
+
+
+def _first_witness(problem: Problem, run: Run, ceiling: Fraction | None) -> Witness:
+    if "local-search" in run.off:
+        return measure(problem, np.arange(1))
+    return find_witness(problem, run.budget, ceiling)
 
 
 def _write_claim(

@@ -32,7 +32,7 @@ TECHNIQUES = ("local-search", "hunt", "all-k", "siblings", "shortlist", "symmetr
 
 # Work is counted in units of about a nanosecond.
 FIRST_WORK = 3_000_000
-FIRST_WORK_A_CELL = 4
+FIRST_WORK_A_CELL = 1
 TURN_WORK = 50_000_000
 _WORK_A_TURN = 200_000
 _REMOTE_TURNS = 10
