@@ -1,13 +1,15 @@
 """The least depth equals the brute force, whatever the techniques and the workers, and its proof verifies."""
 
 import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from hdsolve import checkpoint, family
+from hdsolve import checkpoint, family, optimal_tree, verify
 from hdsolve.api.running import open_run
 from hdsolve.budget import Budget
 from hdsolve.certificates import checker
@@ -19,6 +21,7 @@ from hdsolve.table import Table
 from hdsolve.trees import crew
 from hdsolve.trees.depth import TECHNIQUES, engine, least_depth, solve
 from hdsolve.trees.task import Task
+from tests.support.cluster import local_cluster
 from tests.support.depth import brute_depth, seeded_task
 from tests.support.tables import distinct, parse
 
@@ -125,6 +128,21 @@ def test_workers_change_nothing(remote, eager, tmp_path):
         alone = certified(task, tmp_path / "cert")
         with ThreadPoolExecutor(2) as executor:
             assert certified(task, tmp_path / "cert", (), 3, executor=executor if remote else None) == alone
+
+
+def test_a_cluster_changes_nothing(eager, tmp_path):
+    task = Task(Problem(family("mastermind:2,7"), "max"))
+    with local_cluster(tmp_path) as cluster:
+        spread = certified(task, tmp_path / "cert", workers=2, scheduler=cluster.scheduler_address)
+    assert spread == certified(task, tmp_path / "cert")
+
+
+def test_the_stored_checkpoint_resumes(tmp_path):
+    path = shutil.copy(Path(__file__).parent / "fixtures" / "formats" / "depth-v1.checkpoint", tmp_path)
+    options = {"objective": "depth", "time_limit": 0, "certificate": tmp_path / "cert"}
+    assert optimal_tree(family("mastermind:2,7"), **options).lower < 5
+    assert optimal_tree(family("mastermind:2,7"), checkpoint=path, **options).lower == 5
+    assert verify(tmp_path / "cert").valid
 
 
 @pytest.mark.parametrize(
