@@ -7,12 +7,10 @@ from typing import Any
 
 from markupsafe import escape
 
-from hdsolve.views.html import heatmap
 from hdsolve.views.html.environment import fill
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.html.trees import shown_trees
 
-_CORNER = (30, 24)
 _TREE_LINES = 1500
 
 
@@ -24,10 +22,6 @@ def render(result: Any) -> str:
 
 def _drawn(kind: str, result: Any) -> dict[str, Any]:
     """What the template cannot work out itself."""
-    if kind == "Table":
-        rows, queries = map(min, result.shape, _CORNER)
-        grid = heatmap.grid(result, range(rows), range(queries))
-        return {"grid": grid, "corner": (rows, queries) != result.shape}
     if kind == "Comparison":
         return {"trees": shown_trees(result)}
     if kind == "Simulation" and result.runs:
