@@ -51,9 +51,10 @@ class AverageEngine:
 
     def __init__(self, board: Board, logging: bool, cache: Cache) -> None:
         # Arrays may arrive read-only from a cluster, and Numba would compile the search anew for those.
-        board = board._make(
+        parts: list[Any] = [
             np.require(p, None, ["A", "W"]) if isinstance(p, np.ndarray) else p for p in board
-        )
+        ]
+        board = Board(*parts)
         self._board, self._cache = board, cache
         queries, rows = board.codes.shape
         symmetries, levels, codes = len(board.row_images), rows + 3, board.branching + 1
