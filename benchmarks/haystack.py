@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, timed
+from benchmarks.rehearsal import rehearse
 from hdsolve import Table, family, haystack_dimension, read_table
 from hdsolve.budget import Budget
 from hdsolve.haystack.cpsat import solve_each_k
@@ -142,3 +143,14 @@ def _two_workers(setting: Setting) -> Iterator[Figure]:
     alone, together = (_hd(_wordle(setting, "hidden", "all"), "--workers", count).json for count in (1, 2))
     yield Figure("Wordle: one worker, two", f"{alone['seconds']:.3g} s, {together['seconds']:.3g} s")
     yield at_least("Two workers against one", alone["seconds"] / together["seconds"], 1.7)
+
+
+@case("hd-scaling")
+def _estimated_scaling(setting: Setting) -> Iterator[Figure]:
+    table = family(_wordle(setting, "hidden", "all"))
+    haystack_dimension(family("mastermind:3,6"))
+    _, alone = timed(lambda: haystack_dimension(table, workers=1))
+    for cores in (2, 16, 256):
+        yield Figure(
+            f"Wordle: estimated speed-up on {cores} cores", f"{alone / rehearse(table, cores):.3g} ×"
+        )

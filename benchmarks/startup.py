@@ -29,18 +29,17 @@ def _cold(setting: Setting) -> Iterator[Figure]:
 
 @case("time-limits")
 def _time_limits(setting: Setting) -> Iterator[Figure]:
-    """On a table far too hard for a limit of 2 s."""
-    table, proof = "random:3000,1500,3", ("--certificate", setting.scratch / "limit.cert")
-    for command, *options in [
-        ("hd", *proof),
-        ("hd", "--fractional"),
-        ("hd", "--engine", "cpsat"),
-        *(("tree", "--objective", objective, *proof) for objective in ("depth", "average", "randomized")),
-        ("compare", *proof),
-        ("dims",),
-    ]:
-        arguments = command, table, "--goal", "guess", *options, "--json", "--time-limit"
-        done = hdsolve(*arguments, 2)
-        name = " ".join(str(word) for word in (command, *options) if word not in proof)
-        yield at_most(f"{name}: overrun of 2 s", done.json["seconds"] - 2, 1)
-        yield Figure(f"{name}: the whole command", f"{done.seconds:.3g} s")
+    """On tables far too hard for a limit of 2 s: one without structure, a large game, and a very deep tree."""
+    proof = "--certificate", setting.scratch / "limit.cert"
+    for table, goal in [("symptoms:3000,1500", "guess"), ("mastermind:5,6", "max"), ("needles:1000", "max")]:
+        for command, *options in [
+            ("hd", *proof),
+            ("hd", "--fractional"),
+            ("hd", "--engine", "cpsat"),
+            *(("tree", "--objective", objective, *proof) for objective in ("depth", "average", "randomized")),
+            ("compare", *proof),
+            ("dims",),
+        ]:
+            done = hdsolve(command, table, "--goal", goal, *options, "--json", "--time-limit", 2)
+            name = " ".join(str(word) for word in (command, table, *options) if word not in proof)
+            yield at_most(f"{name}: overrun of 2 s", max(0, done.json["seconds"] - 2), 1)
