@@ -142,7 +142,7 @@ def test_the_stored_checkpoint_resumes(tmp_path):
     options = {"objective": "depth", "time_limit": 0, "certificate": tmp_path / "cert"}
     assert optimal_tree(family("mastermind:2,7"), **options).lower < 5
     assert optimal_tree(family("mastermind:2,7"), checkpoint=path, **options).lower == 5
-    assert verify(tmp_path / "cert").valid
+    assert [claim["lower"] for claim in verify(tmp_path / "cert")] == ["5"]
 
 
 @pytest.mark.parametrize(
