@@ -140,17 +140,20 @@ def _wordle_all_words(setting: Setting) -> Iterator[Figure]:
 @case("hd-workers")
 def _two_workers(setting: Setting) -> Iterator[Figure]:
     _hd("mastermind:3,6")
-    alone, together = (_hd(_wordle(setting, "hidden", "all"), "--workers", count).json for count in (1, 2))
-    yield Figure("Wordle: one worker, two", f"{alone['seconds']:.3g} s, {together['seconds']:.3g} s")
+    alone, together = (_hd(_wordle(setting, "all"), "--workers", count).json for count in (1, 2))
+    yield Figure(
+        "Wordle, all words: one worker, two", f"{alone['seconds']:.3g} s, {together['seconds']:.3g} s"
+    )
     yield at_least("Two workers against one", alone["seconds"] / together["seconds"], 1.7)
 
 
 @case("hd-scaling")
 def _estimated_scaling(setting: Setting) -> Iterator[Figure]:
-    table = family(_wordle(setting, "hidden", "all"))
+    table = family(_wordle(setting, "all"))
     haystack_dimension(family("mastermind:3,6"))
     _, alone = timed(lambda: haystack_dimension(table, workers=1))
     for cores in (2, 16, 256):
         yield Figure(
-            f"Wordle: estimated speed-up on {cores} cores", f"{alone / rehearse(table, cores):.3g} ×"
+            f"Wordle, all words: estimated speed-up on {cores} cores",
+            f"{alone / rehearse(table, cores):.3g} ×",
         )
