@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, run
 
 _TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
-_LONG_GAME, _SCALED_GAME = "mastermind:4,8", "mastermind:4,7"
+_LONG_GAMES = "mastermind:3,11", "mastermind:6,4"
 
 
 def _tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
@@ -114,19 +114,22 @@ def _wiser(setting: Setting) -> Iterator[Figure]:
 @case("average-workers")
 def _two_workers(_: Setting) -> Iterator[Figure]:
     _warm_up()
-    alone, together = (_tree(_LONG_GAME, workers=workers) for workers in (1, 2))
-    yield equals(f"{_LONG_GAME}: total on two workers", _total(together), _total(alone))
-    yield Figure(f"{_LONG_GAME}: one worker", f"{alone.json['seconds']:.3g} s")
-    yield at_least("Two workers against one", alone.json["seconds"] / together.json["seconds"], 1.7)
+    for game in _LONG_GAMES:
+        alone, together = (_tree(game, workers=workers) for workers in (1, 2))
+        one, two = alone.json["seconds"], together.json["seconds"]
+        yield equals(f"{game}: total on two workers", _total(together), _total(alone))
+        yield Figure(f"{game}: one worker, two", f"{one:.3g} s, {two:.3g} s")
+        yield at_least(f"{game}: two workers against one", one / two, 1.7)
 
 
 @case("average-scaling")
 def _estimated_scaling(_: Setting) -> Iterator[Figure]:
     """An estimate: engines take turns on one core, and the clock is the number of turns."""
-    alone = turns_needed(_SCALED_GAME, 1)
+    game = _LONG_GAMES[0]
+    alone = turns_needed(game, 1)
     for workers in (2, 16, 256):
-        speed_up = alone / turns_needed(_SCALED_GAME, workers)
-        yield Figure(f"{_SCALED_GAME}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
+        speed_up = alone / turns_needed(game, workers)
+        yield Figure(f"{game}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
 
 
 def turns_needed(game: str, workers: int) -> int:
