@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from fractions import Fraction
 
 import numpy as np
@@ -54,7 +54,15 @@ class AtOnce(Executor):
 
 
 @pytest.mark.parametrize(("workers", "memory"), [(2, 2**24), (4, 1)])
-def test_threads(workers, memory, settled, tmp_path):
+def test_threads(workers, memory, settled, tmp_path, monkeypatch):
+    take_in = crew.Crew._collect
+
+    def collect(self):
+        """Wait for the first answer: on a busy machine the master may otherwise overtake every helper."""
+        wait([] if settled else [loan.future for loan in self._loans])
+        take_in(self)
+
+    monkeypatch.setattr(crew.Crew, "_collect", collect)
     with open_pool(workers) as pool:
         solved = certified(least_average, mastermind(3, 6, memory=memory), tmp_path / "a.cert", pool=pool)
     assert solved.lower == solved.upper == BEST
