@@ -16,6 +16,7 @@ from hdsolve.jit import Array, inner_kernel, lean_kernel
 from hdsolve.problem import FINISHED, Problem
 
 _SLICE_CELLS = 20_000_000
+_FEW_ROWS = 128
 _MIXED = -1
 
 
@@ -29,6 +30,7 @@ class Strategy(NamedTuple):
 
 class _Work(NamedTuple):
     codes: Array
+    by_row: Array
     responses: Array
     labels: Array
     guess: bool
@@ -50,6 +52,7 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
     n, widest = problem.rows, int(problem.responses.max()) + 3
     work = _Work(
         problem.codes,
+        problem.by_row,
         problem.responses,
         problem.labels,
         problem.goal == "guess",
@@ -128,7 +131,9 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
         floor = _floor(work, x, start, stop)
         if floor == size or floor > best_largest or (floor == best_largest and finishes[x] <= best_finished):
             continue
-        column, largest, i = work.codes[x], 0, start
+        # A few rows stay in the cache from one query to the next; whole columns do not.
+        column = work.by_row[:, x] if size <= _FEW_ROWS else work.codes[x]
+        largest, i = 0, start
         while i < stop and largest <= best_largest:
             row = work.rows[i]
             code = column[row]

@@ -15,6 +15,7 @@ from hdsolve.table import Table, code_type
 GOALS = ("max", "guess", "identify")
 SIDES = ("lower", "upper")
 FINISHED = 0
+_BAND = 64  # Transposing this many queries at a time stays in the cache.
 
 
 class Blocks(NamedTuple):
@@ -62,7 +63,10 @@ class Problem:
     @cached_property
     def by_row(self) -> Array:
         """`codes` transposed: (rows, queries)."""
-        return np.ascontiguousarray(self.codes.T)
+        by_row = np.empty((self.rows, self.queries), self.codes.dtype)
+        for x in range(0, self.queries, _BAND):
+            by_row[:, x : x + _BAND] = self.codes[x : x + _BAND].T
+        return by_row
 
     @cached_property
     def labels(self) -> Array:
@@ -103,12 +107,16 @@ def _rank_survivors(entries: Array, finishing: Array, value_count: int, codes: A
     queries, rows = codes.shape
     responses = np.zeros(queries, np.int64)
     rank = np.zeros(value_count + 1, np.int64)
+    band = np.empty((min(_BAND, queries), rows), entries.dtype)
     column = np.empty(rows, np.int64)
     present = np.empty(rows, np.int64)
     for x in range(queries):
+        for f in range(rows if x % _BAND == 0 else 0):
+            for i in range(min(_BAND, queries - x)):
+                band[i, f] = entries[f, x + i]
         count = 0
         for f in range(rows):
-            entry = np.int64(entries[f, x])
+            entry = np.int64(band[x % _BAND, f])
             column[f] = entry if entry < finishing[f] else value_count
             if entry < finishing[f] and rank[entry] == 0:
                 rank[entry] = 1
