@@ -24,7 +24,7 @@ def _beside_cpsat(tables: dict[str, tuple[Table, str, str | None]], target: int)
     ratios = []
     for name, (table, goal, value) in tables.items():
         haystack_dimension(table, goal, workers=1)
-        result, ours = timed(lambda t=table, g=goal: haystack_dimension(t, g, workers=1), repeats=5)
+        result, ours = timed(lambda t=table, g=goal: haystack_dimension(t, g, workers=1), repeats=21)
         problem, budget = Problem(table, goal), Budget(_CAP_SECONDS)
         witness, upper = solve_each_k(
             problem, measure(problem, np.arange(1)), Fraction(problem.rows), budget, 2

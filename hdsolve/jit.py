@@ -14,13 +14,12 @@ import numpy as np
 import platformdirs
 from numba.core import event, types
 from numba.core.caching import FunctionCache
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hdsolve.budget import CLOCK
+from hdsolve.pipeline import InnerCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 Array = NDArray[Any]
@@ -39,7 +38,7 @@ def lean_kernel(function: F) -> F:
 
 
 def inner_kernel(function: F) -> F:
-    """Compile a lean function that only kernels call."""
+    """Compile a lean function that only kernels call. An index in it, unless a constant, must not be negative."""
     return _compile_inner(function)
 
 
@@ -50,24 +49,7 @@ def guiding_kernel(function: F) -> F:
 
 def _compile_inner(function: F, **options: object) -> F:
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}
-    return cast("F", numba.njit(function, pipeline_class=_InnerCompiler, **options))
-
-
-class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises and emits a function anew at every level of callers. Once, at the top, is enough."""
-
-    def _optimize_final_module(self) -> None:
-        self._finalized = True
-        self._shared_module = self._get_module_for_linking().clone()
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-
-
-class _InnerCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.library = _ForLinkingOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
+    return cast("F", numba.njit(function, pipeline_class=InnerCompiler, **options))
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
