@@ -7,6 +7,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites
+from numba.core.types.containers import BaseTuple, Tuple
 
 
 class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -40,8 +41,8 @@ class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
 
 
 def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
-        return types.Tuple(list(map(_unsigned, index)))
+    if isinstance(index, BaseTuple):
+        return Tuple(list(map(_unsigned, index)))
     return types.uintp if isinstance(index, types.Integer) else index
 
 
