@@ -118,6 +118,8 @@ def _jester(setting: Setting) -> Iterator[Figure]:
 @case("hd-mastermind")
 def _mastermind(setting: Setting) -> Iterator[Figure]:
     yield from _record(setting, "MM(4,6)", "mastermind:4,6", solve=600, verify=900)
+    for game in "4,7", "5,5":
+        yield from _record(setting, f"MM({game})", f"mastermind:{game}")
 
 
 def _wordle(setting: Setting, *lists: str) -> str:
@@ -140,20 +142,24 @@ def _wordle_all_words(setting: Setting) -> Iterator[Figure]:
 @case("hd-workers")
 def _two_workers(setting: Setting) -> Iterator[Figure]:
     _hd("mastermind:3,6")
-    alone, together = (_hd(_wordle(setting, "all"), "--workers", count).json for count in (1, 2))
-    yield Figure(
-        "Wordle, all words: one worker, two", f"{alone['seconds']:.3g} s, {together['seconds']:.3g} s"
-    )
-    yield at_least("Two workers against one", alone["seconds"] / together["seconds"], 1.7)
+    tables = {
+        "MM(4,7)": "mastermind:4,7",
+        "MM(5,5)": "mastermind:5,5",
+        "Wordle, all words": _wordle(setting, "all"),
+    }
+    for name, table in tables.items():
+        one, two = (_hd(table, "--workers", count).json["seconds"] for count in (1, 2))
+        yield Figure(f"{name}: one worker, two", f"{one:.3g} s, {two:.3g} s")
+        yield at_least(f"{name}: two workers against one", one / two, 1.7)
 
 
 @case("hd-scaling")
-def _estimated_scaling(setting: Setting) -> Iterator[Figure]:
-    table = family(_wordle(setting, "all"))
+def _estimated_scaling(_setting: Setting) -> Iterator[Figure]:
+    table = family("mastermind:5,5")
     haystack_dimension(family("mastermind:3,6"))
     _, alone = timed(lambda: haystack_dimension(table, workers=1))
     for cores in (2, 16, 256):
         yield Figure(
-            f"Wordle, all words: estimated speed-up on {cores} cores",
+            f"MM(5,5): estimated speed-up on {cores} cores",
             f"{alone / rehearse(table, cores):.3g} ×",
         )
