@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from hdsolve.results import Bound
 from hdsolve.views.plots import COLOURS, new_figure
-from hdsolve.views.terminal import decimal, interval, printable, with_decimal
+from hdsolve.views.terminal import decimal, interval, outward, printable, with_decimal
 from hdsolve.views.tree_text import aligned, stopped
 
 if TYPE_CHECKING:
@@ -36,9 +36,8 @@ def _cell(bound: Bound) -> str:
 
 
 def _decimals(bound: Bound) -> str:
-    return " to ".join(
-        decimal(side) for side in dict.fromkeys((bound.lower, bound.upper)) if side is not None
-    )
+    sides = [side for side in dict.fromkeys((bound.lower, bound.upper)) if side is not None]
+    return " to ".join(outward(*sides) if len(sides) == 2 else map(decimal, sides))
 
 
 def remarks(result: Any) -> list[str]:

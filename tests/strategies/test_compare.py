@@ -13,9 +13,11 @@ from hdsolve.budget import CLOCK, Budget
 from hdsolve.certificates import checker
 from hdsolve.certificates.writer import certificate_file
 from hdsolve.problem import Problem
+from hdsolve.results import Bound
 from hdsolve.run import Run
 from hdsolve.strategies.borrowing import borrow
 from hdsolve.trees.task import Solved, Task
+from hdsolve.views.terminal import interval
 from tests.support.strategies import literal_greedy, literal_least, open_blocks, seeded_case
 
 
@@ -129,3 +131,9 @@ def test_one_row(goal):
     result = hdsolve.compare([[1]], goal=goal)
     assert result.depth.upper == result.randomized.upper == (goal != "identify")
     assert "Greedy is optimal" in str(result)
+
+
+def test_long_open_bounds_are_shown_as_decimals_that_still_hold():
+    tiny = Fraction(1, 10**30)
+    bound = Bound(status="bounded", lower=2 - tiny, upper=3 + tiny, certified=True)
+    assert interval(bound) == "between 1.99999 and 3.00001"
