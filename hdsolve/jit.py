@@ -1,4 +1,7 @@
-"""How kernels are compiled and cached, and the machine instructions that they share."""
+"""How kernels are compiled and cached, and the machine instructions that they share.
+
+In a kernel, an index that is not a constant must not be negative.
+"""
 
 import hashlib
 import logging
@@ -19,7 +22,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hdsolve.budget import CLOCK
-from hdsolve.pipeline import InnerCompiler
+from hdsolve.pipeline import InnerCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 Array = NDArray[Any]
@@ -38,7 +41,7 @@ def lean_kernel(function: F) -> F:
 
 
 def inner_kernel(function: F) -> F:
-    """Compile a lean function that only kernels call. An index in it, unless a constant, must not be negative."""
+    """Compile a lean function that only kernels call."""
     return _compile_inner(function)
 
 
@@ -62,7 +65,14 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
 
 def _compile(function: F, **options: bool) -> F:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    compiled = numba.njit(
+        function,
+        nogil=True,
+        pipeline_class=KernelCompiler,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        **options,
+    )
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(function.__module__)
     try:
@@ -114,6 +124,13 @@ class _SayCompiling(event.Listener):  # type: ignore[misc]
 
 event.register("numba:compiler_lock", _OffTheClock())
 event.register("numba:compile", _SayCompiling())
+
+
+@inner_kernel
+def mix(value: int) -> int:
+    """A hash of 64 bits."""
+    value = (value ^ (value >> 31)) * 0x2545F4914F6CDD1D + 0x632BE59BD9B4E019
+    return (value ^ (value >> 29)) * 0x369DEA0F31A53F85
 
 
 @intrinsic  # type: ignore[untyped-decorator]

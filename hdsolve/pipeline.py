@@ -1,5 +1,6 @@
-"""Numba's compiler as inner kernels use it: they are optimised once, and their indices do not wrap around."""
+"""Numba's compiler as the kernels use it: integers wrap around, and indices do not."""
 
+import operator
 from typing import Any
 
 from numba.core import ir, types
@@ -8,6 +9,58 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites
 from numba.core.types.containers import BaseTuple, Tuple
+
+_WRAPPING = (operator.add, operator.sub, operator.mul, operator.iadd, operator.isub, operator.imul)
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _Unsigned(FunctionPass):  # type: ignore[misc]
+    """Do some operations on unsigned integers, which have the same bits.
+
+    Signed overflow is undefined in Numba, so LLVM may fold a hash to a constant. And Numba tests every signed
+    index, to count from the end if it is negative, which slows the short loops.
+    """
+
+    _name = "hdsolve_unsigned"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for operation, signature in list(state.calltypes.items()):
+            del state.calltypes[operation]
+            state.calltypes[operation] = _retyped(operation, signature)
+        return True
+
+
+def _retyped(operation: Any, signature: Any) -> Any:
+    kind = getattr(operation, "op", None)
+    if (kind == "getitem" or isinstance(operation, ir.SetItem)) and isinstance(
+        signature.args[0], types.Array
+    ):
+        array, index, *value = signature.args
+        return signature.replace(args=(array, _unsigned(index), *value))
+    if (
+        kind in ("binop", "inplace_binop")
+        and operation.fn in _WRAPPING
+        and signature.return_type == types.int64
+    ):
+        return signature.replace(return_type=types.uint64, args=(types.uint64, types.uint64))
+    return signature
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, BaseTuple):
+        return Tuple(list(map(_unsigned, index)))
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (passes,) = super().define_pipelines()
+        passes.add_pass_after(_Unsigned, NopythonRewrites)
+        passes.finalize()
+        return [passes]
 
 
 class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -21,35 +74,7 @@ class _ForLinkingOnly(JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "available_externally"
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
-    """Numba tests every signed index, to count from the end if it is negative. That slows the short loops."""
-
-    _name = "hdsolve_unsigned_indices"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for access, signature in list(state.calltypes.items()):
-            indexed = isinstance(access, ir.SetItem) or getattr(access, "op", None) == "getitem"
-            if indexed and isinstance(signature.args[0], types.Array):
-                array, index, *value = signature.args
-                del state.calltypes[access]
-                state.calltypes[access] = signature.replace(args=(array, _unsigned(index), *value))
-        return True
-
-
-def _unsigned(index: Any) -> Any:
-    if isinstance(index, BaseTuple):
-        return Tuple(list(map(_unsigned, index)))
-    return types.uintp if isinstance(index, types.Integer) else index
-
-
-class InnerCompiler(Compiler):  # type: ignore[misc]
+class InnerCompiler(KernelCompiler):
     def define_pipelines(self) -> Any:
         self.state.library = _ForLinkingOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        (passes,) = super().define_pipelines()
-        passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
-        passes.finalize()
-        return [passes]
+        return super().define_pipelines()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel, kernel, lean_kernel
+from hdsolve.jit import Array, inner_kernel, kernel, lean_kernel, mix
 from hdsolve.problem import FINISHED
 
 _FINISHED_COLOUR = 0x5851F42D4C957F2D
@@ -19,12 +19,6 @@ class Matrix(NamedTuple):
     start: Array  # Code c of query x is block start[x] + c; the finished rows count as a block.
     tints: Array  # A colour for each block, which tells rows apart even when few of them are looked at.
     sums: Array  # Scratch, one entry a code.
-
-
-@inner_kernel
-def _mix(value: int) -> int:
-    value = (value ^ (value >> 31)) * 0x2545F4914F6CDD1D + 0x632BE59BD9B4E019
-    return (value ^ (value >> 29)) * 0x369DEA0F31A53F85
 
 
 @inner_kernel
@@ -45,10 +39,10 @@ def colour_by_all_rows(matrix: Matrix, row_colours: Array, query_colours: Array,
     for x in range(len(query_colours)):
         total = query_colours[x]
         for code in range(_sum_blocks(matrix, x, row_colours)):
-            total += _mix(matrix.sums[code])
+            total += mix(matrix.sums[code])
             if tint:
-                matrix.tints[matrix.start[x] + code] = _mix(matrix.sums[code]) >> 32
-        query_colours[x] = _mix(total)
+                matrix.tints[matrix.start[x] + code] = mix(matrix.sums[code]) >> 32
+        query_colours[x] = mix(total)
 
 
 @lean_kernel
@@ -62,8 +56,8 @@ def colour_queries(matrix: Matrix, rows: Array, row_colours: Array, query_colour
         for row in rows:
             sums[column[row]] += row_colours[row]
         for row in rows:
-            total += _mix(sums[column[row]])
-        query_colours[x] = _mix(total)
+            total += mix(sums[column[row]])
+        query_colours[x] = mix(total)
 
 
 @kernel
@@ -78,15 +72,15 @@ def colour_rows(
     for row in range(rows):
         classes[labels[row]] += row_colours[row]
     for row in range(rows):
-        totals[row] = row_colours[row] + _mix(classes[labels[row]])
+        totals[row] = row_colours[row] + mix(classes[labels[row]])
     for x in queries:
         for code in range(_sum_blocks(matrix, x, row_colours)):
-            matrix.sums[code] = _mix(_mix(matrix.sums[code]) + query_colours[x])
+            matrix.sums[code] = mix(mix(matrix.sums[code]) + query_colours[x])
         column = matrix.codes[x]
         for row in range(rows):
             totals[row] += matrix.sums[column[row]]
     for row in range(rows):
-        totals[row] = _mix(totals[row])
+        totals[row] = mix(totals[row])
     return totals
 
 
@@ -101,7 +95,7 @@ def rank_cells(colours: Array) -> tuple[Array, int, int]:
     for slot in range(slots):
         sizes[slot] = 0
     for point in range(len(colours)):
-        mixed = _mix(colours[point])
+        mixed = mix(colours[point])
         slot = (mixed >> 24) & (slots - 1)
         while sizes[slot] and owners[slot] != mixed:
             slot = (slot + 1) & (slots - 1)

@@ -12,7 +12,7 @@ tests.
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel
+from hdsolve.jit import Array, inner_kernel, int64, mix
 from hdsolve.trees.depth.layout import (
     CASES,
     COUNT,
@@ -21,16 +21,9 @@ from hdsolve.trees.depth.layout import (
     ORBITS,
     RECENT_CORES,
     Work,
-    int64,
 )
 
 UNLOGGED = 0
-
-
-@inner_kernel
-def mix(value: int) -> int:
-    value = (value ^ (value >> 31)) * 0x2545F4914F6CDD1D + 0x632BE59BD9B4E019
-    return (value ^ (value >> 29)) * 0x369DEA0F31A53F85
 
 
 @inner_kernel

@@ -7,10 +7,10 @@ rows of it. The second term is the haystack bound: every set that the search mee
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, lowest_bit
+from hdsolve.jit import inner_kernel, int64, lowest_bit
 from hdsolve.problem import FINISHED
 from hdsolve.trees.depth.cores import add_row, bit, conclude
-from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work, int64
+from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work
 
 _SAMPLE_ROWS = 256
 _SIZE_BITS = 24

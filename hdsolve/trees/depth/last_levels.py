@@ -7,9 +7,9 @@ a block is refuted after a handful of rows and of mask operations, however large
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, lowest_bit
+from hdsolve.jit import inner_kernel, int64, lowest_bit
 from hdsolve.trees.depth.cores import absorb, add_row, conclude, remember, start_core, together
-from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work, int64
+from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work
 
 _SEEN, _ROW, _QUERY = 0, 1, 2
 

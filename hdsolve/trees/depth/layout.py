@@ -4,12 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, lean_kernel
+from hdsolve.jit import Array, int64, lean_kernel
 from hdsolve.problem import FINISHED, Problem
 from hdsolve.trees.kernels.cache import Cache
-
-# Numba compiles a callee once for each width of integer, and for each literal, unless it is cast by this.
-int64: Any = np.int64
 
 NONE = -1
 LABEL_BINS = 4

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel
-from hdsolve.trees.depth.cores import UNLOGGED, mix, on_path
-from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work, int64
+from hdsolve.jit import inner_kernel, int64, mix
+from hdsolve.trees.depth.cores import UNLOGGED, on_path
+from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work
 from hdsolve.trees.kernels.cache import MISSING, find, read, store
 
 # A record's value is _A_PLAN, or _A_CORE plus the name of the core's lemma.

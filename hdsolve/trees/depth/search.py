@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, lean_kernel, lowest_bit
+from hdsolve.jit import inner_kernel, int64, lean_kernel, lowest_bit
 from hdsolve.reference import refer
 from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, open_block, split
 from hdsolve.trees.depth.cores import absorb, absorb_recent, bit, close_cases, remember, start_core, together
@@ -21,7 +21,6 @@ from hdsolve.trees.depth.layout import (
     SPLIT,
     WANTS_GROUP,
     Work,
-    int64,
 )
 from hdsolve.trees.depth.records import is_cached, recall, record
 
