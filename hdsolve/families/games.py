@@ -113,5 +113,5 @@ def _wordle_table(answers: list[str], guesses: list[str]) -> Table:
         return "".join("-YG"[int(value) // weight % 3] for weight in weights)
 
     letters = np.array([list(map(ord, word)) for word in guesses])
-    codes = _responses([list(map(ord, word)) for word in answers], letters, score, 2 * weights.sum())
+    codes = _responses([list(map(ord, word)) for word in answers], letters, score, 2 * int(weights.sum()))
     return Table._from_integers(codes, answers, guesses, spelling=spelling)
