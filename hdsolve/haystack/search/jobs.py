@@ -129,13 +129,20 @@ def _workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
 
 @kernel
 def _guide_without(codes: Array, start: Array, guide: Array, banned: Array) -> Array:
-    """The guide in which the rows of a banned block do not collide: no child will keep them together."""
-    thinned = np.empty_like(guide)
+    """The guide in which the rows of a banned block do not collide: no child will keep them together.
+
+    Each query's bans are bits of one word, so that the loop vectorises. Blocks past the word stay as they are.
+    """
+    thinned, words = np.empty_like(guide), np.empty(len(codes), np.uint32)
+    for x in range(len(codes)):
+        words[x] = 0
+        for block in range(min(start[x + 1] - start[x], 30)):
+            words[x] |= banned[start[x] + block] << block + 1
     for f in range(len(guide)):
-        alone = 255 - (f & 63)
+        alone, before, after = np.uint8(255 - (f & 63)), guide[f], thinned[f]
         for x in range(len(codes)):
-            at = np.uint64(start[x] + guide[f, x] - 1)
-            thinned[f, x] = alone if at < np.uint64(start[x + 1]) and banned[at] else guide[f, x]
+            code = before[x]
+            after[x] = alone if np.uint32(words[x] >> np.uint32(min(code, np.uint8(31)))) & 1 else code
     return thinned
 
 
