@@ -69,7 +69,8 @@ def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int |
         np.array([1, 0, 0]),
     )
     work.waiting[0, 1] = n
-    hurry = False
+    # A table that takes one slice gets the real strategy even when the time is up.
+    hurry = problem.codes.size > _SLICE_CELLS and budget is not None and budget.spent()
     while not _grow(work, -1 if first is None else first, hurry):
         hurry = budget is not None and budget.spent()
     return Strategy(work.plan[: work.counters[1]].copy(), int(work.counters[2]), not hurry)

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from hdsolve.coding import transposed
 from hdsolve.errors import InputError, require_choice
 from hdsolve.exact import Value
 from hdsolve.jit import Array, kernel
@@ -63,10 +64,7 @@ class Problem:
     @cached_property
     def by_row(self) -> Array:
         """`codes` transposed: (rows, queries)."""
-        by_row = np.empty((self.rows, self.queries), self.codes.dtype)
-        for x in range(0, self.queries, _BAND):
-            by_row[:, x : x + _BAND] = self.codes[x : x + _BAND].T
-        return by_row
+        return transposed(self.codes)
 
     @cached_property
     def labels(self) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from hdsolve.certificates.checker import FORMAT, VERSION
+from hdsolve.coding import transposed
 from hdsolve.files import PathLike, atomic_write
 from hdsolve.proof import Proof, Writable
 from hdsolve.table import Table
@@ -37,5 +38,5 @@ def _write_table(proof: Proof, table: Table) -> None:
         "labels": table.labels,
     }
     proof.step("table", header)
-    for column in table.codes.T:
+    for column in transposed(table.codes):
         proof.write(b'["column","%s"]\n' % column.astype(f">u{column.itemsize}").tobytes().hex().encode())

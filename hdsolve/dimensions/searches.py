@@ -3,6 +3,7 @@
 import numpy as np
 
 from hdsolve.budget import Budget
+from hdsolve.coding import transposed
 from hdsolve.dimensions.anytime import Search, Standing
 from hdsolve.dimensions.shattering import littlestone_dimension, most_levels, vc_dimension
 from hdsolve.dimensions.teaching import extended_teaching_dimension, teaching_dimension
@@ -20,12 +21,14 @@ def is_binary(table: Table) -> bool:
 
 def open_searches(table: Table, budget: Budget, workers: int) -> dict[str, Search]:
     """A search for each dimension of `table`, in the order to run them. `budget` is for greedy's tree."""
-    columns = np.ascontiguousarray(table.codes.T)
+    columns = transposed(table.codes)
     depths = np.full(table.shape[0], min(table.shape[0] - 1, table.shape[1]))
     if not budget.spent():
         plain = table if table.labels is None else Table._from_codes(table.codes, table.values)
         problem = Problem(plain, "identify")
-        depths = row_depths(problem, greedy_strategy(problem, budget).plan)
+        strategy = greedy_strategy(problem, budget)
+        # A tree that was cut short is deep, and slow to walk.
+        depths = row_depths(problem, strategy.plan) if strategy.greedy else depths.clip(max=strategy.depth)
     teaching = Standing(int(depths.max()), workers=workers)
     searches = {"teaching": Search(teaching, teaching_dimension(columns, depths, teaching))}
     if is_binary(table):

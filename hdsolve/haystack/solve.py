@@ -14,7 +14,8 @@ from hdsolve.problem import Problem
 from hdsolve.proof import Proof
 from hdsolve.run import Run
 
-_SIDE_BY_SIDE_CELLS = 2**22
+# From this size, greedy runs beside the search for a witness, and not at all once the time is up.
+_LARGE_CELLS = 2**22
 
 
 class Interval(NamedTuple):
@@ -56,8 +57,9 @@ def solve(problem: Problem, run: Run, fractional: bool = False, engine: str = "s
 def _starting_point(problem: Problem, run: Run) -> tuple[Strategy | None, Standing]:
     """A strategy of depth d shows HD ≤ HD* ≤ d. Greedy has no plan of this form when blocks overlap."""
     greedy, witness, pool = None, None, run.pool
-    if not problem.overlapping:
-        if pool is not None and pool.local and pool.size > 1 and problem.codes.size > _SIDE_BY_SIDE_CELLS:
+    large = problem.codes.size > _LARGE_CELLS
+    if not problem.overlapping and not (large and run.budget.spent() and run.checkpoint is None):
+        if pool is not None and pool.local and pool.size > 1 and large:
             growing = pool.executor.submit(greedy_strategy, problem, run.budget)
             witness = _first_witness(problem, run, None)
             greedy = growing.result()
