@@ -126,7 +126,11 @@ def _choose(work: _Work, start: int, stop: int, hurry: bool) -> int:
     if work.guess:
         # The rows of a set stay in ascending order, so this is the first useful guess.
         best, best_largest, best_finished = len(work.codes) + work.rows[start], size - 1, 1
-    for x in range(len(work.codes)):
+    # Neighbouring queries tend to be useless together, so a hurried scan starts somewhere new each time.
+    m = len(work.codes)
+    shift = (7919 * start + 104729 * stop) % m if hurry else 0
+    for place in range(shift, shift + m):
+        x = place if place < m else place - m
         if best >= 0 and (hurry or (best_largest == 0 and (work.identify or best_finished == size))):
             break
         floor = _floor(work, x, start, stop)

@@ -107,9 +107,7 @@ def solve_greedy(task: Task, run: Run, objective: str = "depth") -> TreeResult:
 def greedy_plan(task: Task, run: Run) -> Array:
     strategy = greedy_strategy(task.problem, run.budget, task.first)
     if not strategy.greedy:
-        _log.warning(
-            "Greedy was cut short: part of its tree asks the first useful query, not the greedy one."
-        )
+        _log.warning("Greedy was cut short: part of its tree asks any useful query, not the greedy one.")
     return strategy.plan
 
 

@@ -144,6 +144,8 @@ class _Game:
         if not self._mix:
             self._mix = ((Fraction(1), self._plans[0]),)
             self._upper = max(map(Fraction, self._columns[0], self._sizes))
+        if self._run.budget.spent():
+            return None
         with suppress(StoppedError):
             needs = [1] * len(self._columns)
             game = solve_covering(self._sizes, np.array(self._columns), needs, stop=self._run.budget.spent)
