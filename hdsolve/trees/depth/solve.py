@@ -100,9 +100,9 @@ class _Bounds:
 
     def _polish(self) -> None:
         least = _POLISH_WORK if self.task.problem.table.labels is None else _LABEL_POLISH_WORK
-        work = max(least, self.effort // 8)
-        self.plan = polish(replace(self.task, max_depth=self.upper), self.plan, self.run.budget, work)
-        if self.lower < self.upper:
+        work, before = max(least, self.effort // 8), self.plan
+        self.plan = polish(replace(self.task, max_depth=self.upper), before, self.run.budget, work)
+        if self.lower < self.upper and not np.array_equal(self.plan, before):
             self.take_plan(self.plan)
 
 
