@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals, hdsolve, run, timed
-from hdsolve.allocation.programs import Programs
 from hdsolve.api.tables import family
-from hdsolve.simplex import Solution, solve_covering
-from hdsolve.simplex.program import Array
+from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.lp import Solution, solve_covering
+from hdsolve.lp.program import Array
 
 SEEDS = range(5)
 

@@ -10,10 +10,10 @@ import numpy as np
 from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, timed
 from benchmarks.rehearsal import rehearse
 from hdsolve import Table, family, haystack_dimension, read_table
-from hdsolve.budget import Budget
 from hdsolve.haystack.cpsat import solve_each_k
 from hdsolve.haystack.witness import measure
-from hdsolve.problem import Problem
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
 
 _CAP_SECONDS = 60
 _GAMES = {"3,3": "2", "3,4": "2", "4,3": "2", "2,9": "9/2", "3,5": "5/2", "3,6": "5/2"}

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.harness import Figure, Setting, at_most, case, equals, hdsolve, timed
 from hdsolve import InputError, family, read_table
 from hdsolve.formats.priors import prior_weights
-from hdsolve.problem import Problem
+from hdsolve.model.problem import Problem
 
 _BY_LABEL = {"goal": "identify", "label": 1}
 

@@ -16,10 +16,10 @@ from unittest import mock
 from benchmarks.harness import timed
 from hdsolve import Table
 from hdsolve.haystack.search import driver
-from hdsolve.haystack.solve import solve
-from hdsolve.problem import Problem
-from hdsolve.run import Run
-from hdsolve.workers import Pool
+from hdsolve.haystack.solver import solve
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.run import Run
+from hdsolve.runtime.workers import Pool
 
 
 class _Cores(Executor):

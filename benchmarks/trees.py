@@ -135,11 +135,11 @@ def _estimated_scaling(_: Setting) -> Iterator[Figure]:
 def turns_needed(game: str, workers: int) -> int:
     """The slices that the master runs to close a game, when each of its helpers runs one beside it."""
     from hdsolve import family
-    from hdsolve.problem import Problem
-    from hdsolve.run import Run
-    from hdsolve.trees import claims
-    from hdsolve.trees.engine import AverageEngine
-    from hdsolve.trees.pursuit import Pursuit
+    from hdsolve.model.problem import Problem
+    from hdsolve.runtime.run import Run
+    from hdsolve.trees.average import claims
+    from hdsolve.trees.average.engine import AverageEngine
+    from hdsolve.trees.average.pursuit import Pursuit
     from hdsolve.trees.task import Task
 
     task, alone = Task(Problem(family(game), "max")), Run()

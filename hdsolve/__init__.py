@@ -30,12 +30,12 @@ if TYPE_CHECKING:
     from hdsolve.api.tree import optimal_tree as optimal_tree
     from hdsolve.api.tree_result import TreeResult as TreeResult
     from hdsolve.api.verify import verify as verify
-    from hdsolve.bandits.guest import Policy as Policy
-    from hdsolve.bandits.live import LivePolicy as LivePolicy
+    from hdsolve.bandits.policies.guest import Policy as Policy
+    from hdsolve.bandits.policies.live import LivePolicy as LivePolicy
     from hdsolve.certificates.checker import CertificateError as CertificateError
-    from hdsolve.errors import InputError as InputError
-    from hdsolve.results import Bound as Bound
-    from hdsolve.table import Table as Table
+    from hdsolve.model.bounds import Bound as Bound
+    from hdsolve.model.errors import InputError as InputError
+    from hdsolve.model.table import Table as Table
 
 # Numba, SymPy and OR-Tools are slow to import, so each name loads its module when first used.
 _HOMES = {

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import hdsolve
 from hdsolve.cli.main import COMMANDS, build_parser
+from tests.support.folders import FIXTURES
 
-FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = {
     "hd": ["needles:3"],
     "verify": [FIXTURES / "formats" / "hd-v1.cert"],

@@ -1,17 +1,17 @@
 """The exact allocations of a structured bandit: c, γ, φ and ψ."""
 
-from hdsolve.allocation.programs import Programs
-from hdsolve.allocation.summary import PROGRAMS, Findings
-from hdsolve.allocation.sweep import solve_rows, write_claim
 from hdsolve.api.allocate_result import Allocation, Allocations
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
-from hdsolve.budget import Progress
-from hdsolve.files import PathLike
-from hdsolve.run import Run
-from hdsolve.table import Table
-from hdsolve.views.allocations import allocation_figure
-from hdsolve.views.plots import plot_file
+from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.bandits.allocation.summary import PROGRAMS, Findings
+from hdsolve.bandits.allocation.sweep import solve_rows, write_claim
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Progress
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.views.plots.allocations import allocation_figure
+from hdsolve.views.plots.figures import PlotFile
 
 # K_ψ, P₃ and Q₁ rest on every row's ψ. Up to this many rows, they are solved even if one row is asked for.
 _ALWAYS_WHOLE = 64
@@ -45,14 +45,13 @@ def allocations(
         progress: called now and then with a line that says where the solve stands.
     """
     table = as_table(table)
-    with plot_file(plot) as save:
-        with open_run(
-            table, {}, time_limit=time_limit, workers=workers, certificate=certificate, progress=progress
-        ) as run:
-            result = solve_allocations(table, run, sigma2=sigma2, row=row, psi=psi, engine=engine)
-        if save is not None:
-            save(allocation_figure(result))
-    return result
+    options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
+    with open_run(table, options) as run:
+        plot_file = None if plot is None else PlotFile(run.outputs, plot)
+        result = solve_allocations(table, run, sigma2=sigma2, row=row, psi=psi, engine=engine)
+        if plot_file is not None:
+            plot_file.draw(allocation_figure(result))
+        return run.finish(result)
 
 
 def solve_allocations(

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from hdsolve.allocation.summary import PROGRAMS, RowSummary, Summary
-from hdsolve.allocation.sweep import ratio
-from hdsolve.errors import InputError
-from hdsolve.table import Table
-from hdsolve.views.allocation_latex import latex_table
-from hdsolve.views.allocation_text import class_text, number, row_text
+from hdsolve.bandits.allocation.summary import PROGRAMS, RowSummary, Summary
+from hdsolve.bandits.allocation.sweep import ratio
+from hdsolve.model.errors import InputError
+from hdsolve.model.table import Table
+from hdsolve.views.exports.latex import latex_table
+from hdsolve.views.text.allocations import class_text, number, row_text
 
 _FIGURES = ("c", *PROGRAMS, "p1", "p2", "p3", "q1")
 _NAMES = ("best_arms", "informative", "competing", "equivalent", "docile")
@@ -42,7 +42,7 @@ class Allocation(RowSummary):
         return f"<Allocation of {self.name!r}: c = {number(self.c)}>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 
@@ -102,7 +102,7 @@ class Allocations(Summary, Sequence[Allocation]):
         return f"<Allocations of {len(self)} of {self.rows} rows, {len(self.arms)} arms: K_ψ = {self.k_psi}>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 

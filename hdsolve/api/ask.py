@@ -6,22 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve.api.querytree import QueryTree, load_tree
 from hdsolve.api.tree import greedy_tree, make_problem
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.api.tree_solving import make_task
-from hdsolve.errors import InputError
-from hdsolve.exact import brief, spell, to_value
-from hdsolve.files import PathLike
-from hdsolve.jit import Array
-from hdsolve.plan import is_done
-from hdsolve.problem import FINISHED, Problem
-from hdsolve.strategies.eps_greedy import Windows
-from hdsolve.strategies.nodes import Node, Nodes
-from hdsolve.strategies.responses import NO, YES, Responses, require_fit
-from hdsolve.strategies.typed import as_players_write, how_to_type, loose_match
-from hdsolve.views.folding import caption, counted, some
-from hdsolve.views.terminal import printable
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief, spell, to_value
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import FINISHED
+from hdsolve.runtime.files import PathLike
+from hdsolve.trees.named.eps_greedy import Windows
+from hdsolve.trees.named.nodes import Node, Nodes
+from hdsolve.trees.named.responses import NO, YES, Responses, require_fit
+from hdsolve.trees.named.typed import as_players_write, how_to_type, loose_match
+from hdsolve.views.text.folding import caption, counted, some
+from hdsolve.views.text.terminal import printable
 
 
 class _Place(NamedTuple):
@@ -40,7 +40,7 @@ class Walk:
 
     def __init__(self, problem: Problem, nodes: Nodes | None, first: int | None = None) -> None:
         self._problem, self._table, self._nodes = problem, problem.table, nodes or ()
-        self._windows = Windows(problem) if problem.overlapping else None
+        self._windows = Windows(problem) if not problem.rules.disjoint_blocks else None
         self._responses = self._windows or Responses(problem)
         require_fit(self._responses, self._nodes)
         everyone, node = np.arange(problem.rows), 0 if nodes else None
@@ -122,7 +122,7 @@ class Walk:
         self._places.pop()
 
     def _next(self, live: Array, node: int | None) -> int | None:
-        if is_done(self._problem, live):
+        if self._problem.is_done(live):
             return None
         if self._windows and (node is None or self._nodes[node].pending):
             return self._windows.choose(live)
@@ -230,7 +230,7 @@ def ask(
     """
     if tree is None:
         problem = make_problem(table, goal or "max", label, eps)
-        if problem.overlapping:
+        if not problem.rules.disjoint_blocks:
             return Walk(problem, None, make_task(problem, first=first).first)
         # The average is the objective whose cheap bound needs no witness.
         greedy = greedy_tree(problem.table, goal=problem.goal, objective="average", first=first)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from hdsolve._jit.kernels import Array
 from hdsolve.api.comparison import Comparison
 from hdsolve.api.hd import HaystackResult, solve_hd
 from hdsolve.api.running import open_run
@@ -20,18 +21,17 @@ from hdsolve.api.tree_solving import (
     solver,
     warn_of_unknowns,
 )
-from hdsolve.budget import Budget, Progress
-from hdsolve.files import PathLike
 from hdsolve.haystack.bounds import query_bounds
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
-from hdsolve.results import status_of
-from hdsolve.run import Run
-from hdsolve.strategies.borrowing import better_of, borrow
-from hdsolve.strategies.claims import cheap_bound, prove_plan
-from hdsolve.strategies.mistakes import Mistake, first_mistake
+from hdsolve.model.bounds import status_of
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.trees.compare.borrowing import better_of, borrow
+from hdsolve.trees.compare.mistakes import Mistake, first_mistake
+from hdsolve.trees.strategy_claim import cheap_bound, prove_plan
 from hdsolve.trees.task import DEFAULT_MEMORY, Solved, Task
-from hdsolve.views.plots import plot_file
+from hdsolve.views.plots.figures import PlotFile
 
 _NO_HD = "HD is not defined under the goal identify, where no query finishes a row; --goal guess has one."
 _KEPT_FOR_MISTAKES = 0.08
@@ -61,18 +61,21 @@ def compare(
     """
     problem = make_problem(table, goal, label)
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
-    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "executor": executor}
-    with (
-        plot_file(plot) as save,
-        open_run(
-            problem.table, {}, time_limit=time_limit, certificate=certificate, progress=progress, **where
-        ) as run,
-    ):
+    options = RunOptions(
+        time_limit=time_limit,
+        workers=workers,
+        scheduler=scheduler,
+        executor=executor,
+        certificate=certificate,
+        progress=progress,
+    )
+    with open_run(problem.table, options) as run:
+        plot_file = None if plot is None else PlotFile(run.outputs, plot)
         result = solve_comparison(problem, run, task.weights, task.memory)
-        if save is not None:
-            save(result.figure())
-    warn_of_unknowns(problem.table, result.greedy, result.depth, result.average)
-    return result
+        if plot_file is not None:
+            plot_file.draw(result.figure())
+        warn_of_unknowns(problem.table, result.greedy, result.depth, result.average)
+        return run.finish(result)
 
 
 def solve_comparison(

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.haystack.bounds import QueryBounds
-from hdsolve.results import Bound, status_of
-from hdsolve.strategies.mistakes import Mistake
-from hdsolve.views import comparison
+from hdsolve.model.bounds import Bound, status_of
+from hdsolve.trees.compare.mistakes import Mistake
+from hdsolve.views.text import comparison
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -86,7 +86,7 @@ class Comparison:
         return comparison.text(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 

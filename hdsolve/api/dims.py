@@ -11,17 +11,17 @@ from hdsolve.api.dims_result import Dimension, Dimensions
 from hdsolve.api.hd import HaystackResult, solve_hd
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
-from hdsolve.budget import Budget, Progress
-from hdsolve.dimensions.anytime import Standing
+from hdsolve.covering.anytime import Standing
 from hdsolve.dimensions.searches import BINARY_ONLY, open_searches, take_turn
-from hdsolve.errors import InputError
-from hdsolve.exact import spell
-from hdsolve.files import PathLike
-from hdsolve.problem import Problem
-from hdsolve.results import status_of
-from hdsolve.run import Run
-from hdsolve.table import Table
-from hdsolve.views.dimensions import TITLES
+from hdsolve.model.bounds import status_of
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import spell
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.views.text.dimensions import TITLES
 
 _NO_HD = "defined for the goals max and guess only"
 _NOT_BINARY = "defined for 0/1 tables only"
@@ -47,9 +47,9 @@ def dims(
     if goal == "identify" and certificate is not None:
         raise InputError(f"the certificate would prove HD and HD*, which are {_NO_HD}; leave it out")
     with open_run(
-        table, {}, time_limit=time_limit, workers=workers, certificate=certificate, progress=progress
+        table, RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
     ) as run:
-        return solve_dims(problem, run)
+        return run.finish(solve_dims(problem, run))
 
 
 def solve_dims(
@@ -61,7 +61,7 @@ def solve_dims(
     after the others' first turns, and what they leave goes back to the searches that are still open.
     """
     budget, table = run.budget.part(), problem.table
-    searches = open_searches(table, _share(budget, len(TITLES)), run.pool.size if run.pool else 1)
+    searches = open_searches(table, _share(budget, len(TITLES)), run.workers.cores)
     haystack = {} if hd is None else {"hd": hd}
     unsolved = [key for key in ("hd", "hd_star") if key not in haystack and problem.goal != "identify"]
     for done, key in enumerate(searches):

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from hdsolve.results import Bound
-from hdsolve.views.dimensions import describe
+from hdsolve.model.bounds import Bound
+from hdsolve.views.text.dimensions import describe
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +72,6 @@ class Dimensions(Mapping[str, Dimension]):
         return describe(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)

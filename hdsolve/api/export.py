@@ -4,12 +4,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from hdsolve.api.hd import haystack_problem
-from hdsolve.errors import InputError, require_count
-from hdsolve.exact import to_number
-from hdsolve.files import PathLike, atomic_write
 from hdsolve.haystack import milp
-from hdsolve.table import Table
-from hdsolve.views.programs import WRITERS
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.exact import to_number
+from hdsolve.model.table import Table
+from hdsolve.runtime.files import PathLike, atomic_write
+from hdsolve.views.exports.programs import WRITERS
 
 MAX_TERMS = 200_000_000
 

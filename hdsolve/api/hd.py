@@ -8,17 +8,18 @@ from typing import Any
 
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
-from hdsolve.budget import Progress
-from hdsolve.errors import InputError, require_choice
-from hdsolve.exact import to_number
-from hdsolve.files import PathLike
 from hdsolve.haystack.bounds import QueryBounds, query_bounds
-from hdsolve.haystack.solve import solve
-from hdsolve.problem import Problem
-from hdsolve.results import Bound, status_of
-from hdsolve.run import Run
-from hdsolve.table import Table
-from hdsolve.views.haystack import describe_haystack
+from hdsolve.haystack.solver import solve_haystack
+from hdsolve.model.bounds import Bound, status_of
+from hdsolve.model.errors import InputError, require_choice
+from hdsolve.model.exact import to_number
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Progress
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.views.text.haystack import describe_haystack
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +76,7 @@ class HaystackResult(Bound):
         return describe_haystack(self.to_json())
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 
@@ -116,16 +117,18 @@ def haystack_dimension(
     }
     with open_run(
         problem.table,
+        RunOptions(
+            time_limit=time_limit,
+            workers=workers,
+            scheduler=scheduler,
+            executor=executor,
+            certificate=certificate,
+            checkpoint=checkpoint,
+            progress=progress,
+        ),
         question,
-        time_limit=time_limit,
-        workers=workers,
-        scheduler=scheduler,
-        executor=executor,
-        certificate=certificate,
-        checkpoint=checkpoint,
-        progress=progress,
     ) as run:
-        return solve_hd(problem, run, bool(fractional), engine)
+        return run.finish(solve_hd(problem, run, bool(fractional), engine))
 
 
 def haystack_problem(table: Any, goal: str, eps: object, side: str | None) -> Problem:
@@ -142,13 +145,15 @@ def haystack_problem(table: Any, goal: str, eps: object, side: str | None) -> Pr
 
 def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str = "search") -> HaystackResult:
     started = run.budget.seconds
-    witness, upper, certified, nodes = solve(problem, run, fractional, engine)
+    found = solve_haystack(problem, run, greedy_strategy, fractional=fractional, engine=engine)
+    witness = found.witness
+    upper = found.upper
     rows = tuple(witness.rows.tolist())
     return HaystackResult(
         status=status_of(witness.value, upper),
         lower=witness.value,
         upper=upper,
-        certified=certified,
+        certified=found.certified,
         witness=tuple(problem.table.row_names[row] for row in rows),
         witness_rows=rows,
         weights=(witness.weights or (1,) * len(rows)) if fractional else None,
@@ -160,7 +165,7 @@ def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str =
         side=problem.side,
         rows=problem.rows,
         queries=problem.queries,
-        nodes=nodes,
+        nodes=found.nodes,
         seconds=run.budget.seconds - started,
         interrupted=run.budget.interrupted,
     )

@@ -4,16 +4,16 @@ from fractions import Fraction
 from typing import Any
 
 from hdsolve.api.tables import as_table
-from hdsolve.bandits.live import LivePolicy
 from hdsolve.bandits.model import Model
-from hdsolve.bandits.runs import policy_seed
-from hdsolve.bandits.saving import read_policy, restore
-from hdsolve.budget import Budget
-from hdsolve.errors import InputError, require_count
-from hdsolve.files import PathLike
-from hdsolve.problem import Problem
-from hdsolve.run import Run
-from hdsolve.table import Table
+from hdsolve.bandits.policies.live import LivePolicy
+from hdsolve.bandits.policies.saving import read_policy, restore
+from hdsolve.bandits.simulation.runs import policy_seed
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run
 
 
 def policy(

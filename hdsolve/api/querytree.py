@@ -9,11 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from hdsolve.errors import InputError, require_count
-from hdsolve.files import PathLike, atomic_write
-from hdsolve.strategies import storage
-from hdsolve.strategies.nodes import Nodes, heights
-from hdsolve.views import graphs, outline, tree_svg
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.runtime.files import PathLike, atomic_write
+from hdsolve.trees.named import storage
+from hdsolve.trees.named.nodes import Nodes, heights
+from hdsolve.views.exports import graphs, tree_svg
+from hdsolve.views.text import outline
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +75,7 @@ class QueryTree:
         return f"<QueryTree: goal {self.goal}, depth {self.depth}, {len(self.nodes)} nodes>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 

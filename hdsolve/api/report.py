@@ -13,13 +13,14 @@ from hdsolve.api.report_parts import Bandit, Parts
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.api.tree_solving import make_task
-from hdsolve.budget import Progress
-from hdsolve.errors import InputError
-from hdsolve.files import PathLike, atomic_write
-from hdsolve.problem import Problem
-from hdsolve.views.page import Contents, page
-from hdsolve.views.terminal import printable
-from hdsolve.views.tree_text import aligned
+from hdsolve.model.errors import InputError
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Progress
+from hdsolve.runtime.files import PathLike, atomic_write
+from hdsolve.runtime.run import RunOptions
+from hdsolve.views.html.page import Contents, page
+from hdsolve.views.text.terminal import printable
+from hdsolve.views.text.trees import aligned
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ class Report:
         return "\n".join([aligned(self._summary), *written])
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 
@@ -104,7 +105,7 @@ def report(
         stream = None if path is None else stack.enter_context(atomic_write(path))
         shelf = stack.enter_context(Shelf(path))
         run = stack.enter_context(
-            open_run(table, {}, time_limit=time_limit, workers=workers, progress=progress)
+            open_run(table, RunOptions(time_limit=time_limit, workers=workers, progress=progress))
         )
         Parts(contents, run, shelf).solve(task, bandit)
         seconds, html = run.budget.seconds, page(contents)

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from hdsolve.certificates.checker import FORMAT
-from hdsolve.errors import InputError
-from hdsolve.views.page import Download
+from hdsolve.model.errors import InputError
+from hdsolve.views.html.page import Download
 
 MOST_EMBEDDED_BYTES = 4 * 2**20
 

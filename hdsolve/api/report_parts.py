@@ -12,15 +12,16 @@ from hdsolve.api.compare import solve_comparison
 from hdsolve.api.dims import solve_dims
 from hdsolve.api.report_files import Shelf
 from hdsolve.api.simulate import simulate
-from hdsolve.budget import Budget
-from hdsolve.certificates.writer import certificate_file
-from hdsolve.errors import InputError, require_count
-from hdsolve.exact import to_number
-from hdsolve.run import Run
-from hdsolve.table import Table
+from hdsolve.certificates.writer import open_certificate
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.exact import to_number
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.outputs import Outputs
+from hdsolve.runtime.run import Run
 from hdsolve.trees.task import Task
 from hdsolve.views.html.figures import embedded
-from hdsolve.views.page import PARTS, Contents
+from hdsolve.views.html.page import PARTS, Contents
 
 # The share of the time left that each part may take. The quick parts go first, and pass on what they leave.
 _SHARES = {"allocations": 0.12, "regret": 0.15, "comparison": 0.75, "dimensions": 0.85}
@@ -95,12 +96,13 @@ class Parts:
             table,
             **bandit._replace(truth=f"@{row + 1}" if bandit.truth is None else bandit.truth)._asdict(),
             time_limit=self._budget("regret").remaining,
-            workers=self._run.pool and self._run.pool.size,
+            workers=self._run.workers.cores,
             progress=budget.report,
         )
         if result.interrupted:
             # The simulation has a budget of its own, which heard the Ctrl-C instead of ours.
-            contents.interrupted, budget.flag[0] = True, 1
+            contents.interrupted = True
+            budget.stop()
         if not result.runs:
             raise InputError(_NO_TIME.format("a run was finished; a lower --horizon makes runs shorter"))
         contents.regret, contents.curves = result, embedded(result.figure())
@@ -109,8 +111,10 @@ class Parts:
         """Solve a part, with a certificate of its own if there is something for one to be `about`."""
         contents, draft = self._contents, self._shelf.draft(part)
         with self._guard(part):
-            with certificate_file(draft if about else None, contents.problem.table) as proof:
-                result = solve(replace(self._run, budget=self._budget(part), proof=proof))
+            with Outputs() as outputs:
+                proof = open_certificate(outputs.open(draft), contents.problem.table) if about else None
+                run = replace(self._run, budget=self._budget(part), proof=proof, outputs=outputs)
+                result = run.finish(solve(run))
             setattr(contents, part, result)
             if about and result:
                 with self._guard("certificates"):

@@ -1,38 +1,35 @@
 """From the options that the solving functions share to a run."""
 
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Executor
 from contextlib import contextmanager
 
-from hdsolve.budget import Budget, Progress
-from hdsolve.certificates.writer import certificate_file
-from hdsolve.checkpoint import Checkpoint
-from hdsolve.files import PathLike
-from hdsolve.run import Run
-from hdsolve.table import Table
-from hdsolve.workers import open_pool
+from hdsolve.certificates.writer import open_certificate
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.checkpoint import Checkpoint
+from hdsolve.runtime.outputs import Outputs
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.runtime.workers import open_workers
 
 
 @contextmanager
 def open_run(
-    table: Table,
-    question: Mapping[str, object],
-    *,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    certificate: PathLike | None = None,
-    checkpoint: PathLike | None = None,
-    progress: Progress | None = None,
+    table: Table, options: RunOptions, question: Mapping[str, object] | None = None
 ) -> Iterator[Run]:
-    """A run on `table`. `question` holds the options that decide the answer, which a checkpoint must match."""
-    saved = None
-    if checkpoint is not None:
-        saved = Checkpoint(checkpoint, table, {**question, "certificate": certificate is not None})
+    """A run on `table`. End the block with `return run.finish(result)`, which writes its files.
+
+    `question` holds the options that decide the answer, which a checkpoint must match.
+    """
+    checkpoint = None
+    if options.checkpoint is not None:
+        is_proving = options.certificate is not None
+        checkpoint = Checkpoint(options.checkpoint, table, {**(question or {}), "certificate": is_proving})
     with (
-        open_pool(workers, scheduler, executor) as pool,
-        Budget(time_limit, progress) as budget,
-        certificate_file(certificate, table) as proof,
+        open_workers(options.workers, options.scheduler, options.executor) as workers,
+        Budget(options.time_limit, options.progress) as budget,
+        Outputs() as outputs,
     ):
-        yield Run(budget, pool, proof, saved)
+        proof = None
+        if options.certificate is not None:
+            proof = open_certificate(outputs.open(options.certificate), table)
+        yield Run(budget=budget, workers=workers, proof=proof, checkpoint=checkpoint, outputs=outputs)

@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 
 from hdsolve.api.policies import certified_hd
 from hdsolve.api.tables import as_table
-from hdsolve.bandits.catalogue import build_player
-from hdsolve.bandits.driver import Totals, play_runs
-from hdsolve.bandits.guest import Guest, PolicyFactory
 from hdsolve.bandits.model import Model
-from hdsolve.bandits.results import Point, Regret, Regrets
-from hdsolve.bandits.runs import Study
-from hdsolve.budget import Budget, Progress
-from hdsolve.errors import InputError, require_count
-from hdsolve.files import PathLike, atomic_write
-from hdsolve.simplex import StoppedError
-from hdsolve.views.plots import plot_file
-from hdsolve.views.regret import regret_csv, regret_figure, regret_text
-from hdsolve.workers import open_pool
+from hdsolve.bandits.policies.catalogue import build_player
+from hdsolve.bandits.policies.guest import Guest, PolicyFactory
+from hdsolve.bandits.simulation.driver import Totals, play_runs
+from hdsolve.bandits.simulation.results import Point, Regret, Regrets
+from hdsolve.bandits.simulation.runs import Study
+from hdsolve.lp import StoppedError
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.files import PathLike, atomic_write
+from hdsolve.runtime.outputs import Outputs
+from hdsolve.runtime.workers import open_pool
+from hdsolve.views.plots.figures import PlotFile
+from hdsolve.views.plots.regret import regret_csv, regret_figure, regret_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,7 +44,7 @@ class Simulation(Regrets):
         return regret_text(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)
 
@@ -89,10 +90,11 @@ def simulate(
         raise InputError("give policies or policy, not both")
     with (
         _curve_file(output) as write,
-        plot_file(plot) as save,
+        Outputs() as outputs,
         open_pool(workers, scheduler, executor) as pool,
         Budget(time_limit, progress) as budget,
     ):
+        plot_file = None if plot is None else PlotFile(outputs, plot)
         model = Model(table, noise, sigma2, "@1" if truth is None else truth, budget, certified_hd)
         entries = _named(policy if policies is None else policies, model)
         players = [
@@ -122,8 +124,9 @@ def simulate(
             interrupted=budget.interrupted,
         )
         write(result)
-        if save:
-            save(result.figure())
+        if plot_file is not None:
+            plot_file.draw(result.figure())
+        outputs.commit()
     return result
 
 

@@ -4,15 +4,15 @@ import logging
 from collections.abc import Iterable
 from typing import Any
 
-from hdsolve.errors import InputError, require_choice, require_count
-from hdsolve.exact import brief
 from hdsolve.families import registry
-from hdsolve.files import PathLike
 from hdsolve.formats.options import Options
 from hdsolve.formats.reading import read_file
-from hdsolve.limits import MAX_CELLS
-from hdsolve.names import listing
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError, require_choice, require_count
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import MAX_CELLS
+from hdsolve.model.names import listing
+from hdsolve.model.table import Table
+from hdsolve.runtime.files import PathLike
 
 
 def read_table(

@@ -9,11 +9,12 @@ from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.api.tree_solving import OBJECTIVES, make_task, solve_greedy, solve_optimal, warn_of_unknowns
-from hdsolve.budget import Progress
-from hdsolve.errors import InputError, require_choice, require_count
-from hdsolve.exact import to_number
-from hdsolve.files import PathLike
-from hdsolve.problem import Problem
+from hdsolve.model.errors import InputError, require_choice, require_count
+from hdsolve.model.exact import to_number
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Progress
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import RunOptions
 
 
 def greedy_tree(
@@ -40,15 +41,18 @@ def greedy_tree(
     """
     _check_objective(objective, prior)
     problem = make_problem(table, goal, label, eps)
-    if problem.overlapping and objective != "depth":
+    if not problem.rules.disjoint_blocks and objective != "depth":
         raise InputError(f"--eps goes with --objective depth only, and the objective is {objective}")
     task = make_task(problem, prior=prior, prior_column=prior_column, first=first)
     with (
         tree_file(output, unfold) as save,
-        open_run(problem.table, {}, time_limit=time_limit, workers=workers, certificate=certificate) as run,
+        open_run(
+            problem.table, RunOptions(time_limit=time_limit, workers=workers, certificate=certificate)
+        ) as run,
     ):
         result = solve_greedy(task, run, objective)
         save(result.tree if output else None)
+        run.finish(result)
     warn_of_unknowns(problem.table, result)
     return result
 
@@ -103,18 +107,21 @@ def optimal_tree(
         tree_file(output, unfold) as save,
         open_run(
             problem.table,
+            RunOptions(
+                time_limit=time_limit,
+                workers=workers,
+                scheduler=scheduler,
+                executor=executor,
+                certificate=certificate,
+                checkpoint=checkpoint,
+                progress=progress,
+            ),
             {**question, "max_depth": task.max_depth, "first": task.first},
-            time_limit=time_limit,
-            workers=workers,
-            scheduler=scheduler,
-            executor=executor,
-            certificate=certificate,
-            checkpoint=checkpoint,
-            progress=progress,
         ) as run,
     ):
         result = solve_optimal(task, run, objective, seed)
         save(result.tree if output else None)
+        run.finish(result)
     warn_of_unknowns(problem.table, result)
     return result
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from hdsolve.api.querytree import QueryTree
-from hdsolve.errors import InputError, require_count
-from hdsolve.results import Bound
-from hdsolve.strategies.mix import Mix, draw
-from hdsolve.views import tree_text
+from hdsolve.model.bounds import Bound
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.trees.named.mix import Mix, draw
+from hdsolve.views.text import trees as tree_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,6 @@ class TreeResult(Bound):
         return self._text(None)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.notebook import render
+        from hdsolve.views.html.notebook import render
 
         return render(self)

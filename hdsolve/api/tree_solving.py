@@ -10,22 +10,22 @@ from typing import Any
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve.api.querytree import QueryTree
 from hdsolve.api.tree_result import TreeResult
-from hdsolve.errors import InputError, require_count
 from hdsolve.formats.priors import prior_weights
-from hdsolve.greedy import greedy_strategy
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
-from hdsolve.results import status_of
-from hdsolve.run import Run
-from hdsolve.strategies import mix
-from hdsolve.strategies.claims import cheap_bound, prove_plan, strategy_claim
-from hdsolve.strategies.costs import average_of, cost_of
-from hdsolve.strategies.eps_greedy import Unfolding, Windows
-from hdsolve.strategies.responses import nodes_of_plan
-from hdsolve.table import Table, locate
-from hdsolve.trees.kernels.survey import survey
+from hdsolve.model.bounds import status_of
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.model.table import Table, locate
+from hdsolve.runtime.run import Run
+from hdsolve.trees.costs import average_of, cost_of
+from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.trees.named import mix
+from hdsolve.trees.named.eps_greedy import Unfolding, Windows
+from hdsolve.trees.named.responses import nodes_of_plan
+from hdsolve.trees.strategy_claim import cheap_bound, prove_plan, strategy_claim
 from hdsolve.trees.task import DEFAULT_MEMORY, Solved, Task
 
 OBJECTIVES = ("depth", "average", "randomized")
@@ -75,7 +75,7 @@ def solver(objective: str) -> Callable[[Task, Run], Solved]:
 
         return least_depth
     if objective == "average":
-        from hdsolve.trees.average import least_average
+        from hdsolve.trees.average.solver import least_average
 
         return least_average
     from hdsolve.trees.randomized import least_randomized
@@ -99,7 +99,7 @@ def optimal_result(
 
 
 def solve_greedy(task: Task, run: Run, objective: str = "depth") -> TreeResult:
-    if task.problem.overlapping:
+    if not task.problem.rules.disjoint_blocks:
         return _solve_eps_greedy(task, run)
     return greedy_result(task, run, objective, greedy_plan(task, run))
 
@@ -158,7 +158,7 @@ def _bounds(
 
 
 def _with_plan(result: TreeResult, task: Task, plan: Array) -> TreeResult:
-    depths, grow = survey(task.problem, plan).depths, partial(_tree_of_plan, task.problem, plan)
+    depths, grow = row_depths(task.problem, plan), partial(_tree_of_plan, task.problem, plan)
     return _with_depths(replace(result, depth=int(depths.max()), _grow=grow), task, depths)
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from hdsolve.certificates import checker
-from hdsolve.errors import InputError, require_count
-from hdsolve.files import PathLike
-from hdsolve.workers import worker_count
+from hdsolve.model.errors import InputError, require_count
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.workers import worker_count
 
 # A smaller file is checked before another process has started.
 _SHARED_FROM_BYTES = 2**18

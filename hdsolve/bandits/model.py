@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.allocation.programs import Programs
-from hdsolve.budget import Budget
-from hdsolve.errors import InputError, require_choice
-from hdsolve.exact import spell, to_number
-from hdsolve.table import Table
+from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.model.errors import InputError, require_choice
+from hdsolve.model.exact import spell, to_number
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
 
 NOISES = ("gaussian", "bernoulli")
 # Rewards are doubles. Within this size, no sum of squares that a policy keeps can overflow.

@@ -1,34 +1,15 @@
-"""The frame of a certificate: its version, its table and its end marker."""
-
-import gzip
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+"""The frame of a certificate: its version and its table."""
 
 from hdsolve.certificates.checker import FORMAT, VERSION
-from hdsolve.coding import transposed
-from hdsolve.files import PathLike, atomic_write
-from hdsolve.proof import Proof, Writable
-from hdsolve.table import Table
+from hdsolve.model.coding import transposed
+from hdsolve.model.table import Table
+from hdsolve.runtime.outputs import OutputFile
+from hdsolve.runtime.proof import Proof
 
 
-@contextmanager
-def certificate_file(path: PathLike | None, table: Table) -> Iterator[Proof | None]:
-    """A proof about `table` that appears at `path` when the block ends well; None without a path."""
-    if path is None:
-        yield None
-        return
-    with ExitStack() as stack:
-        file = stack.enter_context(atomic_write(path))
-        stream: Writable = file
-        if str(path).endswith(".gz"):
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 1, file, mtime=0))
-        proof = Proof(stream)
-        _write_table(proof, table)
-        yield proof
-        proof.step("end")
-
-
-def _write_table(proof: Proof, table: Table) -> None:
+def open_certificate(file: OutputFile, table: Table) -> Proof:
+    """A certificate about `table` that is ready for its claims."""
+    proof = Proof(file)
     proof.step(FORMAT, VERSION)
     header = {
         "rows": table.row_names,
@@ -40,3 +21,4 @@ def _write_table(proof: Proof, table: Table) -> None:
     proof.step("table", header)
     for column in transposed(table.codes):
         proof.write(b'["column","%s"]\n' % column.astype(f">u{column.itemsize}").tobytes().hex().encode())
+    return proof

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from hdsolve.cli import console, options, tree_options
 from hdsolve.cli.table_options import add_table, load_table
-from hdsolve.errors import InputError
-from hdsolve.views.terminal import printable
+from hdsolve.model.errors import InputError
+from hdsolve.views.text.terminal import printable
 
 if TYPE_CHECKING:
     from hdsolve.api.ask import Walk
@@ -84,7 +84,7 @@ def _start(args: argparse.Namespace) -> "Walk":
 
 def _read(walk: "Walk") -> str | None:
     """One line, or None at the end of the input."""
-    from hdsolve.views.folding import some
+    from hdsolve.views.text.folding import some
 
     answers = walk.answers
     shown = some(answers, _ANSWERS_SHOWN)
@@ -132,6 +132,6 @@ def _say(text: str) -> None:
 
 
 def _still_fit(walk: "Walk") -> str:
-    from hdsolve.views.folding import some
+    from hdsolve.views.text.folding import some
 
     return printable(f"the rows that still fit: {some(walk.rows)}")

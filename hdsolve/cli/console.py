@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from hdsolve.views.terminal import printable
+from hdsolve.views.text.terminal import printable
 
 ANSWERED = 0
 WRONG_PROOF = 1

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from hdsolve.cli import console
 from hdsolve.cli.options import refuse_overwrites
-from hdsolve.errors import InputError
+from hdsolve.model.errors import InputError, options_as_flags
 
 # Each module has EXAMPLE, add_arguments(parser) and run(args), and imports its solver inside run.
 COMMANDS = {
@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     args = build_parser(arguments[:1]).parse_args(arguments)
     try:
-        with console.notes(quiet=args.quiet):
+        with options_as_flags(), console.notes(quiet=args.quiet):
             refuse_overwrites(args)
             code: int = args.run(args)
         sys.stdout.flush()

@@ -8,8 +8,8 @@ import sys
 from hdsolve.cli import console
 from hdsolve.cli.options import InputPath, OutputPath, add_output
 from hdsolve.cli.table_options import add_max_cells
-from hdsolve.errors import InputError
-from hdsolve.files import atomic_write
+from hdsolve.model.errors import InputError
+from hdsolve.runtime.files import atomic_write
 
 EXAMPLE = "hdsolve make mastermind:3,4 -o mastermind.csv"
 

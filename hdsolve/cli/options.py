@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from hdsolve.errors import InputError
+from hdsolve.model.errors import InputError
 
 
 class InputPath(str):

@@ -7,11 +7,11 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from hdsolve.cli.options import InputPath
-from hdsolve.errors import InputError
-from hdsolve.limits import MAX_CELLS
+from hdsolve.model.errors import InputError
+from hdsolve.model.limits import MAX_CELLS
 
 if TYPE_CHECKING:
-    from hdsolve.table import Table
+    from hdsolve.model.table import Table
 
 
 def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool = False) -> None:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from hdsolve.cli import console
 from hdsolve.cli.options import InputPath
-from hdsolve.errors import InputError
+from hdsolve.model.errors import InputError
 
 if TYPE_CHECKING:
     from hdsolve.api.tree_result import TreeResult
-    from hdsolve.table import Table
+    from hdsolve.model.table import Table
 
 
 def add_prior(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import json
 from hdsolve.certificates.checker import MAX_BYTES, CertificateError, WrongProofError
 from hdsolve.cli import console, options
 from hdsolve.cli.table_options import add_table, load_table
-from hdsolve.views.terminal import printable
+from hdsolve.views.text.terminal import printable
 
 EXAMPLE = "hdsolve verify faults.cert --table instances/faults.csv"
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from hdsolve.budget import Budget
-from hdsolve.coding import transposed
-from hdsolve.dimensions.anytime import Search, Standing
+from hdsolve.covering.anytime import Search, Standing
 from hdsolve.dimensions.shattering import littlestone_dimension, most_levels, vc_dimension
 from hdsolve.dimensions.teaching import extended_teaching_dimension, teaching_dimension
-from hdsolve.greedy import greedy_strategy
-from hdsolve.plan import row_depths
-from hdsolve.problem import Problem
-from hdsolve.table import Table
+from hdsolve.model.coding import transposed
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.trees.greedy import greedy_strategy
 
 BINARY_ONLY = ("vc", "xtd", "littlestone")
 

@@ -6,8 +6,8 @@ needs 2^d rows. Under VC the levels can be reordered, so a query that fails this
 dropped from all below.
 """
 
-from hdsolve.dimensions.anytime import Pausable, Standing, row_sets
-from hdsolve.jit import Array
+from hdsolve._jit.kernels import Array
+from hdsolve.covering.anytime import Pausable, Standing, row_sets
 
 _MEMO_BYTES = 256 * 2**20
 _ENTRY_BYTES = 200

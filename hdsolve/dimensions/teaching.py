@@ -6,9 +6,9 @@ gives the first upper bounds, and only the rows that lie deeper in it than the l
 
 import numpy as np
 
-from hdsolve.dimensions.anytime import Pausable, Standing
-from hdsolve.dimensions.specifying import Cover
-from hdsolve.jit import Array
+from hdsolve._jit.kernels import Array
+from hdsolve.covering.anytime import Pausable, Standing
+from hdsolve.covering.specifying import Cover
 
 _FREE = -1
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.coding import bands, code_type
-from hdsolve.errors import InputError
 from hdsolve.families.pieces import numbered, vector_name
 from hdsolve.families.registry import Recipe, family, power, whole
-from hdsolve.limits import ASTRONOMICAL, MAX_SIDE
-from hdsolve.table import Table
+from hdsolve.model.coding import bands, code_type
+from hdsolve.model.errors import InputError
+from hdsolve.model.limits import ASTRONOMICAL, MAX_SIDE
+from hdsolve.model.table import Table
 
 _PEAKS_COUNTED = 2000  # With more peaks, the rows are past every limit.
 

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.families.pieces import bits, numbered
 from hdsolve.families.registry import Recipe, family, rational, whole
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.table import Table
 
 _STAIRCASE = [
     [100, 99, 98, 0, 0],

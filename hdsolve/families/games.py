@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.errors import InputError
 from hdsolve.families.registry import Parameter, Recipe, WordList, family, power, whole
 from hdsolve.formats.words import read_words
-from hdsolve.table import Table, code_type
+from hdsolve.model.errors import InputError
+from hdsolve.model.table import Table, code_type
 
 _SYMBOLS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _MAX_LETTERS = 12

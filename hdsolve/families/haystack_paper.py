@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.families.pieces import bits, numbered, spikes, vector_name
 from hdsolve.families.registry import Recipe, choice, family, power, rational, whole
-from hdsolve.limits import amount
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import amount
+from hdsolve.model.table import Table
 
 _THEOREM_17_ROWS = 13
 

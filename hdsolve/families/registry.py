@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from hdsolve.errors import InputError, require_choice
-from hdsolve.exact import brief, to_number
-from hdsolve.limits import ASTRONOMICAL, require_size
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError, require_choice
+from hdsolve.model.exact import brief, to_number
+from hdsolve.model.limits import ASTRONOMICAL, require_size
+from hdsolve.model.table import Table
 
 
 class Parameter(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.coding import bands, code_type
-from hdsolve.errors import InputError
 from hdsolve.families.pieces import numbered
 from hdsolve.families.registry import Recipe, family, rational, whole
-from hdsolve.limits import MAX_SIDE
-from hdsolve.table import Table
+from hdsolve.model.coding import bands, code_type
+from hdsolve.model.errors import InputError
+from hdsolve.model.limits import MAX_SIDE
+from hdsolve.model.table import Table
 
 _SEED = whole("seed", least=0, default=0)
 

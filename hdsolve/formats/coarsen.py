@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from hdsolve.coding import Codes, occurring
-from hdsolve.exact import Value
 from hdsolve.formats.options import Options
+from hdsolve.model.coding import Codes, occurring
+from hdsolve.model.exact import Value
 
 
 def coarsened(codes: Codes, values: Sequence[Value], options: Options) -> Sequence[Value]:

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.formats.grid import Grid, Record, collect
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
 from hdsolve.formats.spellings import spells_number
-from hdsolve.limits import MAX_SIDE
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import MAX_SIDE
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _SPELLED = {name: mark for mark, name in _NAMES.items()} | {"\\t": "\t", "whitespace": " "}

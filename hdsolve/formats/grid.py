@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.coding import Codes, first_cell
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.formats.options import Options
 from hdsolve.formats.spellings import spells_number
 from hdsolve.formats.spreadsheet import as_written
-from hdsolve.limits import MAX_SIDE, require_size, require_spellings
+from hdsolve.model.coding import Codes, first_cell
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import MAX_SIDE, require_size, require_spellings
 
 BLANK, NUMBER, TEXT = range(3)
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.coding import Codes, occurring
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.formats.grid import BLANK, NUMBER, TEXT, Grid
 from hdsolve.formats.options import Options
-from hdsolve.names import distinct_names, locate
+from hdsolve.model.coding import Codes, occurring
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.names import distinct_names, locate
 
 _LEAST_COUNT = 5
 _LEAST_NAMES = 8

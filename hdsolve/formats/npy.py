@@ -8,14 +8,14 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from hdsolve.coding import code_array
-from hdsolve.errors import InputError
-from hdsolve.exact import Value, brief, to_value
 from hdsolve.formats.grid import Grid, collect, kinds_of
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
-from hdsolve.limits import require_size
-from hdsolve.table import Table
+from hdsolve.model.coding import code_array
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, to_value
+from hdsolve.model.limits import require_size
+from hdsolve.model.table import Table
 
 
 def read_array(source: Source, options: Options, shares: bool) -> Grid:

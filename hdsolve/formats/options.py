@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from hdsolve.errors import InputError, require_choice, require_count
-from hdsolve.exact import MAX_EXPONENT, brief
-from hdsolve.limits import MAX_CELLS
+from hdsolve.model.errors import InputError, require_choice, require_count
+from hdsolve.model.exact import MAX_EXPONENT, brief
+from hdsolve.model.limits import MAX_CELLS
 
 Column = str | int
 

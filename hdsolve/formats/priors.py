@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.errors import InputError
-from hdsolve.exact import MAX_DIGITS, brief, spell, to_number
 from hdsolve.formats import stored
 from hdsolve.formats.grid import BLANK, NUMBER, TEXT, Grid
 from hdsolve.formats.layout import is_count
@@ -18,8 +16,10 @@ from hdsolve.formats.options import Options
 from hdsolve.formats.reading import is_json, read_grid
 from hdsolve.formats.source import open_source
 from hdsolve.formats.spellings import read_values
-from hdsolve.names import distinct_names, listing, locate
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import MAX_DIGITS, brief, spell, to_number
+from hdsolve.model.names import distinct_names, listing, locate
+from hdsolve.model.table import Table
 
 _notes = logging.getLogger("hdsolve")
 

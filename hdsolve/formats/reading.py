@@ -6,9 +6,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from hdsolve.coding import first_cell, occurring
-from hdsolve.errors import InputError
-from hdsolve.exact import Value, brief, is_number, spell, to_value
 from hdsolve.formats import npy, stored, workbook
 from hdsolve.formats.coarsen import coarsened, coarsening_facts
 from hdsolve.formats.delimited import read_delimited
@@ -17,9 +14,12 @@ from hdsolve.formats.layout import Layout, find_layout
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source, open_source
 from hdsolve.formats.spellings import read_values
-from hdsolve.limits import require_size
-from hdsolve.names import listing, locate
-from hdsolve.table import Origin, Table
+from hdsolve.model.coding import first_cell, occurring
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, is_number, spell, to_value
+from hdsolve.model.limits import require_size
+from hdsolve.model.names import listing, locate
+from hdsolve.model.table import Origin, Table
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",

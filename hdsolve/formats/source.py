@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
-from hdsolve.limits import MAX_LINE
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import MAX_LINE
 
 
 class Source(NamedTuple):

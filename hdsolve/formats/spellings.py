@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from hdsolve.errors import InputError
-from hdsolve.exact import Value, brief, is_number, parse_number
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, is_number, parse_number
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from hdsolve.exact import is_number
+from hdsolve.model.exact import is_number
 
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 

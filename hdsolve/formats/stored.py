@@ -7,14 +7,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from hdsolve.coding import Codes, code_type
-from hdsolve.errors import InputError
-from hdsolve.exact import Value, brief, to_number
 from hdsolve.formats.grid import Grid, collect
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
-from hdsolve.limits import MAX_NESTING, MAX_UNPACKED, require_size
-from hdsolve.table import Table
+from hdsolve.model.coding import Codes, code_type
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, to_number
+from hdsolve.model.limits import MAX_NESTING, MAX_UNPACKED, require_size
+from hdsolve.model.table import Table
 
 FORMAT, VERSION = "hdsolve-table", 1
 

@@ -7,10 +7,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief
 from hdsolve.formats.source import open_source
-from hdsolve.limits import MAX_SIDE
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import MAX_SIDE
 
 _WORD = re.compile(r"""[^\s,;|"'\[\]“”‘’\u200b\x1a]+""")
 _HEADINGS = {"word", "words", "answer", "answers", "guess", "guesses", "solution", "solutions", "wordle"}

@@ -7,16 +7,16 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
-from hdsolve.errors import InputError
-from hdsolve.exact import brief, spell
 from hdsolve.formats.grid import Grid, Record, collect
 from hdsolve.formats.npy import as_double
 from hdsolve.formats.options import Options
 from hdsolve.formats.source import Source
 from hdsolve.formats.spreadsheet import as_text, as_written
-from hdsolve.limits import MAX_SIDE, MAX_UNPACKED
-from hdsolve.names import listing, locate
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief, spell
+from hdsolve.model.limits import MAX_SIDE, MAX_UNPACKED
+from hdsolve.model.names import listing, locate
+from hdsolve.model.table import Table
 
 _SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
 _WRITTEN_CELLS = 20_000_000  # Each takes up to about 50 bytes unpacked, and we must be able to read it back.

@@ -10,14 +10,14 @@ from typing import BinaryIO
 
 import numpy as np
 
-from hdsolve.errors import InputError
-from hdsolve.exact import spell
-from hdsolve.files import PathLike
 from hdsolve.formats.npy import write_array
 from hdsolve.formats.spreadsheet import as_text
 from hdsolve.formats.stored import write_stored
 from hdsolve.formats.workbook import write_workbook
-from hdsolve.table import Table
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import spell
+from hdsolve.model.table import Table
+from hdsolve.runtime.files import PathLike
 
 Writer = Callable[[Table, BinaryIO], None]
 

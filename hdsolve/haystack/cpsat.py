@@ -5,27 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.budget import Budget
 from hdsolve.haystack.milp import block_members
 from hdsolve.haystack.witness import Witness, measure
-from hdsolve.problem import Problem
-
-
-def solve_model(model: Any, budget: Budget, workers: int) -> tuple[Any, Any]:
-    """The status and the solver, once the model is solved or the budget is spent."""
-    from ortools.sat.python import cp_model
-
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = workers
-    # CP-SAT's own handler would break Ctrl-C for the rest of the process.
-    solver.parameters.catch_sigint_signal = False
-    solver.parameters.max_time_in_seconds = budget.remaining
-
-    def stop_if_spent() -> None:
-        if budget.spent():
-            solver.stop_search()
-
-    return budget.watch(lambda: solver.solve(model), stop_if_spent), solver
+from hdsolve.lp.cpsat import solve_model
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
 
 
 def solve_each_k(

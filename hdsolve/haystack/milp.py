@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
 
 
 class Constraint(NamedTuple):

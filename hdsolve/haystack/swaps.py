@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.budget import Budget
-from hdsolve.jit import Array, inner_kernel, lean_kernel
-from hdsolve.problem import FINISHED, Problem
-from hdsolve.reference import refer
+from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
+from hdsolve._jit.reference import refer
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import FINISHED
+from hdsolve.runtime.budget import Budget
 
 MAX_MEMBERS = 2048
 _ADVISERS = 96

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.budget import Budget
+from hdsolve._jit.kernels import Array, kernel
 from hdsolve.haystack.swaps import MAX_MEMBERS, swap_search
-from hdsolve.jit import Array, kernel
-from hdsolve.problem import Problem
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
 
 _FIRST_STEPS = 6
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel, kernel, lean_kernel
+from hdsolve._jit.kernels import Array, inner_kernel, kernel, lean_kernel
 
 MAX_LEVELS = 16
 UNREACHED, HOME = -1, -2

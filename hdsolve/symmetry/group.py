@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
 from hdsolve.symmetry.chain import HOME, MAX_LEVELS, Chain, multiply, orbits, span, spell
 
 # Short words are far from uniform, so a stabiliser waits for this many that add nothing.

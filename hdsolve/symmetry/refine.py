@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel, kernel, lean_kernel, mix
-from hdsolve.problem import FINISHED
+from hdsolve._jit.kernels import Array, inner_kernel, kernel, lean_kernel
+from hdsolve.model.hashing import mix
+from hdsolve.model.rules import FINISHED
 
 _FINISHED_COLOUR = 0x5851F42D4C957F2D
 

@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.budget import Budget
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
 from hdsolve.symmetry import refine
 from hdsolve.symmetry.chain import Chain
 from hdsolve.symmetry.group import MAX_GENERATORS, Group
@@ -59,7 +59,7 @@ def find_symmetry(
     They keep each row's colour, the partition by labels, and each of the `fixed` queries and guesses.
     Queries that split the rows alike are never exchanged for each other.
     """
-    if problem.overlapping:
+    if not problem.rules.disjoint_blocks:
         return Group.trivial(problem)
     search = _Search(problem, budget, colours, fixed)
     with suppress(_OutOfWorkError):

@@ -15,9 +15,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import IO, Any, NamedTuple, Protocol, Self
 
-from hdsolve.proof import Proof
-from hdsolve.run import Run
-from hdsolve.trees.kernels.cache import Cache, export_records, import_records, new_cache
+from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.run import Run
+from hdsolve.trees.cache import Cache, export_records, import_records, new_cache
 
 # A search that ends sooner never starts a helper.
 SOLO_SECONDS = 0.05

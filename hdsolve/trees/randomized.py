@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.greedy import greedy_strategy
-from hdsolve.jit import Array
-from hdsolve.proof import Proof
-from hdsolve.run import Run
-from hdsolve.simplex import StoppedError, solve_covering
+from hdsolve._jit.kernels import Array
+from hdsolve.lp import StoppedError, solve_covering
+from hdsolve.model.replay import row_depths
+from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.run import Run
 from hdsolve.symmetry import Group
-from hdsolve.trees import claims
-from hdsolve.trees.average import exact_bounds
-from hdsolve.trees.board import weight_scale
+from hdsolve.trees.average import claims
+from hdsolve.trees.average.board import weight_scale
+from hdsolve.trees.average.pursuit import Pursuit
+from hdsolve.trees.average.solver import exact_bounds
 from hdsolve.trees.crew import Journal
-from hdsolve.trees.kernels.survey import survey
-from hdsolve.trees.pursuit import Pursuit
+from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Solved, Task
 
 _PROOF_SHARE = 4
@@ -132,7 +132,7 @@ class _Game:
 
     def _add(self, plan: Array) -> None:
         column = np.zeros(len(self._sizes), np.int64)
-        np.add.at(column, self._orbit, survey(self._task.problem, plan).depths)
+        np.add.at(column, self._orbit, row_depths(self._task.problem, plan))
         if (totals := tuple(column.tolist())) not in self._columns:
             self._plans.append(plan)
             self._columns.append(totals)

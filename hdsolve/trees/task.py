@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from hdsolve.jit import Array
-from hdsolve.problem import Problem
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
 
 DEFAULT_MEMORY = 2 * 2**30
 

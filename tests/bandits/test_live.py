@@ -4,15 +4,15 @@ import json
 import math
 import pickle
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hdsolve
-from hdsolve.bandits.catalogue import POLICIES
+from hdsolve.bandits.policies.catalogue import POLICIES
+from tests.support.folders import FIXTURES
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "formats" / "policy-v1.json"
+FIXTURE = FIXTURES / "formats" / "policy-v1.json"
 
 
 def started(name, rounds=30, **options):

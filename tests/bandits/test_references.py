@@ -10,10 +10,10 @@ import pytest
 
 import hdsolve
 from hdsolve.api.policies import certified_hd
-from hdsolve.bandits.catalogue import POLICIES, build_player
 from hdsolve.bandits.model import Model
-from hdsolve.bandits.runs import Study, noise_source, policy_seed
-from hdsolve.budget import Budget
+from hdsolve.bandits.policies.catalogue import POLICIES, build_player
+from hdsolve.bandits.simulation.runs import Study, noise_source, policy_seed
+from hdsolve.runtime.budget import Budget
 from tests.support.policies import REFERENCES
 from tests.support.tables import parse, seeded_cells
 

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 import pytest
 
 import hdsolve
-from hdsolve.bandits import driver, runs
-from hdsolve.bandits.catalogue import POLICIES
+from hdsolve.bandits.policies.catalogue import POLICIES
+from hdsolve.bandits.simulation import driver, runs
 from tests.support.cluster import local_cluster
 from tests.support.policies import Ucb
 

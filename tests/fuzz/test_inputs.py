@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import hdsolve
-from hdsolve.exact import parse_number, spell, to_number
 from hdsolve.families.registry import FAMILIES
 from hdsolve.formats.priors import prior_weights
 from hdsolve.formats.writing import writer_for
+from hdsolve.model.exact import parse_number, spell, to_number
 from tests.support.fuzzing import MARKS, NUMBERS, damage_file, damage_text, fuzz
 
 INSTANCES = Path(__file__).parents[2] / "instances"

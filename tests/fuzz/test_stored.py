@@ -2,18 +2,16 @@
 
 import gzip
 import json
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import hdsolve
 from hdsolve.api.querytree import load_tree
-from hdsolve.bandits.catalogue import POLICIES
+from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.certificates import checker
+from tests.support.folders import FIXTURES
 from tests.support.fuzzing import damage_bytes, damage_file, damage_json, damage_member, fuzz
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture

@@ -15,12 +15,12 @@ import pytest
 import hdsolve
 from hdsolve.api import verify
 from hdsolve.certificates import checker
-from hdsolve.problem import Problem
+from hdsolve.model.problem import Problem
+from tests.support.folders import FIXTURES
 from tests.support.haystack import brute_hd, brute_hd_star, certified, eps_survivors
 from tests.support.mutation import accepted_claims, mutate, read_steps, write_steps
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 FAULTS = {
     "empty-proof": (1, "the search leaves a case open"),
     "no-claims": (2, "the certificate claims nothing"),

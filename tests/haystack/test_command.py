@@ -95,11 +95,3 @@ def test_ctrl_c_prints_the_bounds_reached(engine, cli, tmp_path):
         out = child.communicate(timeout=60)[0]
     assert (child.returncode, "≤ HD ≤" in out) == (130, True)
     assert cli("verify", tmp_path / "c").code == 0
-
-
-def test_with_no_writable_cache_kernels_still_run(tmp_path):
-    code = (
-        "import numba.core.caching as c; c.CacheImpl._locator_classes = []\n"
-        "import hdsolve, hdsolve.problem as p; print(p.Problem(hdsolve.Table([[1, 0]]), 'max').responses)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[0 1]\n"

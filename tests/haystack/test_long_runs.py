@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 
 import hdsolve
-from hdsolve import checkpoint
 from hdsolve.haystack.search import driver
+from hdsolve.runtime import checkpoint
 from tests.support.cluster import local_cluster
+from tests.support.folders import FIXTURES
 
 SPEC, VALUE = "mastermind:3,5", Fraction(5, 2)
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats"
 
 
 @pytest.fixture(autouse=True)
@@ -139,5 +139,5 @@ def test_another_runs_checkpoint_is_refused_and_untouched(spec, options, reason,
 
 
 def test_a_checkpoint_of_version_1_resumes(tmp_path):
-    saved = shutil.copy(FIXTURES / "hd-v1.checkpoint", tmp_path)
+    saved = shutil.copy(FIXTURES / "formats" / "hd-v1.checkpoint", tmp_path)
     assert solve(tmp_path, "mastermind:3,3", checkpoint=saved).upper == 2

@@ -8,7 +8,7 @@ import pytest
 
 import hdsolve
 from hdsolve.haystack.search import driver
-from hdsolve.problem import Problem
+from hdsolve.model.problem import Problem
 from tests.support.haystack import brute_hd, brute_hd_star, certified, eps_survivors, hd_of, removal
 from tests.support.mutation import read_steps
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells

@@ -9,7 +9,7 @@ import pytest
 
 import hdsolve
 from hdsolve import family
-from hdsolve.allocation.programs import Programs
+from hdsolve.bandits.allocation.programs import Programs
 
 
 def cheating_code(arms, **options):

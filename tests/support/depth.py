@@ -4,8 +4,8 @@ import math
 import random
 from functools import cache
 
-from hdsolve.problem import Problem
-from hdsolve.table import Table
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
 from hdsolve.trees.task import Task
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
 

@@ -14,7 +14,7 @@ import warnings
 import zipfile
 from collections import Counter
 
-from hdsolve.errors import InputError
+from hdsolve.model.errors import InputError
 from tests.support.mutation import ODD_VALUES, _places
 
 SCALE = float(os.environ.get("HDSOLVE_FUZZ_SCALE", "1"))

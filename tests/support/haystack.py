@@ -4,9 +4,10 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from hdsolve.certificates import checker
-from hdsolve.certificates.writer import certificate_file
-from hdsolve.haystack.solve import solve
-from hdsolve.run import Run
+from hdsolve.haystack.solver import solve_haystack
+from hdsolve.runtime.run import Run
+from hdsolve.trees.greedy import greedy_strategy
+from tests.support.runs import certificate_file
 from tests.support.tables import survivors
 from tests.support.vertices import best_vertex
 
@@ -53,7 +54,7 @@ def hd_of(cells, goal="max"):
 def certified(problem, path, fractional=False, **options):
     """Solve with a certificate, and check that it proves the same two bounds."""
     with certificate_file(path, problem.table) as proof:
-        found = solve(problem, Run(proof=proof, **options), fractional)
+        found = solve_haystack(problem, Run(proof=proof, **options), greedy_strategy, fractional=fractional)
     (claim,) = checker.check(path)[1]
     assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (found.witness.value, found.upper)
     return found

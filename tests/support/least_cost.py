@@ -6,14 +6,14 @@ from functools import cache
 from itertools import product
 
 import hdsolve
-from hdsolve.budget import Budget
 from hdsolve.certificates import checker
-from hdsolve.certificates.writer import certificate_file
-from hdsolve.problem import Problem
-from hdsolve.run import Run
-from hdsolve.simplex import solve_covering
-from hdsolve.table import Table
+from hdsolve.lp import solve_covering
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.run import Run
 from hdsolve.trees.task import Task
+from tests.support.runs import certificate_file
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
 
 
@@ -133,5 +133,6 @@ class Countdown(Budget):
 
     def spent(self):
         self._polls -= 1
-        self.flag[0] |= self._polls < 0
+        if self._polls < 0:
+            self.stop()
         return super().spent()

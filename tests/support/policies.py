@@ -5,7 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 
-from hdsolve.allocation.programs import Programs
+from hdsolve.bandits.allocation.programs import Programs
 
 
 def best_arm(row):

@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from hdsolve.plan import row_depths
-from hdsolve.run import Run
+from hdsolve.model.replay import row_depths
+from hdsolve.runtime.run import Run
 from hdsolve.symmetry import orbits
-from hdsolve.trees import board
+from hdsolve.trees.average import board
 from hdsolve.trees.randomized import least_randomized
 from tests.support.least_cost import Case, Countdown, certified, mastermind, seeded_case
 

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array, guiding_kernel, int64
 from hdsolve.haystack.search.state import (
     CLASSES,
     CONSTRAINTS,
@@ -23,7 +24,6 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import Array, guiding_kernel, int64
 
 TOLERANCE = 1e-6
 _GRADES = 32

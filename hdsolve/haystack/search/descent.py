@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
+from hdsolve._jit.reference import refer
 from hdsolve.haystack.search.branching import TOLERANCE, choose_query, read_solution
 from hdsolve.haystack.search.lines import write_bound, write_drop, write_move
 from hdsolve.haystack.search.lp import solve
@@ -44,8 +46,6 @@ from hdsolve.haystack.search.state import (
     Target,
     Workspace,
 )
-from hdsolve.jit import Array, inner_kernel, int64, lean_kernel
-from hdsolve.reference import refer
 
 # Why the search returned.
 PAUSED, WITNESS, UNDECIDED = range(3)

@@ -16,7 +16,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from hdsolve.budget import POLL_SECONDS
 from hdsolve.haystack.search.attempt import Attempt, Slot
 from hdsolve.haystack.search.descent import Orders
 from hdsolve.haystack.search.jobs import Job, Progress, make_target, root_job
@@ -24,8 +23,9 @@ from hdsolve.haystack.search.orbits import symmetric_root, take_turn, with_membe
 from hdsolve.haystack.search.standing import Standing, save
 from hdsolve.haystack.search.state import lay_out
 from hdsolve.haystack.witness import Witness, improve_witness, measure
-from hdsolve.problem import Problem
-from hdsolve.run import Run
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import POLL_SECONDS
+from hdsolve.runtime.run import Run
 from hdsolve.symmetry import Group, find_symmetry
 
 TECHNIQUES = ("local-search", "hunt", "all-k", "siblings", "shortlist", "symmetry", "loose-bounds")
@@ -153,7 +153,7 @@ class Driver:
         self._hints += progress.splits if role == "tight" and progress.witness is None else 0
         if progress.undecided and self._fractional:
             from hdsolve.haystack.search.ties import settle
-            from hdsolve.simplex import StoppedError
+            from hdsolve.lp import StoppedError
 
             with suppress(StoppedError):
                 more, left, witness = settle(self._layout, jobs[0], attempt.bound, self._run.budget)

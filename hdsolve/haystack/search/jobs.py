@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array, kernel
 from hdsolve.haystack.search.descent import PAUSED, WITNESS, Orders, descend
 from hdsolve.haystack.search.state import (
     CASES,
@@ -28,8 +29,7 @@ from hdsolve.haystack.search.state import (
     Workspace,
     make_workspace,
 )
-from hdsolve.jit import Array, kernel
-from hdsolve.proof import encode_step
+from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group
 
 Move = tuple[int, int, int]

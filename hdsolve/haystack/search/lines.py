@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array, inner_kernel
 from hdsolve.haystack.search.state import (
     ASSUME,
     CASES,
@@ -13,7 +14,6 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Stack,
 )
-from hdsolve.jit import Array, inner_kernel
 
 _NAMES = ("assume", "upto", "with", "cases", "bound", "drop")
 _OPENINGS = np.array([list(f'["{name}",'.encode().ljust(12, b"\0")) for name in _NAMES], np.uint8)

@@ -7,6 +7,7 @@ The column t = k − a lets one tree, and mostly one set of duals, serve every k
 
 import numpy as np
 
+from hdsolve._jit.kernels import guiding_kernel, int64
 from hdsolve.haystack.search.state import (
     CLASSES,
     CONSTRAINTS,
@@ -17,7 +18,6 @@ from hdsolve.haystack.search.state import (
     Nodes,
     Simplex,
 )
-from hdsolve.jit import guiding_kernel, int64
 
 _FEASIBLE = 1e-7
 _PIVOT = 1e-7

@@ -1,5 +1,6 @@
 """What a move does to a node. Every move keeps the parent's basis dual feasible."""
 
+from hdsolve._jit.kernels import Array, inner_kernel
 from hdsolve.haystack.search.state import (
     ABOVE,
     ASSUME,
@@ -20,7 +21,6 @@ from hdsolve.haystack.search.state import (
     Simplex,
     Target,
 )
-from hdsolve.jit import Array, inner_kernel
 
 _PERTURBATION = 1e-10
 

@@ -5,6 +5,7 @@
 The two sums are the remainder. A value of k is refuted when the right side is below M·(⌊Uk⌋ + 1).
 """
 
+from hdsolve._jit.kernels import inner_kernel
 from hdsolve.haystack.search.state import (
     CLASSES,
     CONSTRAINTS,
@@ -18,7 +19,6 @@ from hdsolve.haystack.search.state import (
     Simplex,
     Target,
 )
-from hdsolve.jit import inner_kernel
 
 # With these, and the limit on rows, no sum below leaves 63 bits.
 _FINE_SCALE = 2**24

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array, lean_kernel
 from hdsolve.haystack.search.descent import Orders
 from hdsolve.haystack.search.jobs import Job, Progress, Symmetric, root_job, run_job, unpack_bans
 from hdsolve.haystack.search.state import ASSUME, CASES, Layout, Target
-from hdsolve.jit import Array, lean_kernel
-from hdsolve.problem import FINISHED
-from hdsolve.proof import encode_step
+from hdsolve.model.rules import FINISHED
+from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group, orbits
 
 # A stabiliser costs about as much as this much work, plus some for each block.

@@ -9,10 +9,10 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from hdsolve.checkpoint import Checkpoint
 from hdsolve.haystack.search.attempt import Attempt
 from hdsolve.haystack.search.jobs import Job, Symmetric
 from hdsolve.haystack.witness import Witness
+from hdsolve.runtime.checkpoint import Checkpoint
 from hdsolve.symmetry import Group
 
 

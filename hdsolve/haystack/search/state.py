@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array
-from hdsolve.problem import FINISHED, Problem
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import FINISHED
 
 # Moves are (kind, first, second).
 START = 0
@@ -141,7 +142,13 @@ def lay_out(problem: Problem) -> Layout:
     shuffled = (np.arange(n) * stride % n).astype(np.int32)
     members = np.empty(0, np.int32)
     return Layout(
-        problem.codes, problem.responses, *problem.blocks, guide, shuffled, members, problem.overlapping
+        problem.codes,
+        problem.responses,
+        *problem.blocks,
+        guide,
+        shuffled,
+        members,
+        (not problem.rules.disjoint_blocks),
     )
 
 

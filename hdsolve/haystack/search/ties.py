@@ -9,13 +9,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from hdsolve.budget import Budget
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.search.jobs import Job, unpack_bans
 from hdsolve.haystack.search.state import ASSUME, CASES, Layout
 from hdsolve.haystack.witness import Witness
-from hdsolve.jit import Array
-from hdsolve.proof import encode_step
-from hdsolve.simplex import solve_covering
+from hdsolve.lp import solve_covering
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.proof import encode_step
 
 
 def settle(

@@ -1,5 +1,5 @@
 """The least worst case of any tree."""
 
-from hdsolve.trees.depth.solve import TECHNIQUES, least_depth
+from hdsolve.trees.depth.solver import TECHNIQUES, least_depth
 
 __all__ = ["TECHNIQUES", "least_depth"]

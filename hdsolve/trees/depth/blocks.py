@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel
-from hdsolve.problem import FINISHED
+from hdsolve._jit.kernels import inner_kernel
+from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.counting import unlike_pairs
 from hdsolve.trees.depth.layout import FRESH, LABEL_BINS, NONE, Work
 

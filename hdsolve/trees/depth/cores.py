@@ -12,7 +12,8 @@ tests.
 
 import numpy as np
 
-from hdsolve.jit import Array, inner_kernel, int64, mix
+from hdsolve._jit.kernels import Array, inner_kernel, int64
+from hdsolve.model.hashing import mix
 from hdsolve.trees.depth.layout import (
     CASES,
     COUNT,

@@ -7,8 +7,9 @@ rows of it. The second term is the haystack bound: every set that the search mee
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, int64, lowest_bit
-from hdsolve.problem import FINISHED
+from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.cores import add_row, bit, conclude
 from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work
 

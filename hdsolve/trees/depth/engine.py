@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array
+from hdsolve._jit.kernels import Array
 from hdsolve.symmetry import Group
+from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.groups import Path, PathGroups
 from hdsolve.trees.depth.layout import (
     CHOOSING,
@@ -23,7 +24,6 @@ from hdsolve.trees.depth.layout import (
     to_mask,
 )
 from hdsolve.trees.depth.search import search
-from hdsolve.trees.kernels.cache import Cache
 
 SLICE_WORK = 3_000_000
 # Below these depths a node is cheaper to search than its group is to find, or than it is to hand over.

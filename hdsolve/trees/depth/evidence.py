@@ -4,8 +4,8 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from hdsolve.budget import Budget
-from hdsolve.proof import encode_step
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group
 from hdsolve.trees.crew import Journal
 from hdsolve.trees.depth.groups import Path, PathGroups

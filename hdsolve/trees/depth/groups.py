@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hdsolve.jit import Array
+from hdsolve._jit.kernels import Array
 from hdsolve.symmetry import Group
 
 Path = tuple[tuple[int, int], ...]

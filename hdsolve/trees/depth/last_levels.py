@@ -7,7 +7,8 @@ a block is refuted after a handful of rows and of mask operations, however large
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, int64, lowest_bit
+from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.trees.depth.cores import absorb, add_row, conclude, remember, start_core, together
 from hdsolve.trees.depth.layout import CASES, COUNT, NONE, Work
 

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve.jit import Array, int64, lean_kernel
-from hdsolve.problem import FINISHED, Problem
-from hdsolve.trees.kernels.cache import Cache
+from hdsolve._jit.kernels import Array, int64, lean_kernel
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import FINISHED
+from hdsolve.trees.cache import Cache
 
 NONE = -1
 LABEL_BINS = 4

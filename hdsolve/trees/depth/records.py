@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, int64, mix
+from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.hashing import mix
+from hdsolve.trees.cache import MISSING, find, read, store
 from hdsolve.trees.depth.cores import UNLOGGED, on_path
 from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work
-from hdsolve.trees.kernels.cache import MISSING, find, read, store
 
 # A record's value is _A_PLAN, or _A_CORE plus the name of the core's lemma.
 _A_PLAN, _A_CORE = 0, 1

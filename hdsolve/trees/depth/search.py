@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hdsolve.jit import inner_kernel, int64, lean_kernel, lowest_bit
-from hdsolve.reference import refer
+from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.kernels import inner_kernel, int64, lean_kernel
+from hdsolve._jit.reference import refer
 from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, open_block, split
 from hdsolve.trees.depth.cores import absorb, absorb_recent, bit, close_cases, remember, start_core, together
 from hdsolve.trees.depth.counting import overflows, rank_by_labels, rank_by_sizes

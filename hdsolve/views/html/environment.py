@@ -8,9 +8,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hdsolve.views import dimensions, folding
 from hdsolve.views.html import ladder, trees
-from hdsolve.views.terminal import printable
+from hdsolve.views.text import dimensions, folding
+from hdsolve.views.text.terminal import printable
 
 _LONGEST_FRACTION = 13
 _LONGEST_SIDE = 5

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from hdsolve.views.plots import inline_svg
+from hdsolve.views.plots.figures import inline_svg
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.exact import spell
-from hdsolve.jit import Array
-from hdsolve.problem import FINISHED, Problem
-from hdsolve.table import Table
+from hdsolve._jit.kernels import Array
+from hdsolve.model.exact import spell
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import FINISHED
+from hdsolve.model.table import Table
 
 MOST_CELLS = 8000
 _MOST_LINES = 300

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from hdsolve.results import Bound, status_of
+from hdsolve.model.bounds import Bound, status_of
 
 
 class Rung(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hdsolve.strategies.nodes import heights
-from hdsolve.views.folding import caption, counted, levels_that_fit, unfolded
+from hdsolve.trees.named.nodes import heights
+from hdsolve.views.text.folding import caption, counted, levels_that_fit, unfolded
 
 MOST_LINES = 6000
 _OPEN_LINES = 24

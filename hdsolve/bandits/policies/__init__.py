@@ -1,0 +1,1 @@
+"""The bandit policies, built in or the user's own."""

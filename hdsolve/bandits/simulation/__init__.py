@@ -1,0 +1,1 @@
+"""Playing many runs, and adding up their regret."""

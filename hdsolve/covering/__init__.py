@@ -1,0 +1,1 @@
+"""Covering problems: the fewest queries that rule out every other row."""

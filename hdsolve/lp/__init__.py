@@ -1,0 +1,6 @@
+"""Exact linear programs of the covering kind."""
+
+from hdsolve.lp.covering import Solution, solve_covering
+from hdsolve.lp.program import Basis, InfeasibleError, StoppedError
+
+__all__ = ["Basis", "InfeasibleError", "Solution", "StoppedError", "solve_covering"]

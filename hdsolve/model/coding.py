@@ -1,0 +1,196 @@
+"""Cells as small integer codes and a list of the values behind them.
+
+Arrays are worked on in bands of rows, since NumPy widens every index to eight bytes.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from fractions import Fraction
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, to_value
+from hdsolve.model.limits import require_spellings
+
+Codes = NDArray[Any]
+
+_BAND_CELLS = 2**18
+_DENSE_RANGE = 2**16
+
+
+def code_type(count: int) -> type[np.unsignedinteger[Any]]:
+    """The smallest unsigned type that holds the codes 0 … count − 1."""
+    return np.uint8 if count <= 2**8 else np.uint16 if count <= 2**16 else np.uint32
+
+
+def bands(cells: Codes) -> Iterator[slice]:
+    step = max(1, _BAND_CELLS // max(1, cells.shape[1]))
+    return (slice(start, start + step) for start in range(0, len(cells), step))
+
+
+def occurring(codes: Codes, count: int) -> NDArray[np.bool_]:
+    """Which of the codes 0 … count − 1 occur."""
+    found = np.zeros(count, bool)
+    for band in bands(codes):
+        found[codes[band].astype(np.intp)] = True
+    return found
+
+
+def first_cell(codes: Codes, flagged: NDArray[np.bool_]) -> tuple[int, int]:
+    """The first cell, in reading order, whose code is flagged. There must be one."""
+    band = next(band for band in bands(codes) if flagged[codes[band]].any())
+    row, column = divmod(int(flagged[codes[band]].argmax()), codes.shape[1])
+    return band.start + row, column
+
+
+def _mapped(cells: Codes, count: int, code_of: Callable[[Codes], Codes]) -> Codes:
+    codes = np.empty(cells.shape, code_type(count))
+    for band in bands(cells):
+        codes[band] = code_of(cells[band])
+    return codes
+
+
+def ranked(codes: Codes, values: Sequence[Value]) -> tuple[Codes, tuple[Value, ...]]:
+    """The same cells, coded by their rank among the values that occur: numbers ascending, then text."""
+    used = np.flatnonzero(occurring(codes, len(values))).tolist()
+    distinct: list[Value] = []
+    ranks = np.zeros(len(values), np.uint32)
+    for code in sorted(used, key=lambda code: _order(values[code])):
+        if not distinct or distinct[-1] != values[code]:
+            distinct.append(values[code])
+        ranks[code] = len(distinct) - 1
+    return _mapped(codes, len(distinct), ranks.astype(code_type(len(distinct))).take), tuple(distinct)
+
+
+def _order(value: Value) -> tuple[bool, float, Value]:
+    """Rounding keeps order, so the float settles most comparisons cheaply and the exact value the rest."""
+    if isinstance(value, str):
+        return True, 0.0, value
+    try:
+        return False, value.numerator / value.denominator, value
+    except OverflowError:
+        return False, inf if value > 0 else -inf, value
+
+
+def merge_rows(codes: Codes) -> tuple[NDArray[np.int64], list[int]]:
+    """For each row, the distinct row that it equals; and where each distinct row first stands."""
+    by_hash: dict[int, int] = {}
+    first: list[int] = []
+    merged = np.empty(len(codes), np.int64)
+    for index, row in enumerate(codes):
+        content = row.tobytes()
+        key = hash(content)
+        while (found := by_hash.setdefault(key, len(first))) < len(first):
+            if codes[first[found]].tobytes() == content:
+                break
+            key += 1
+        else:
+            first.append(index)
+        merged[index] = found
+    return merged, first
+
+
+def code_array(cells: NDArray[Any], what: str = "the table") -> tuple[Codes, Sequence[Any]]:
+    """The codes of a plain array of numbers or text, and its distinct items."""
+    if cells.dtype.kind == "b":
+        return cells.astype(np.uint8), [0, 1]
+    if cells.dtype.kind in "iu":
+        low, high = int(cells.min()), int(cells.max())
+        count = high - low + 1
+        if count <= min(cells.size, _DENSE_RANGE) and high < 2**63:
+            codes = _mapped(cells, count, lambda band: band.astype(np.int64) - low) if low else cells
+            return codes, range(low, high + 1)
+    items, waiting = cells[0, :0], []
+    for band in bands(cells):
+        waiting.append(np.unique(cells[band]))
+        if sum(map(len, waiting)) >= len(items) or band.stop >= len(cells):
+            items, waiting = np.unique(np.concatenate([items, *waiting])), []
+            require_spellings(what, len(items))
+    return _mapped(cells, len(items), items.searchsorted), list(items)
+
+
+def code_cells(cells: Any) -> tuple[Codes, list[Value]]:
+    """The codes and values of an array, a data frame, a SymPy matrix or a list of rows."""
+    if hasattr(cells, "iloc") and hasattr(cells, "columns"):
+        # Column by column, since one array for all would turn whole numbers and float32 into doubles.
+        plain = len(set(cells.dtypes)) == 1
+        columns = (cells.iloc[:, i].to_numpy() for i in range(cells.shape[1]))
+        cells = cells.to_numpy() if plain else list(zip(*columns, strict=True))
+    elif hasattr(cells, "toarray"):
+        cells = cells.toarray()
+    elif hasattr(cells, "iter_rows"):
+        cells = cells.iter_rows()
+    elif hasattr(cells, "tolist") and not isinstance(cells, np.ndarray):
+        cells = cells.tolist()
+    if np.ma.is_masked(cells):
+        raise InputError("the array has masked cells; fill them first, with its method filled")
+    if isinstance(cells, np.ndarray):
+        if cells.ndim != 2 or not cells.size:
+            raise InputError(
+                f"the array has shape {cells.shape}; give one of rows by queries, with a cell at least"
+            )
+        if cells.dtype.kind in "biufU":
+            return _values_of_array(np.asarray(cells))
+    return _code_rows(cells)
+
+
+def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Value]]:
+    codes, items = code_array(cells)
+    values: list[Value] = []
+    for code, item in enumerate(items):
+        try:
+            values.append(_entry(item))
+        except InputError as error:
+            raise _at(*first_cell(codes, np.arange(len(items)) == code), error) from None
+    return codes, values
+
+
+def _code_rows(rows: Any) -> tuple[Codes, list[Value]]:
+    known: dict[tuple[type, object], int] = {}  # By type too: 0.1 equals a Fraction that is not 1/10.
+    values: list[Value] = []
+    lines: list[Codes] = []
+    for f, row in enumerate(_items(rows, "the table", "rows (read_table reads a file, and family a family)")):
+        line = []
+        for x, cell in enumerate(_items(row, f"row {f + 1}", "entries")):
+            try:
+                code = known.setdefault((type(cell), cell), len(values))
+                if code == len(values):
+                    values.append(_entry(cell))
+            except (InputError, TypeError) as error:
+                fault = error if isinstance(error, InputError) else f"{brief(cell)} is not a single value"
+                raise _at(f, x, fault) from None
+            line.append(code)
+        if lines and len(line) != len(lines[0]):
+            raise InputError(
+                f"row {f + 1} has {len(line)} entries and row 1 has {len(lines[0])}; give rows of one length"
+            )
+        lines.append(np.array(line, code_type(len(values))))
+    return np.array(lines), values
+
+
+def _items(given: Any, what: str, of: str) -> Iterable[Any]:
+    if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
+        raise InputError(f"{what} is {brief(given)}; give a list of {of}")
+    return given
+
+
+def _entry(cell: object) -> Value:
+    value = to_value(cell)
+    if not isinstance(value, Fraction) and not value:
+        raise InputError("the cell is empty")
+    return value
+
+
+def _at(row: int, column: int, fault: object) -> InputError:
+    return InputError(f"row {row + 1}, column {column + 1}: {fault}; put a number or text in its place")
+
+
+def transposed(codes: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous transpose. Bands that stay in the cache make it several times faster than NumPy's own."""
+    result = np.empty(codes.shape[::-1], codes.dtype)
+    for start in range(0, len(codes), 64):
+        result[:, start : start + 64] = codes[start : start + 64].T
+    return result

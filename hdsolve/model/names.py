@@ -1,0 +1,50 @@
+"""The names of rows and queries: making them distinct, and finding the one that a user means."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+
+
+def locate(names: Sequence[str], wanted: str | int, what: str) -> int:
+    """The index that `wanted` means: a name, else a position from 1. `@3` is always a position."""
+    text = str(wanted)
+    digits = text.removeprefix("@")
+    is_position = digits.isascii() and digits.isdigit() and len(digits) < 19
+    if text in names and not (is_position and text != digits):
+        return names.index(text)
+    if is_position and 1 <= int(digits) <= len(names):
+        return int(digits) - 1
+    close = [name for name in names if name.casefold() == text.strip().casefold()]
+    close = close or difflib.get_close_matches(text[:60], [name[:60] for name in names[:2000]], 1, 0.8)
+    hint = f"did you mean {brief(close[0])}? " if close else ""
+    raise InputError(
+        f"there is no {what} {brief(text)}; {hint}give a name ({listing(names)}) "
+        f"or a position from 1 to {len(names)}"
+    )
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    """The first few names, for a message."""
+    return ", ".join(name[:40] for name in names[:most]) + (", …" if len(names) > most else "")
+
+
+def distinct_names(given: Iterable[object] | None, count: int, prefix: str) -> tuple[str, ...]:
+    """One name each: a missing one is `prefix` and its position, and a repeated one is numbered."""
+    if given is None:
+        return tuple(f"{prefix}{i}" for i in range(1, count + 1))
+    what = "rows" if prefix == "f" else "queries"
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"the names of the {what} are {brief(given)}; give a list of {count} names")
+    names = [str(name) or f"{prefix}{i}" for i, name in enumerate(given, 1)]
+    if len(names) != count:
+        raise InputError(f"{len(names)} names were given for {count} {what}; give one name each")
+    uses = dict.fromkeys(names, 0)
+    for i, name in enumerate(names if len(uses) < count else ()):
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name} ({uses[name]})" in uses:
+                uses[name] += 1
+            names[i] = f"{name} ({uses[name]})"
+    return tuple(names)

@@ -1,0 +1,302 @@
+"""A finite function class: distinct rows by queries, with exact entries."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from html import escape
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdsolve.model.coding import code_array, code_cells, code_type, first_cell, merge_rows, ranked
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import Value, brief, spell
+from hdsolve.model.names import distinct_names, listing, locate
+
+__all__ = ["Origin", "Table", "code_type", "locate"]
+
+_PREVIEW = 10
+
+
+@dataclass
+class Origin:
+    """What a reader knows beyond the entries.
+
+    `facts` say how it read the file, and `text_at` where the first text stands. The goal may not be known
+    until the table is solved, so what depends on it waits here: `question` and `warnings` for `guess` and
+    `identify`, and the warning `numbering` for `max`. A prior is read with the same `encoding` and `decimal`.
+    """
+
+    facts: list[str] = field(default_factory=list)
+    text_at: str | None = None
+    question: str | None = None
+    numbering: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    decimal: str | None = None
+
+
+class Table:
+    """Rows by queries, immutable. Equal rows are merged; a merged row takes the first name.
+
+    `cells` is a list of rows, an array, a data frame or a SymPy matrix. An entry is a number, text that
+    spells one, or other text. `rows` and `queries` are names; a data frame brings its own.
+
+    Attributes:
+        codes: (rows, queries) indices into `values`.
+        values: the distinct entries: numbers ascending, then text.
+        row_names, query_names: one distinct name each.
+        source_names: the names of the rows before merging.
+        source_rows: for each row before merging, the row that it became.
+        labels: each row's label, or None.
+        legend: how players write a response, for the values that have such a spelling.
+    """
+
+    codes: NDArray[Any]
+    values: tuple[Value, ...]
+    row_names: tuple[str, ...]
+    query_names: tuple[str, ...]
+    source_names: tuple[str, ...]
+    source_rows: NDArray[np.int64]
+    labels: tuple[str, ...] | None
+    _legend: dict[Value, str]
+    _origin: Origin
+
+    def __init__(
+        self, cells: Any, *, rows: Iterable[object] | None = None, queries: Iterable[object] | None = None
+    ) -> None:
+        if hasattr(cells, "columns"):
+            rows = _axis_names(getattr(cells, "index", None)) if rows is None else rows
+            queries = _axis_names(cells.columns) if queries is None else queries
+        self._fill(*code_cells(cells), rows, queries)
+        first = np.unique(self.codes[:, 0])
+        named = len(first) == len(self.codes) > 2 and isinstance(self.values[first[0]], str)
+        if named and rows is None and hasattr(cells, "columns"):
+            self._origin.warnings.append(
+                f"column {brief(self.query_names[0])} has other text in every row, so that one query "
+                "tells all "
+                "rows apart; if it holds names, make it the data frame's index"
+            )
+
+    @classmethod
+    def from_function(
+        cls, function: Callable[[Any, Any], object], rows: Iterable[object], queries: Iterable[object]
+    ) -> "Table":
+        """The table of `function(row, query)`."""
+        if not (callable(function) and isinstance(rows, Iterable) and isinstance(queries, Iterable)):
+            raise InputError(
+                "from_function takes a function, then the rows and the queries, such as range(8)"
+            )
+        rows, queries = list(rows), list(queries)
+        return cls(([function(row, query) for query in queries] for row in rows), rows=rows, queries=queries)
+
+    @classmethod
+    def _from_codes(
+        cls,
+        codes: NDArray[Any],
+        values: Sequence[Value],
+        rows: Iterable[object] | None = None,
+        queries: Iterable[object] | None = None,
+        legend: Mapping[Value, str] | None = None,
+        labels: Sequence[str] | None = None,
+        origin: Origin | None = None,
+    ) -> "Table":
+        """The table whose entry (f, x) is `values[codes[f, x]]`. `labels` are those before merging."""
+        table = cls.__new__(cls)
+        table._fill(codes, values, rows, queries)
+        kept = {value: legend[value] for value in table.values if value in legend} if legend else {}
+        vars(table).update(_legend=kept, _origin=origin or Origin())
+        if labels is not None:
+            vars(table).update(labels=table._merged_labels(labels))
+        return table
+
+    @classmethod
+    def _from_integers(
+        cls,
+        cells: NDArray[Any],
+        rows: Iterable[object] | None = None,
+        queries: Iterable[object] | None = None,
+        unit: Fraction = Fraction(1),
+        spelling: Callable[[Fraction], str] | None = None,
+    ) -> "Table":
+        """The table of `cells` × `unit`."""
+        codes, items = code_array(cells)
+        table = cls._from_codes(codes, [int(item) * unit for item in items], rows, queries)
+        if spelling:
+            vars(table).update(_legend={value: spelling(Fraction(value)) for value in table.values})
+        return table
+
+    def _fill(
+        self,
+        codes: NDArray[Any],
+        values: Sequence[Value],
+        rows: Iterable[object] | None,
+        queries: Iterable[object] | None,
+    ) -> None:
+        if codes.ndim != 2 or not codes.size:
+            raise InputError("a table needs at least one row and one query")
+        source_names = distinct_names(rows, len(codes), "f")
+        query_names = distinct_names(queries, codes.shape[1], "x")
+        codes, values = ranked(codes, values)
+        source_rows, first = merge_rows(codes)
+        self.__setstate__(
+            {
+                "codes": codes if len(first) == len(codes) else codes[first],
+                "values": values,
+                "row_names": tuple(source_names[i] for i in first),
+                "query_names": query_names,
+                "source_names": source_names,
+                "source_rows": source_rows,
+                "labels": None,
+                "_legend": {},
+                "_origin": Origin(),
+            }
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.codes.flags.writeable = self.source_rows.flags.writeable = False
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a Table cannot be changed; make a new one instead of setting {name}")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a Table cannot be changed; make a new one instead of deleting {name}")
+
+    def __eq__(self, other: object) -> bool:
+        """Equal entries, names, aliases and labels, in order. The legend is only a way of writing."""
+        if not isinstance(other, Table):
+            return NotImplemented
+        return (
+            self._key() == other._key()
+            and np.array_equal(self.source_rows, other.source_rows)
+            and np.array_equal(self.codes, other.codes)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return self.values, self.source_names, self.query_names, self.labels
+
+    def __repr__(self) -> str:
+        return f"<Table of {self._size()}>"
+
+    def __str__(self) -> str:
+        lines = [[cell if cell.isprintable() else ascii(cell) for cell in line] for line in self._preview()]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join([*("  ".join(map(str.rjust, line, widths)) for line in lines), self._size()])
+
+    def _repr_html_(self) -> str:
+        head, *body = ([escape(cell) for cell in line] for line in self._preview())
+        lines = ["".join(f"<th>{cell}</th>" for cell in head)]
+        lines += [f"<th>{name}</th>" + "".join(f"<td>{cell}</td>" for cell in cells) for name, *cells in body]
+        rows = "".join(f"<tr>{line}</tr>" for line in lines)
+        return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{self._size()}</caption>{rows}</table>'
+
+    def _size(self) -> str:
+        rows, queries = self.shape
+        return f"{rows} row{'s' * (rows != 1)} by {queries} {'query' if queries == 1 else 'queries'}"
+
+    def _preview(self) -> list[list[str]]:
+        """The top left corner, under its names."""
+        more = ["…"] * (self.shape[1] > _PREVIEW)
+        lines = [["", *self.query_names[:_PREVIEW], *more, *["label"] * (self.labels is not None)]]
+        for f, name in enumerate(self.row_names[:_PREVIEW]):
+            entries = [self.values[code] for code in self.codes[f, :_PREVIEW]]
+            shown = [self._legend.get(entry) or spell(entry) for entry in entries]
+            lines.append([name, *shown, *more, *(self.labels or ())[f : f + 1]])
+        lines += [["…"] * len(lines[0])] * (self.shape[0] > _PREVIEW)
+        return [[cell if len(cell) <= 24 else cell[:23] + "…" for cell in line] for line in lines]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of distinct rows and of queries."""
+        return len(self.row_names), len(self.query_names)
+
+    @property
+    def legend(self) -> Mapping[Value, str]:
+        return MappingProxyType(self._legend)
+
+    @property
+    def aliases(self) -> dict[str, tuple[str, ...]]:
+        """For each row that others were merged into, their names."""
+        others: dict[str, list[str]] = {}
+        for name, row in zip(self.source_names, self.source_rows.tolist(), strict=True):
+            if name != self.row_names[row]:
+                others.setdefault(self.row_names[row], []).append(name)
+        return {name: tuple(names) for name, names in others.items()}
+
+    def row(self, index: int) -> tuple[Value, ...]:
+        """The entries of one row, counted from 0."""
+        return tuple(self.values[code] for code in self.codes[index].tolist())
+
+    def _row_index(self, wanted: str | int) -> int:
+        """The row that a name, an alias or a position before merging means."""
+        return int(self.source_rows[locate(self.source_names, wanted, "row")])
+
+    def _require_numbers(self, job: str) -> None:
+        """Refuse a table that holds text."""
+        if isinstance(self.values[-1], str):
+            row, query = first_cell(self.codes, np.array([isinstance(value, str) for value in self.values]))
+            place = f"row {brief(self.row_names[row])}, column {brief(self.query_names[query])}"
+            other_goal = "use --goal guess for a table of text, " if "goal" in job else ""
+            raise InputError(
+                f"{self._origin.text_at or place} holds the text "
+                f"{brief(self.values[self.codes[row, query]])}, "
+                f"and {job} needs numbers; {other_goal}correct the cell, or --drop the column"
+            )
+
+    def _check_goal(self, goal: str) -> None:
+        """Raise or log, once, what the reader found that matters under this goal."""
+        origin = self._origin
+        if goal == "max":
+            self._require_numbers("the goal max")
+            warnings, origin.numbering = [origin.numbering], None
+        elif origin.question:
+            raise InputError(origin.question)
+        else:
+            warnings, origin.warnings = list(origin.warnings), []
+        for warning in filter(None, warnings):
+            logging.getLogger("hdsolve").warning("%s", warning)
+
+    def _labelled(self, column: str | int) -> "Table":
+        """This table with one column taken out of the queries to be the rows' labels."""
+        if self.labels is not None:
+            raise InputError(f"the table has labels already; leave out the label {brief(column)}")
+        at = locate(self.query_names, column, "column")
+        codes = self.codes[self.source_rows]
+        spelled = {code: spell(self.values[code]) for code in np.unique(codes[:, at]).tolist()}
+        labels = [spelled[code] for code in codes[:, at].tolist()]
+        queries = self.query_names[:at] + self.query_names[at + 1 :]
+        origin = replace(self._origin, text_at=None, question=self._origin.question if at else None)
+        return Table._from_codes(
+            np.delete(codes, at, 1), self.values, self.source_names, queries, self._legend, labels, origin
+        )
+
+    def _merged_labels(self, labels: Sequence[str]) -> tuple[str, ...]:
+        merged: dict[int, str] = {}
+        clashes = [
+            (name, row, label)
+            for name, row, label in zip(self.source_names, self.source_rows.tolist(), labels, strict=True)
+            if merged.setdefault(row, label) != label
+        ]
+        if clashes:
+            name, row, label = clashes[0]
+            pairs = [f"{self.row_names[row]} and {name}" for name, row, _ in clashes[1:]]
+            more = f". So it is with {len(pairs)} more: {listing(pairs, 3)}" if pairs else ""
+            raise InputError(
+                f"no query separates rows {brief(self.row_names[row])} and {brief(name)}, but their "
+                "labels differ "
+                f"({brief(merged[row])} and {brief(label)}); remove one of them or add a query{more}"
+            )
+        return tuple(merged.values())
+
+
+def _axis_names(axis: Any) -> Iterable[object] | None:
+    """The names along a data frame's axis, unless they are only its default count from 0."""
+    unnamed = type(axis).__name__ == "RangeIndex" and axis.name is None and (axis.start, axis.step) == (0, 1)
+    return None if unnamed else axis

@@ -1,0 +1,1 @@
+"""The least average cost of any tree."""

@@ -1,0 +1,1 @@
+"""Greedy beside the optimal trees."""

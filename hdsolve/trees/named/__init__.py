@@ -1,0 +1,1 @@
+"""Trees as users hold them: named nodes, their stored form, and the steps of following one."""

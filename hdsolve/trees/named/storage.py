@@ -1,0 +1,108 @@
+"""The stored form of a tree: one versioned JSON object with a flat list of nodes."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import parse_number
+from hdsolve.model.rules import GOALS
+from hdsolve.runtime.files import PathLike
+from hdsolve.trees.named.nodes import Branch, Node, Nodes
+
+FORMAT = "hdsolve-tree"
+VERSION = 1
+MAX_BYTES = 256 * 2**20
+MAX_ROWS = 2**40
+
+
+def encode(goal: str, eps: Fraction, nodes: Nodes) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "goal": goal,
+        "eps": str(eps),
+        "nodes": [*map(_fields, nodes)],
+    }
+
+
+def _fields(node: Node) -> dict[str, Any]:
+    if node.query is not None:
+        branches = [list(branch) for branch in node.branches]
+        return {"rows": node.rows, "guess" if node.guess else "query": node.query, "branches": branches}
+    return {"rows": node.rows, "found": list(node.found)} | (
+        {} if node.label is None else {"label": node.label}
+    )
+
+
+def read(path: PathLike) -> Any:
+    """The JSON in a file."""
+    try:
+        with Path(path).open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the tree {path}: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the tree {path} is past the limit of {MAX_BYTES // 2**20} MB")
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise _refusal(str(path), f"it is not JSON, or is cut short ({error})") from error
+
+
+def decode(data: Any, source: str) -> tuple[str, Fraction, Nodes]:
+    """The goal, ε and nodes of a stored tree, or of the tree in the output of `hdsolve tree --json`."""
+    try:
+        return _decode(data.get("tree", data) if isinstance(data, dict) else data)
+    except ValueError as error:
+        raise _refusal(source, str(error)) from error
+
+
+def _refusal(source: str, reason: str) -> InputError:
+    return InputError(f"{source} is no saved tree: {reason}. Save one with: hdsolve tree TABLE -o FILE.json")
+
+
+def _decode(data: Any) -> tuple[str, Fraction, Nodes]:
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ValueError(f'its "format" is not "{FORMAT}"')
+    version, goal, spelled, listed = (data.get(name) for name in ("version", "goal", "eps", "nodes"))
+    if type(version) is not int or version != VERSION:
+        raise ValueError(f"its version is {version!r:.20}, and this hdsolve reads version {VERSION}")
+    if goal not in GOALS:
+        raise ValueError(f"its goal is {goal!r:.40}")
+    eps = parse_number(spelled) if isinstance(spelled, str) else None
+    if eps is None or eps < 0 or (eps and goal != "max"):
+        raise ValueError(f"its eps is {spelled!r:.40}")
+    if not isinstance(listed, list) or not listed:
+        raise ValueError("it has no list of nodes")
+    nodes = tuple(_node(fields, index, len(listed)) for index, fields in enumerate(listed))
+    parents = Counter(branch.child for node in nodes for branch in node.branches)
+    for index in range(1, len(nodes)):
+        if not parents[index] or (parents[index] > 1 and not eps):
+            raise ValueError(f"{parents[index]} branches lead to node {index}")
+    return goal, eps, nodes
+
+
+def _node(fields: Any, index: int, count: int) -> Node:
+    match fields:
+        case {"rows": int(rows)} if isinstance(rows, bool) or not 0 <= rows < MAX_ROWS:
+            pass
+        case {"rows": int(rows), "found": list(found), **rest} if all(isinstance(row, str) for row in found):
+            label = rest.pop("label", None)
+            if not rest and isinstance(label, str | None) and len(found) in (0, rows):
+                return Node(rows, found=tuple(found), label=label)
+        case {"rows": int(rows), "branches": [_, *_] as listed, **rest} if len(rest) == 1:
+            ((kind, name),) = rest.items()
+            if kind in ("query", "guess") and isinstance(name, str):
+                branches = tuple(_branch(branch, index, count) for branch in listed)
+                return Node(rows, name, kind == "guess", branches=branches)
+    raise ValueError(f"node {index} is neither a query, a guess nor a leaf")
+
+
+def _branch(fields: Any, parent: int, count: int) -> Branch:
+    match fields:
+        case [str(response), int(child)] if not isinstance(child, bool) and parent < child < count:
+            return Branch(response, child)
+    raise ValueError(f"a branch of node {parent} is not a response and the index of a later node")

@@ -1,0 +1,1 @@
+"""Files for other programs: graphs, LaTeX and mixed-integer programs."""

@@ -1,0 +1,47 @@
+"""Allocations as a LaTeX table that needs no package."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from hdsolve.bandits.allocation.summary import PROGRAMS, RowSummary
+from hdsolve.bandits.allocation.sweep import ratio
+from hdsolve.views.text.terminal import printable
+
+# Braces keep a leading `[` or `*` from being read as an argument of the `\\` before it.
+_ESCAPES = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "#$%&_{}"},
+        **{character: f"{{{character}}}" for character in "[]*-`'"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def latex_table(rows: Sequence[RowSummary], arms: Sequence[str]) -> str:
+    """A `tabular` with one line for each of a row's vectors."""
+    lines = [rf"\begin{{tabular}}{{lrl{'r' * len(arms)}}}", _line(["$f$", "$c(f)$", "", *map(_text, arms)])]
+    for row in rows:
+        lines.append(r"\hline")
+        for program in PROGRAMS:
+            if (vector := getattr(row, program)) is not None:
+                head = [_text(row.name), _number(row.c)] if program == "gamma" else ["", ""]
+                lines.append(_line([*head, f"$\\{program}$", *map(_number, vector)]))
+    return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _line(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _text(name: str) -> str:
+    return printable(name).translate(_ESCAPES)
+
+
+def _number(value: Fraction) -> str:
+    top, _, bottom = ratio(value).partition("/")
+    return rf"$\frac{{{top}}}{{{bottom}}}$" if bottom else f"${top}$"

@@ -1,0 +1,112 @@
+"""`hdsolve dims` and `hdsolve.dims`: the values, what is left out, and the shared time limit."""
+
+import signal
+import threading
+import time
+from fractions import Fraction
+
+import pytest
+
+import hdsolve
+from hdsolve.covering import specifying
+from tests.support import dimensions as brute
+from tests.support.tables import parse, seeded_cells
+
+
+def values(result):
+    assert all(dimension.status == "optimal" for dimension in result.values())
+    return {key: dimension.lower for key, dimension in result.items()}
+
+
+def test_the_dimensions_bound_one_another():
+    for seed in range(300):
+        cells = brute.binary_cells(seed, max_rows=8) if seed % 3 else seeded_cells(seed)
+        goal = ("max", "guess")[seed % 2]
+        found = values(hdsolve.dims(cells, goal=goal, workers=1))
+        assert found["hd"] <= found["hd_star"] <= hdsolve.optimal_tree(cells, goal=goal, workers=1).upper, (
+            seed
+        )
+        if "xtd" in found:
+            assert found["hd"] <= found["xtd"] + 1, seed
+            assert found["vc"] <= found["littlestone"] and found["teaching"] <= found["xtd"], seed
+
+
+def test_needles_on_the_command_line(cli):
+    result = cli("dims", "needles:5", "--json", "--workers", 1).json
+    assert (result["rows"], result["queries"], result["goal"], result["left_out"]) == (5, 5, "max", {})
+    wanted = {"hd": "5", "hd_star": "5", "vc": "1", "littlestone": "1", "teaching": "1", "xtd": "4"}
+    for key, bound in result["dimensions"].items():
+        assert (bound["status"], bound["certified"]) == ("optimal", True)
+        assert bound["lower"] == bound["upper"] == wanted.pop(key)
+    assert not wanted
+    xtd = result["dimensions"]["xtd"]
+    assert (xtd["responses"], xtd["row"], len(xtd["witness"])) == (["0"] * 5, None, 4)
+
+
+def test_a_common_maximum_makes_a_cube_easy():
+    found = values(hdsolve.dims(hdsolve.family("example3:4"), workers=1))
+    assert (found["hd"], found["vc"], found["xtd"]) == (1, 4, 4)
+
+
+def test_other_tables_leave_the_binary_dimensions_out():
+    result = hdsolve.dims(parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"), workers=1)
+    assert values(result) == {"hd": 2, "hd_star": Fraction(5, 2), "teaching": 1}
+    assert "Left out: VC, Littlestone, Extended teaching (defined for 0/1 tables only)." in str(result)
+
+
+def test_identify_leaves_hd_out(cli, tmp_path):
+    result = cli("dims", "needles:3", "--goal", "identify", "--json").json
+    assert list(result["left_out"]) == ["hd", "hd_star"] and "hd" not in result["dimensions"]
+    refused = cli("dims", "needles:3", "--goal", "identify", "--certificate", tmp_path / "d.cert")
+    assert refused.code == 2 and "max and guess" in refused.err and not list(tmp_path.iterdir())
+
+
+def test_the_certificate_proves_hd_and_hd_star(cli, tmp_path):
+    hdsolve.dims(parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"), certificate=tmp_path / "d.cert", workers=1)
+    claims = cli("verify", tmp_path / "d.cert", "--json").json["claims"]
+    assert [(claim["lower"], claim["upper"]) for claim in claims] == [("2", "2"), ("5/2", "5/2")]
+
+
+def test_a_bound_from_cpsat_says_so(monkeypatch):
+    monkeypatch.setattr(specifying, "BRANCH_WORK", 0)
+    result = hdsolve.dims(hdsolve.family("needles:4"), workers=1)
+    assert not result["xtd"].certified and result["vc"].certified
+    assert "on CP-SAT's word" in str(result)
+
+
+def test_names_stay_text_in_the_terminal():
+    table = hdsolve.Table([[1, 0], [0, 1]], rows=["\x1b[2J", "b"], queries=["\x07", "y"])
+    assert all(line.isprintable() for line in str(hdsolve.dims(table, workers=1)).split("\n"))
+
+
+@pytest.fixture(scope="module")
+def hard():
+    hdsolve.dims(hdsolve.family("random:12,6"), workers=1)
+    return hdsolve.family("random:600,120")
+
+
+def test_no_time_still_gives_true_bounds():
+    cells = brute.binary_cells(5)
+    result = hdsolve.dims(cells, time_limit=0, workers=1)
+    for key in ("vc", "littlestone", "teaching", "xtd"):
+        assert result[key].lower <= getattr(brute, key)(cells) <= result[key].upper
+
+
+def test_no_part_starves_at_the_limit(hard):
+    start = time.perf_counter()
+    result = hdsolve.dims(hard, goal="guess", time_limit=2, workers=1)
+    assert time.perf_counter() - start < 30
+    assert any(dimension.status == "bounded" for dimension in result.values())
+    assert all(1 <= dimension.lower <= dimension.upper for dimension in result.values())
+
+
+def test_ctrl_c_keeps_the_bounds(hard):
+    once = threading.Lock()
+
+    def press(_):
+        if once.acquire(blocking=False):
+            signal.raise_signal(signal.SIGINT)
+
+    result = hdsolve.dims(hard, goal="guess", time_limit=None, workers=1, progress=press)
+    assert result.interrupted and "Interrupted" in str(result)
+    assert all(dimension.lower <= dimension.upper for dimension in result.values())

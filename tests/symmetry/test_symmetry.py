@@ -1,0 +1,98 @@
+"""The symmetry found is the table's whole group, and all of it passes the checker."""
+
+import itertools
+import math
+import random
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hdsolve.certificates import checker
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.symmetry import find_symmetry
+from tests.support.tables import seeded_cells, symmetric_cells
+
+
+def mastermind(pegs, colours):
+    def answer(secret, guess):
+        black = sum(a == b for a, b in zip(secret, guess, strict=True))
+        return pegs * black + sum(min(secret.count(c), guess.count(c)) for c in range(colours))
+
+    codes = list(itertools.product(range(colours), repeat=pegs))
+    return Problem(Table.from_function(answer, codes, codes), "max")
+
+
+def order_by_brute_force(problem, colours, fixed):
+    def columns(order):
+        shapes = []
+        for x, column in enumerate(problem.codes[:, order].tolist()):
+            shapes.append((x if x in fixed else -1, [code and 1 + column.index(code) for code in column]))
+        labels = problem.labels[order].tolist()
+        guesses = [order[x - problem.queries] for x in fixed if x >= problem.queries]
+        return sorted(shapes), [colours[f] for f in order], [labels.index(label) for label in labels], guesses
+
+    same = columns(list(range(problem.rows)))
+    return sum(columns(list(order)) == same for order in itertools.permutations(range(problem.rows)))
+
+
+def read_generators(problem, group):
+    table = problem.table
+    view = SimpleNamespace(
+        rows=problem.rows,
+        queries=problem.queries,
+        numbers=list(table.values),
+        texts=[],
+        labels=table.labels,
+        columns=table.codes.T.tolist(),
+    )
+    game = checker.Game(view, problem.goal)
+    pairs = zip(group.rows.tolist(), group.queries.tolist(), strict=True)
+    return [checker.read_symmetry(game, ["symmetry", *pair]) for pair in pairs]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_finds_the_whole_group(seed):
+    rng = random.Random(seed)
+    table = Table(symmetric_cells(seed, 6) if seed % 2 else seeded_cells(seed, 6))
+    goal = rng.choice(["max", "guess", "identify"])
+    if goal == "identify" and rng.random() < 0.6:
+        table = Table._from_codes(table.codes, table.values, labels=[rng.choice("ab") for _ in table.codes])
+    problem = Problem(table, goal)
+    colours = [rng.choice([0, 10**30]) if seed % 5 == 0 else 1 for _ in range(problem.rows)]
+    fixed = [rng.randrange(problem.queries + problem.rows * (goal == "guess"))] if seed % 3 == 0 else []
+    group = find_symmetry(problem, Budget(), colours=colours, fixed=fixed)
+    assert len(read_generators(problem, group)) == len(group)
+    assert group.order == len(group.elements(720)[0]) == order_by_brute_force(problem, colours, fixed)
+
+
+def test_stabilisers_are_whole_and_spelled_by_their_words():
+    problem = mastermind(3, 4)
+    group = find_symmetry(problem, Budget())
+    assert group.order == math.factorial(3) * math.factorial(4)
+    assert len(set(group.row_orbits)) == 3
+    assert group.elements(143) is None
+    known, (rows, queries) = read_generators(problem, group), group.elements(144)
+    for query in range(0, problem.queries, 5):
+        stabiliser = group.fix_query(query)
+        assert stabiliser.order == (queries[:, query] == query).sum()
+        assert stabiliser.fix_row(7).order == ((queries[:, query] == query) & (rows[:, 7] == 7)).sum()
+        for g, word in enumerate(stabiliser.product_words(range(len(group)))):
+            product = checker.read_product(known, ["product", word])
+            assert list(product.rows) == stabiliser.rows[g].tolist()
+            assert list(product.queries) == stabiliser.queries[g].tolist()
+
+
+def test_a_huge_group_with_repeated_columns_takes_few_generators():
+    needles = np.eye(40, dtype=int)
+    problem = Problem(Table(np.hstack([needles] * 3).tolist()), "guess")
+    group = find_symmetry(problem, Budget())
+    assert 0 < len(read_generators(problem, group)) < 8
+    assert set(group.query_orbits) == {0, 40, 80, 120}
+    assert set(group.fix_query(120 + 5).row_orbits) == {0, 5}
+
+
+def test_a_spent_budget_gives_the_trivial_group():
+    assert not find_symmetry(mastermind(2, 3), Budget(0))

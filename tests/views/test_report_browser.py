@@ -1,0 +1,163 @@
+"""The report and the notebook pieces in a real browser, from local files."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import hdsolve
+from hdsolve.api.report_files import MOST_EMBEDDED_BYTES
+from hdsolve.views.html.page import Download
+
+SCRIPT, MATH, IMAGE = "<script>", "$x_{$", '"><img src=x onerror=alert(1)>'
+QUIET = "gpu quic background-networking component-update sync"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
+    arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET.split())]
+    root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=arguments + ["--no-sandbox"] * root
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def table():
+    staircase = hdsolve.family("staircase-plus")
+    cells = [staircase.row(f) for f in range(4)]
+    return hdsolve.Table(
+        cells, rows=[SCRIPT, MATH, IMAGE, "f4"], queries=["</td>", "-->", "$", "&amp;", "A5"]
+    )
+
+
+@pytest.fixture(scope="module")
+def report(table, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "page.html"
+    return hdsolve.report(table, path, title=SCRIPT, horizon=200, runs=3, workers=1)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file; afterwards, require that it raised no error or dialog and asked for nothing else."""
+    page, trouble, opened = browser.new_page(), [], []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url in opened or trouble.append(request.url))
+
+    def open_file(path):
+        opened.append(path.as_uri())
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    page.close()
+    assert not trouble
+
+
+def test_both_trees_fold(visit, report):
+    trees = visit(report.output).locator("ul.tree").all()
+    assert len(trees) >= 2
+    for tree in trees:
+        below = tree.locator("li li").first
+        for visible in (True, False, True):
+            assert below.is_visible() == visible
+            tree.locator("summary").first.click()
+
+
+@pytest.fixture
+def certificates(visit, report, tmp_path):
+    """Download all that the page offers."""
+    page = visit(report.output)
+    for link in page.locator("a[download]").all():
+        with page.expect_download() as download:
+            link.click()
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+    paths = list(tmp_path.glob("*.cert.gz"))
+    assert len(paths) == 3
+    return paths
+
+
+def test_downloaded_certificates_verify(certificates, table):
+    kinds = {claim["kind"] for path in certificates for claim in hdsolve.verify(path, table=table)}
+    assert kinds >= {"hd", "allocations"}
+
+
+def test_the_downloaded_checker_runs_alone(certificates, tmp_path):
+    for certificate in certificates:
+        command = [sys.executable, "-I", tmp_path / "checker.py", certificate]
+        assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("Valid")
+
+
+def test_the_largest_embedded_file_downloads_whole(visit, tmp_path):
+    content = random.Random(0).randbytes(MOST_EMBEDDED_BYTES)
+    link = Download("large.gz", "", len(content), content).link
+    (tmp_path / "page.html").write_text(f'<!DOCTYPE html><a download="large.gz" href="{link}">Download</a>')
+    page = visit(tmp_path / "page.html")
+    with page.expect_download() as download:
+        page.click("a")
+    assert download.value.path().read_bytes() == content
+
+
+def test_names_stay_text(visit, report):
+    page = visit(report.output)
+    assert page.locator("script, img").count() == 0 and page.inner_text("h1") == SCRIPT
+    for section in ("table", "trees", "allocations"):
+        assert all(name in page.text_content(f"#{section}") for name in (SCRIPT, MATH, IMAGE))
+
+
+@pytest.mark.parametrize("name", [SCRIPT, MATH])
+def test_names_stay_text_in_plots(visit, table, tmp_path, name):
+    result = hdsolve.report(table, tmp_path / "page.html", truth=name, horizon=20, runs=1, workers=1)
+    page = visit(result.output)
+    assert page.locator("script").count() == 0
+    # A plot draws text as glyphs: one for each character, unless it takes the text for markup or mathematics.
+    counts = page.eval_on_selector_all(
+        "#regret g[id^=text]", "texts => texts.map(text => text.querySelectorAll('use').length)"
+    )
+    assert len(f"Truth {name}, 1 run") in counts
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_nothing_sticks_out_at_phone_width(visit, report, scheme):
+    page = visit(report.output)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_every_result_renders_in_a_notebook(visit, report, table, tmp_path):
+    comparison = report.comparison
+    results = [
+        table,
+        comparison,
+        comparison.hd,
+        comparison.depth,
+        comparison.greedy.tree,
+        comparison.randomized,
+    ]
+    results += [report.dimensions, report.allocations, report.allocations[1], report.regret]
+    cells = "".join(f"<article>{result._repr_html_()}</article>" for result in results)
+    (tmp_path / "notebook.html").write_text(f'<!DOCTYPE html><meta charset="utf-8">{cells}', encoding="utf-8")
+    page = visit(tmp_path / "notebook.html")
+    assert page.locator("body > article").count() == len(results) and not page.locator("script, img").count()
+    for piece in (".rung", "ul.tree", ".vector", ".plot svg"):
+        assert page.locator(piece).first.is_visible()
+    assert SCRIPT in page.inner_text("body") and MATH in page.inner_text("body")
+
+
+def test_a_report_renders_in_a_notebook(visit, report, tmp_path):
+    html = f'<!DOCTYPE html><meta charset="utf-8">{report._repr_html_()}'
+    (tmp_path / "notebook.html").write_text(html, encoding="utf-8")
+    assert visit(tmp_path / "notebook.html").frame_locator("iframe").locator("h1").inner_text() == SCRIPT
