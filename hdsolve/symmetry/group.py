@@ -1,9 +1,10 @@
 """A group of symmetries, given by a few generators."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Group:
     Only the identity fixes all the rows of `base`. `order` is a lower bound, exact unless the base is long or
     the search was cut short. A stabiliser's `words` spell its generators in those of its parent, from left to
     right: the letter 2i is the i-th generator, and 2i + 1 its inverse.
+
+    `complete` is false if `find_symmetry` ran out of time, so that another search might find a larger group.
     """
 
     rows: Array
@@ -31,11 +34,39 @@ class Group:
     base: Array
     order: int = 1
     words: tuple[tuple[int, ...], ...] = ()
+    complete: bool = True
 
     @classmethod
     def trivial(cls, problem: Problem) -> "Group":
         rows, queries = np.empty((0, problem.rows), np.int32), np.empty((0, problem.queries), np.int32)
-        return cls(rows, queries, problem.goal == "guess", np.empty(0, np.int32))
+        return cls(rows, queries, problem.rules.has_guesses, np.empty(0, np.int32))
+
+    def to_json(self) -> dict[str, Any]:
+        """The group as checkpoints keep it. Proofs cite generators by number, so their order is kept too."""
+        return {
+            "rows": self.rows.tolist(),
+            "queries": self.queries.tolist(),
+            "base": self.base.tolist(),
+            "order": self.order,
+            "complete": self.complete,
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], problem: Problem) -> "Group":
+        """The group that `to_json` gave. Kernels check no index, so all else raises ValueError."""
+        rows = _checked_permutations(data["rows"], problem.rows)
+        queries = _checked_permutations(data["queries"], problem.queries)
+        base = np.array(data["base"], np.int32)
+        if len(rows) != len(queries) or (base < 0).any() or (base >= problem.rows).any():
+            raise ValueError("the group does not fit the table")
+        return cls(
+            rows=rows,
+            queries=queries,
+            guess=problem.rules.has_guesses,
+            base=base,
+            order=int(data["order"]),
+            complete=bool(data["complete"]),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -110,6 +141,13 @@ class Group:
     @cached_property
     def _query_letters(self) -> Array:
         return _letters(self.queries)
+
+
+def _checked_permutations(images: Sequence[Sequence[int]], points: int) -> Array:
+    permutations = np.array(images, np.int32).reshape(len(images), points)
+    if (np.sort(permutations, axis=1) != np.arange(points)).any():
+        raise ValueError("a generator is not a permutation")
+    return permutations
 
 
 def _letters(action: Array) -> Array:

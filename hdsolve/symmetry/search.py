@@ -12,6 +12,7 @@ import math
 import random
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ def find_symmetry(
             search.collect(_SAMPLE)
         except _TooBluntError:
             search.collect(max(problem.rows, problem.queries))
-    return search.group
+    return replace(search.group, complete=not search.is_cut_short)
 
 
 class _Search:
@@ -79,6 +80,7 @@ class _Search:
         fixed: Iterable[int],
     ) -> None:
         self.group = Group.trivial(problem)
+        self.is_cut_short = False
         self._problem, self._budget, self._chance = problem, budget, random.Random(0)
         self._cells_left = _FREE_CELLS + _PASSES * problem.codes.size
         self._sample = self._dead_ends = 0
@@ -121,7 +123,10 @@ class _Search:
 
     def _spend(self, cells: int) -> None:
         self._cells_left -= cells + _CALL_CELLS
-        if self._cells_left < 0 or self._budget.spent():
+        if self._cells_left < 0:
+            raise _OutOfWorkError
+        if self._budget.spent():
+            self.is_cut_short = True
             raise _OutOfWorkError
 
     def _root(self) -> _Node:
