@@ -2,26 +2,26 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from hdsolve.api.dims_result import Dimension, Dimensions
+from hdsolve.api.dims_result import Dimensions
 from hdsolve.api.hd import HaystackResult, solve_hd
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.covering.anytime import Standing
+from hdsolve.dimensions.result import TITLES, Dimension
 from hdsolve.dimensions.searches import BINARY_ONLY, open_searches, take_turn
 from hdsolve.model.bounds import status_of
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import spell
+from hdsolve.model.frozen import FrozenMapping
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget, Progress
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
-from hdsolve.views.text.dimensions import TITLES
 
 _NO_HD = "defined for the goals max and guess only"
 _NOT_BINARY = "defined for 0/1 tables only"
@@ -83,8 +83,8 @@ def solve_dims(
         goal=problem.goal,
         rows=problem.rows,
         queries=problem.queries,
-        dimensions=MappingProxyType({key: found[key] for key in TITLES if key in found}),
-        left_out=MappingProxyType(left_out),
+        dimensions=FrozenMapping({key: found[key] for key in TITLES if key in found}),
+        left_out=FrozenMapping(left_out),
         seconds=budget.seconds,
         interrupted=budget.interrupted,
     )

@@ -1,72 +1,17 @@
-"""The dimensions of a table, as results."""
+"""The dimensions of a table, as users get them."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from hdsolve.model.bounds import Bound
+from hdsolve.dimensions.result import DimensionBounds
 from hdsolve.views.text.dimensions import describe
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dimension(Bound):
-    """One dimension, with the witness of its lower bound.
-
-    `witness` names rows for HD, and for HD* with their `weights`. Otherwise it names queries: a shattered set
-    (VC), a complete tree level by level with response 0 first (Littlestone), or a set that specifies
-    `responses` (teaching, XTD), a smallest one if the bounds meet. `responses` holds one entry a query; `row`
-    names the row that has them, if one does.
-    """
-
-    witness: tuple[str, ...]
-    weights: tuple[int, ...] | None = None
-    row: str | None = None
-    responses: tuple[str, ...] | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        """The fields that `--json` prints."""
-        fields = {**super().to_json(), "witness": list(self.witness)}
-        if self.weights is not None:
-            fields["weights"] = list(self.weights)
-        if self.responses is not None:
-            fields |= {"row": self.row, "responses": list(self.responses)}
-        return fields
-
-
-@dataclass(frozen=True, kw_only=True)
-class Dimensions(Mapping[str, Dimension]):
+class Dimensions(DimensionBounds):
     """The dimensions by key: `hd`, `hd_star`, `vc`, `littlestone`, `teaching` and `xtd`.
 
     One that the table or the goal does not have is missing, and `left_out` says why.
     """
-
-    goal: str
-    rows: int
-    queries: int
-    dimensions: Mapping[str, Dimension]
-    left_out: Mapping[str, str]
-    seconds: float
-    interrupted: bool = False
-
-    def __getitem__(self, key: str) -> Dimension:
-        return self.dimensions[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.dimensions)
-
-    def __len__(self) -> int:
-        return len(self.dimensions)
-
-    def to_json(self) -> dict[str, Any]:
-        """The fields that `--json` prints."""
-        return {
-            "rows": self.rows,
-            "queries": self.queries,
-            "goal": self.goal,
-            "seconds": self.seconds,
-            "dimensions": {key: dimension.to_json() for key, dimension in self.items()},
-            "left_out": dict(self.left_out),
-        }
 
     def __str__(self) -> str:
         return describe(self)

@@ -1,19 +1,11 @@
 """The dimensions in words: what each is, and what its witness shows."""
 
-from typing import Any
-
+from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
+from hdsolve.model.errors import option
 from hdsolve.views.text.folding import some
 from hdsolve.views.text.terminal import interval
 from hdsolve.views.text.trees import aligned
 
-TITLES = {
-    "hd": "HD",
-    "hd_star": "HD*",
-    "vc": "VC",
-    "littlestone": "Littlestone",
-    "teaching": "Teaching",
-    "xtd": "Extended teaching",
-}
 MEANINGS = {
     "hd": "the largest |S| / k(S) over sets S of rows",
     "hd_star": "HD with the rows weighted freely",
@@ -25,12 +17,12 @@ MEANINGS = {
 _NAMES_SHOWN = 10
 
 
-def evidence(key: str, dimension: Any) -> str:
+def evidence(key: str, dimension: Dimension) -> str:
     """What the witness of a dimension shows."""
     names = some(dimension.witness, _NAMES_SHOWN)
     if not dimension.witness:
         return ""
-    if key == "hd_star" and max(dimension.weights) > 1:
+    if dimension.weights is not None and max(dimension.weights) > 1:
         weighted = zip(dimension.witness, dimension.weights, strict=True)
         return "rows " + some(tuple(f"{name} ×{weight}" for name, weight in weighted), _NAMES_SHOWN)
     if key in ("hd", "hd_star"):
@@ -44,7 +36,7 @@ def evidence(key: str, dimension: Any) -> str:
     return f"responses that fit no row are specified by {names}"
 
 
-def omissions(result: Any) -> list[str]:
+def omissions(result: DimensionBounds) -> list[str]:
     """One sentence for each reason why dimensions are left out."""
     titles: dict[str, list[str]] = {}
     for key, reason in result.left_out.items():
@@ -52,14 +44,15 @@ def omissions(result: Any) -> list[str]:
     return [f"Left out: {', '.join(each)} ({reason})." for reason, each in titles.items()]
 
 
-def describe(result: Any) -> str:
-    lines = [
-        (TITLES[key], interval(each) + ("" if each.certified else " (on CP-SAT's word)"), evidence(key, each))
-        for key, each in result.items()
-    ]
+def describe(result: DimensionBounds) -> str:
+    lines = []
+    for key, dimension in result.items():
+        value = interval(dimension)
+        if not dimension.certified:
+            value += " (on CP-SAT's word)"
+        lines.append((TITLES[key], value, evidence(key, dimension)))
     notes = omissions(result)
-    if any(each.status != "optimal" for each in result.values()):
-        notes.insert(
-            0, "Interrupted." if result.interrupted else "Stopped early; --time-limit allows longer."
-        )
+    if any(dimension.status != "optimal" for dimension in result.values()):
+        stopped_early = f"Stopped early; {option('time_limit')} allows longer."
+        notes.insert(0, "Interrupted." if result.interrupted else stopped_early)
     return "\n".join([aligned(lines), *notes])
