@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic, models, register_model
+from numpy.typing import DTypeLike
+
+from hdsolve._jit.kernels import Array
 
 LANES = 64
+_LINE_BYTES = 64
 
 
 class _Lanes(types.Type):
@@ -98,3 +103,11 @@ bits_below = _binary(
     lambda to, a, b: to.bitcast(to.icmp_unsigned("<", a, b), ir.IntType(LANES)), types.uint64
 )
 equal, unequal, at_least = _test("=="), _test("!="), _test(">=")
+
+
+def aligned_zeros(count: int, dtype: DTypeLike) -> Array:
+    """Zeros on lines of the processor's cache that they have to themselves, so that no vector straddles two."""
+    size = count * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 2 * _LINE_BYTES, np.uint8)
+    start = -spare.ctypes.data % _LINE_BYTES
+    return spare[start : start + size].view(dtype)

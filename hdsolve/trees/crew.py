@@ -17,7 +17,7 @@ from typing import IO, Any, NamedTuple, Protocol, Self
 
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
-from hdsolve.trees.cache import Cache, export_records, import_records, new_cache
+from hdsolve.trees.cache import Cache, new_cache
 
 # A search that ends sooner never starts a helper.
 SOLO_SECONDS = 0.05
@@ -149,11 +149,11 @@ class Crew:
     def blobs(self) -> Iterator[tuple[str, bytes]]:
         """What a checkpoint needs for the search to skip the work done so far."""
         self.recall()
-        yield "records", export_records(self.cache, _SAVED_BYTES)
+        yield "records", self.cache.export_records(_SAVED_BYTES)
         yield from self.journal.blobs("lemmas")
 
     def restore(self, archive: zipfile.ZipFile) -> None:
-        import_records(self.cache, archive.read("records"))
+        self.cache.import_records(archive.read("records"))
         self.journal.restore(archive, "lemmas")
 
     def _collect(self) -> None:
@@ -175,7 +175,7 @@ class Crew:
             self._lose_helper(error)
             return
         if report.records:
-            import_records(self.cache, report.records)
+            self.cache.import_records(report.records)
         self.journal.add(report.lemmas)
         if report.result is not None:
             self.master.settle(loan.job, report.result)
@@ -228,4 +228,4 @@ def _help_from_afar(make_engine: Callable[[Cache], Engine], memory: int, job: An
     cache, deadline = new_cache(memory), time.monotonic() + seconds
     lemmas: list[bytes] = []
     result = _work(make_engine(cache), job, lemmas.append, lambda: time.monotonic() > deadline)
-    return _Report(result, export_records(cache, _REMOTE_BYTES), b"".join(lemmas))
+    return _Report(result, cache.export_records(_REMOTE_BYTES), b"".join(lemmas))

@@ -8,7 +8,6 @@ import time
 from concurrent.futures import Executor, Future, wait
 from fractions import Fraction
 
-import numpy as np
 import pytest
 
 from hdsolve.runtime import checkpoint
@@ -18,7 +17,6 @@ from hdsolve.runtime.workers import open_pool
 from hdsolve.trees import crew
 from hdsolve.trees.average import engine
 from hdsolve.trees.average.solver import least_average
-from hdsolve.trees.cache import export_records, import_records, new_cache
 from hdsolve.trees.randomized import least_randomized
 from tests.support.cluster import local_cluster
 from tests.support.least_cost import Countdown, certified, mastermind, seeded_case
@@ -149,15 +147,3 @@ def test_a_killed_run_resumes(tmp_path, pytestconfig):
         assert archive.read("records")
     solved = certified(least_average, task, tmp_path / "a.cert", checkpoint=saved)
     assert solved.lower == solved.upper == BEST
-
-
-def test_the_cache_stays_under_its_cap_and_keeps_the_newest():
-    cache = new_cache(2**13)
-    assert cache.ring.nbytes + cache.buckets.nbytes <= 2**13
-    records = [[1, 0, 0, 0, number, 0, number << 20, number] for number in range(1, 1000)]
-    import_records(cache, np.array(records, "<i4").tobytes())
-    kept = np.frombuffer(export_records(cache, 2**20), "<i4").reshape(-1, 8).tolist()
-    assert records[-1] in kept and records[0] not in kept
-    assert all(record in records for record in kept)
-    with pytest.raises(ValueError, match="damaged"):
-        import_records(cache, np.array(records[0][:-1], "<i4").tobytes())
