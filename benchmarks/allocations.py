@@ -12,7 +12,7 @@ from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals,
 from hdsolve.api.tables import family
 from hdsolve.bandits.allocation.programs import Programs
 from hdsolve.lp import Solution, solve_covering
-from hdsolve.lp.program import Array
+from hdsolve.lp.polling import Array
 
 SEEDS = range(5)
 

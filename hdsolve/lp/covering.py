@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.clock import CLOCK
-from hdsolve.lp.program import Array, Basis, Numbers, Program, Stop, Vertex
+from hdsolve.lp.polling import Array, Stop, polled, product
+from hdsolve.lp.program import Basis, Numbers, Program, Vertex
 from hdsolve.lp.tableau import Tableau
 
 # The cells times the largest basis. Below this, exact pivots finish long before the kernels would load.
@@ -47,68 +48,89 @@ def solve_covering(
         matrix: (constraints, variables), of any sign. An integer array is the fastest.
         needs: (constraints,).
         floor: (variables,); zeros by default.
-        stop: polled throughout; StoppedError is raised once it returns true.
+        stop: polled every few milliseconds; StoppedError is raised once it returns true.
         guided: whether floats guess the basis first; by default, on all but small programs.
 
     Raises:
         InfeasibleError: if no x meets the constraints.
     """
     program = Program(costs, matrix, needs, floor, stop)
-    start = None
     work = program.height * program.width * min(program.height, program.width)
-    if guided is not False and work >= (1 if guided else _GUIDED_FROM):
-        guide, _ = _kernels()
-        start = guide.guess_basis(program, stop)
-        if vertex := _strict_optimum(program, start, stop):
+    if guided is None:
+        guided = work >= _GUIDED_FROM
+    start = None
+    if guided and work > 0:
+        float_simplex, _ = _kernels()
+        start = float_simplex.guess_basis(program)
+        if vertex := _strict_optimum(program, start):
             return _solution(program, vertex, 0)
-    tableau = Tableau(program, stop)
-    return _solution(program, tableau.solve(start), tableau.pivots)
+    tableau = Tableau(program)
+    vertex = tableau.solve(start)
+    return _solution(program, vertex, tableau.pivots)
 
 
 @cache
 def _kernels() -> tuple[ModuleType, ModuleType]:
     """Importing Numba is start-up, which is no part of a solve's time."""
     with CLOCK.paused():
-        from hdsolve.lp import float_simplex as guide
-        from hdsolve.lp import modular
-    return guide, modular
+        from hdsolve.lp import float_simplex, modular
+    return float_simplex, modular
 
 
-def _strict_optimum(program: Program, basis: Basis, stop: Stop | None) -> Vertex | None:
+def _strict_optimum(program: Program, basis: Basis) -> Vertex | None:
     """The vertex of a basis, if it is feasible and every edge from it is worse."""
     _, modular = _kernels()
-    square, variables = program.block(*basis), list(basis.variables)
-    dual = modular.solve_square(square.T, program.costs[variables], stop)
+    square = program.block(*basis)
+    variables = list(basis.variables)
+    dual = modular.solve_square(square.T, program.costs[variables], program.stop)
     if dual is None:
         return None
     det, prices = dual
-    # Raising a variable that no tight constraint holds moves nothing else, so it cannot help, even for free.
-    held = program.matrix[list(basis.constraints)].any(axis=0).astype(bool)
-    held[variables] = False
-    resting = np.flatnonzero(held)
-    reduced = program.costs[resting] * det - prices @ program.block(basis.constraints, resting)
-    if (prices <= 0).any() or (reduced <= 0).any():
+    if (prices <= 0).any() or (_reduced_costs(program, basis, prices, det) <= 0).any():
         return None
-    primal = modular.solve_square(square, program.shortfalls(basis.constraints), stop)
-    if primal is None or (primal[1] < 0).any():
+    primal = modular.solve_square(square, program.shortfalls(basis.constraints), program.stop)
+    if primal is None:
         return None
-    close, slacks = program.slacks(program.point(variables, primal[1], det), det)
-    return None if (slacks < 0).any() else Vertex(basis, det, primal[1], prices, close[slacks == 0])
+    _, rises = primal
+    if (rises < 0).any():
+        return None
+    close, slacks = program.slacks(program.point(variables, rises, det), det)
+    if (slacks < 0).any():
+        return None
+    return Vertex(basis=basis, det=det, rises=rises, prices=prices, tight=close[slacks == 0])
+
+
+def _reduced_costs(program: Program, basis: Basis, prices: Array, det: int) -> Array:
+    """Those of the nonbasic variables that some tight constraint holds, times `det`.
+
+    Raising any other variable moves nothing else, so it cannot help, even for free.
+    """
+    is_held = program.matrix[list(basis.constraints)].any(axis=0).astype(bool)
+    is_held[list(basis.variables)] = False
+    held = np.flatnonzero(is_held)
+    paid = product(program.block(basis.constraints, held).T, prices, program.work(det), program.stop)
+    reduced: Array = program.times(program.costs[held], det) - paid
+    return reduced
 
 
 def _solution(program: Program, vertex: Vertex, pivots: int) -> Solution:
     """A vertex in the caller's units."""
-    point = program.point(vertex.basis.variables, vertex.rises, vertex.det)
-    unit, duals = program.unit * vertex.det, [_ZERO] * program.height
-    for constraint, price in zip(vertex.basis.constraints, vertex.prices, strict=True):
+    basis = vertex.basis
+    work = program.work(vertex.det)
+    point = program.point(basis.variables, vertex.rises, vertex.det)
+    unit = program.unit * vertex.det
+    primal = [Fraction(entry, unit) if entry else _ZERO for entry in polled(point, program.stop, work)]
+    duals = [_ZERO] * program.height
+    for constraint, price in polled(zip(basis.constraints, vertex.prices, strict=True), program.stop, work):
         duals[constraint] = Fraction(price, vertex.det * program.cost_unit)
         if program.factors is not None:
             duals[constraint] *= program.factors[constraint]
+    (cost,) = product(program.costs[None], point, work, program.stop)
     return Solution(
-        Fraction(int(program.costs @ point), unit * program.cost_unit),
-        tuple(Fraction(entry, unit) if entry else _ZERO for entry in point),
-        tuple(duals),
-        Basis(tuple(sorted(vertex.basis.constraints)), tuple(sorted(vertex.basis.variables))),
-        pivots,
-        tuple(vertex.tight.tolist()),
+        value=Fraction(int(cost), unit * program.cost_unit),
+        primal=tuple(primal),
+        duals=tuple(duals),
+        basis=Basis(tuple(sorted(basis.constraints)), tuple(sorted(basis.variables))),
+        pivots=pivots,
+        tight=tuple(vertex.tight.tolist()),
     )

@@ -58,7 +58,7 @@ def test_any_guess_at_the_basis_is_corrected():
         costs, size = [rng.randint(0, 2) for _ in range(6)], rng.randint(0, 6)
         program = Program(costs, matrix, [1] * 8, None, None)
         guess = Basis(tuple(rng.sample(range(8), size)), tuple(rng.sample(range(6), size)))
-        basis, det, rises, *_ = Tableau(program, None).solve(guess)
+        basis, det, rises, *_ = Tableau(program).solve(guess)
         point = tuple(Fraction(entry, det) for entry in program.point(basis.variables, rises, det))
         assert point == solve_covering(costs, matrix, [1] * 8, guided=False).primal
 

@@ -14,7 +14,8 @@ import numpy as np
 from hdsolve.bandits.allocation.rivals import Rivals
 from hdsolve.bandits.allocation.sympy_engine import require_small, solve_with_sympy
 from hdsolve.lp import Basis, solve_covering
-from hdsolve.lp.program import Array, Stop, over_one_denominator, poll
+from hdsolve.lp.polling import Array, Stop, poll
+from hdsolve.lp.program import over_one_denominator
 from hdsolve.model.errors import InputError, require_choice
 from hdsolve.model.exact import to_number
 from hdsolve.model.table import Table

@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from hdsolve.lp.program import Array
+from hdsolve.lp.polling import Array
 from hdsolve.model.errors import InputError
 from hdsolve.model.table import Table
 

@@ -10,7 +10,8 @@ from fractions import Fraction
 from functools import cached_property
 
 from hdsolve.bandits.allocation.programs import Optimum, Programs, Vector
-from hdsolve.lp.program import Array, over_one_denominator
+from hdsolve.lp.polling import Array
+from hdsolve.lp.program import over_one_denominator
 
 PROGRAMS = ("gamma", "phi", "psi")
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from hdsolve.lp import Basis, Solution
-from hdsolve.lp.program import Array, Numbers, Stop, poll
+from hdsolve.lp.polling import Array, Stop, poll
+from hdsolve.lp.program import Numbers
 from hdsolve.model.errors import InputError
 from hdsolve.model.table import Table
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hdsolve.bandits.allocation.summary import RowSummary, Summary
-from hdsolve.lp.program import Array
+from hdsolve.lp.polling import Array
 from hdsolve.views.plots.figures import label, new_figure
 from hdsolve.views.text.terminal import decimal
 

@@ -110,7 +110,7 @@ class Countdown(Budget):
 def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
     table, seen = hdsolve.family("staircase-plus"), set()
     whole = hdsolve.allocations(table)
-    for polls in range(40):
+    for polls in range(400):
         with certificate_file(tmp_path / "a.cert", table) as proof:
             result = solve_allocations(table, Run(Countdown(polls), proof=proof))
         seen.add(len(checker.check(tmp_path / "a.cert")[1][0]["optima"]))
