@@ -1,11 +1,15 @@
 """What programs may rely on. Entries may be added to the fixture; none may go or change."""
 
 import dataclasses
+import hashlib
 import inspect
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 import hdsolve
 from hdsolve.cli.main import COMMANDS, build_parser
@@ -50,16 +54,38 @@ def json_fields(prefix, value):
         yield from json_fields(f"{prefix}.{key}", value[key])
 
 
-def test_the_public_surface_is_the_pinned_one(cli):
-    surface = {*python_surface(), *flags()}
+def pinned(name):
+    return json.loads((FIXTURES / name).read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def surface(cli):
+    found = {*python_surface(), *flags()}
     for command, arguments in EXAMPLES.items():
-        surface |= set(json_fields(f"{command} --json ", cli(command, *arguments, "--json").json))
-    assert sorted(surface) == json.loads((FIXTURES / "public.json").read_text(encoding="utf-8"))
+        found |= set(json_fields(f"{command} --json ", cli(command, *arguments, "--json").json))
+    return found
+
+
+def test_all_that_was_released_still_works_and_all_that_is_public_is_pinned(surface):
+    assert sorted(set(pinned("public-0.1.0.json")) - surface) == []
+    assert sorted(surface) == pinned("public.json")
+
+
+def test_the_released_list_is_as_it_was():
+    """Else an entry could leave the product and both fixtures together."""
+    entries = "\n".join(pinned("public-0.1.0.json"))
+    assert hashlib.sha256(entries.encode()).hexdigest()[:16] == "e7b286d69a5e3e90"
+
+
+def test_the_version(cli):
+    assert re.fullmatch(r"\d+\.\d+\.\d+", hdsolve.__version__)
+    assert cli("--version") == (0, f"hdsolve {hdsolve.__version__}\n", "")
 
 
 def test_help_and_verify_import_no_slow_library():
     code = (
         "import sys; from hdsolve.cli.main import main\n"
+        "from hdsolve.cli.main import COMMANDS, build_parser; build_parser(COMMANDS)\n"
         f"main(['verify', {str(EXAMPLES['verify'][0])!r}])\n"
         "sys.exit(bool({'numpy', 'numba', 'sympy', 'ortools', 'matplotlib'} & set(sys.modules)))"
     )
@@ -67,5 +93,5 @@ def test_help_and_verify_import_no_slow_library():
 
 
 def test_type_checkers_see_every_public_name():
-    source = Path(hdsolve.__file__).read_text(encoding="utf-8")
+    source = Path(hdsolve.__file__).with_suffix(".pyi").read_text(encoding="utf-8")
     assert [name for name in hdsolve.__all__ if f"{name} as {name}" not in source] == []

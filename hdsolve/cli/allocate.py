@@ -1,8 +1,10 @@
 """hdsolve allocate"""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve allocate staircase-plus --row f2 --certificate allocations.cert"
@@ -27,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=options.OutputPath, metavar="FILE", help="draw the allocations (.png, .svg or .pdf)"
     )
-    options.add_time_limit(parser)
-    options.add_workers(parser)
-    options.add_certificate(parser)
+    add_run_options(parser, "time_limit", "workers", "certificate")
     options.add_output(parser)
 
 
@@ -37,17 +37,14 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.allocate import allocations
 
     table = load_table(args)
-    with console.progress_line(args) as progress:
-        result = allocations(
-            table,
-            args.sigma2,
-            row=args.row,
-            psi=args.psi,
-            engine=args.engine,
-            time_limit=args.time_limit,
-            workers=args.workers,
-            certificate=args.certificate,
-            plot=args.plot,
-            progress=progress,
-        )
-    return console.show(args, result)
+    solve = partial(
+        allocations,
+        table,
+        args.sigma2,
+        row=args.row,
+        psi=args.psi,
+        engine=args.engine,
+        plot=args.plot,
+        **run_keywords(args),
+    )
+    return console.answer(args, solve)

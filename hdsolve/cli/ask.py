@@ -8,6 +8,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.run_options import add_run_options
+from hdsolve.cli.streams import writing_output
 from hdsolve.cli.table_options import add_table, load_table
 from hdsolve.model.errors import InputError
 from hdsolve.views.text.terminal import printable
@@ -29,8 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "follow a tree saved by `hdsolve tree -o FILE.json`; it brings its own goal"
     parser.add_argument("--tree", type=options.InputPath, metavar="FILE", help=text)
     tree_options.add_strategy(parser, "greedy, unless an objective, a prior or a depth cap is given")
-    options.add_time_limit(parser)
-    options.add_workers(parser)
+    add_run_options(parser, "time_limit", "workers")
     options.add_output(parser, json=False)
 
 
@@ -39,24 +40,36 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             "ask reads its answers from standard input, so give the table and the prior as files"
         )
+    if sys.stdin is None:
+        raise InputError("standard input is closed, and ask reads its answers from it")
     walk = _start(args)
     if sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives input() line editing.
     if not args.quiet and not walk.done:
-        print(
-            _HELP + (f" To answer, {hint}." if (hint := walk._hint()) and not walk.eps else ""),
-            file=sys.stderr,
-        )
+        print(_introduction(walk), file=sys.stderr)
+    with writing_output():
+        _converse(walk)
+    return console.ANSWERED
+
+
+def _introduction(walk: "Walk") -> str:
+    hint = walk._hint()
+    if hint and not walk.eps:
+        return f"{_HELP} To answer, {hint}."
+    return _HELP
+
+
+def _converse(walk: "Walk") -> None:
+    """Ask until the walk is done or the user quits."""
     while not walk.done:
         typed = _read(walk)
         if typed is None:
             raise InputError(f"the input ended before an answer to {walk.query!r}; {_still_fit(walk)}")
         if not _obey(walk, typed):
             print(f"Stopped; {_still_fit(walk)}.")
-            return console.ANSWERED
+            return
     print(walk)
-    return console.ANSWERED
 
 
 def _start(args: argparse.Namespace) -> "Walk":
@@ -74,7 +87,8 @@ def _start(args: argparse.Namespace) -> "Walk":
         tree_options.refuse(args, "greedy", *_SEARCH_OPTIONS)
         return ask(load_table(args), goal=args.goal, first=args.first, eps=args.eps)
     table = load_table(args)
-    result = tree_options.solve(args, table)
+    with console.progress_line(args) as progress:
+        result = tree_options.solve(args, table, progress)
     if result.interrupted:
         raise KeyboardInterrupt
     if not args.quiet:

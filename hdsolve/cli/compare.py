@@ -1,8 +1,10 @@
 """hdsolve compare"""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve compare mastermind:3,4 --plot depths.png"
@@ -14,10 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tree_options.add_prior(parser)
     text = "draw the rows by number of queries, for greedy and the optimal trees (.png, .svg or .pdf)"
     parser.add_argument("--plot", type=options.OutputPath, metavar="FILE", help=text)
-    options.add_time_limit(parser, 60)
     tree_options.add_memory(parser)
-    options.add_workers(parser, cluster=True)
-    options.add_certificate(parser)
+    add_run_options(parser, "time_limit", "workers", "scheduler", "certificate", time_limit=60)
     options.add_output(parser)
 
 
@@ -25,17 +25,14 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.compare import compare
 
     table = load_table(args)
-    names = (
-        "goal",
-        "prior",
-        "prior_column",
-        "memory",
-        "plot",
-        "time_limit",
-        "workers",
-        "scheduler",
-        "certificate",
+    solve = partial(
+        compare,
+        table,
+        goal=args.goal,
+        prior=args.prior,
+        prior_column=args.prior_column,
+        memory=args.memory,
+        plot=args.plot,
+        **run_keywords(args),
     )
-    with console.progress_line(args) as progress:
-        result = compare(table, progress=progress, **{name: getattr(args, name) for name in names})
-    return console.show(args, result)
+    return console.answer(args, solve)

@@ -1,14 +1,15 @@
 """What commands print: results to standard output; notes, progress and errors to standard error."""
 
 import argparse
-import io
 import json
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+from hdsolve.cli.streams import writing_output
+from hdsolve.model.errors import OutputError
 from hdsolve.views.text.terminal import printable
 
 ANSWERED = 0
@@ -18,11 +19,14 @@ OUR_FAULT = 70
 INTERRUPTED = 130
 
 
-class Result(Protocol):
+class Printable(Protocol):
     def to_json(self) -> dict[str, Any]: ...
 
 
-class _Notes(logging.Handler):
+Result = TypeVar("Result", bound=Printable)
+
+
+class _NotePrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         print(prefix + printable(record.getMessage()), file=sys.stderr)
@@ -31,9 +35,8 @@ class _Notes(logging.Handler):
 @contextmanager
 def notes(quiet: bool) -> Iterator[None]:
     """Show what the library logs. `--quiet` keeps only the warnings."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    logger, handler = logging.getLogger("hdsolve"), _Notes()
+    logger = logging.getLogger("hdsolve")
+    handler = _NotePrinter()
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
     logger.addHandler(handler)
     try:
@@ -52,14 +55,39 @@ def progress_line(args: argparse.Namespace) -> Iterator[Callable[[str], None] | 
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status("Solving") as status:
+    terminal = Console(stderr=True)
+    spinner = "dots" if terminal.encoding.startswith("utf") else "line"
+    with terminal.status("Solving", spinner=spinner) as status:
         yield lambda line: status.update(Text(printable(line)))
 
 
-def show(args: argparse.Namespace, result: Result) -> int:
-    """Print a result as text or as JSON, and return the exit code that goes with it."""
-    print(json.dumps(result.to_json()) if args.json else result)
-    return INTERRUPTED if getattr(result, "interrupted", False) else ANSWERED
+def answer(
+    args: argparse.Namespace, solve: Callable[..., Result], as_text: Callable[[Result], str] = str
+) -> int:
+    """Print the result of `solve(progress=...)`, then each file that it could not write. Returns the exit code."""
+    failures: tuple[str, ...] = ()
+    try:
+        with progress_line(args) as progress:
+            result = solve(progress=progress)
+    except OutputError as error:
+        result = error.result
+        failures = error.failures
+    try:
+        say(json.dumps(result.to_json()) if args.json else as_text(result))
+    finally:
+        for failure in failures:
+            complain(failure)
+    if failures:
+        return BAD_INPUT
+    if getattr(result, "interrupted", False):
+        return INTERRUPTED
+    return ANSWERED
+
+
+def say(text: str) -> None:
+    """Print to standard output. A reader that has left changes nothing."""
+    with writing_output():
+        print(text)
 
 
 def complain(problem: object) -> None:

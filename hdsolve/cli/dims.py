@@ -1,8 +1,10 @@
 """`hdsolve dims`: the haystack dimension beside the other dimensions."""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve dims intervals:8"
@@ -11,9 +13,7 @@ EXAMPLE = "hdsolve dims intervals:8"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table(parser)
     options.add_goal(parser)
-    options.add_time_limit(parser, 60)
-    options.add_workers(parser)
-    options.add_certificate(parser)
+    add_run_options(parser, "time_limit", "workers", "certificate", time_limit=60)
     options.add_output(parser)
 
 
@@ -21,13 +21,5 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.dims import dims
 
     table = load_table(args)
-    with console.progress_line(args) as progress:
-        result = dims(
-            table,
-            goal=args.goal,
-            time_limit=args.time_limit,
-            workers=args.workers,
-            certificate=args.certificate,
-            progress=progress,
-        )
-    return console.show(args, result)
+    solve = partial(dims, table, goal=args.goal, **run_keywords(args))
+    return console.answer(args, solve)

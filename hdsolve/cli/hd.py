@@ -1,8 +1,10 @@
 """hdsolve hd"""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import RUN_FLAGS, add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve hd instances/faults.csv --goal guess --certificate faults.cert"
@@ -19,10 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--fractional", action="store_true", help="HD*, in which rows are weighted freely")
     options.add_sides(parser)
-    options.add_time_limit(parser)
-    options.add_certificate(parser)
-    options.add_checkpoint(parser)
-    options.add_workers(parser, cluster=True)
+    add_run_options(parser, *RUN_FLAGS)
     options.add_output(parser)
 
 
@@ -30,19 +29,14 @@ def run(args: argparse.Namespace) -> int:
     table = load_table(args)
     from hdsolve.api.hd import haystack_dimension
 
-    names = (
-        "engine",
-        "fractional",
-        "eps",
-        "side",
-        "time_limit",
-        "workers",
-        "scheduler",
-        "certificate",
-        "checkpoint",
+    solve = partial(
+        haystack_dimension,
+        table,
+        args.goal,
+        engine=args.engine,
+        fractional=args.fractional,
+        eps=args.eps,
+        side=args.side,
+        **run_keywords(args),
     )
-    with console.progress_line(args) as progress:
-        result = haystack_dimension(
-            table, args.goal, progress=progress, **{name: getattr(args, name) for name in names}
-        )
-    return console.show(args, result)
+    return console.answer(args, solve)

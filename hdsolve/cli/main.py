@@ -3,13 +3,17 @@
 import argparse
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
-from hdsolve.cli import console
+from hdsolve import __version__
+from hdsolve._jit.compiling import is_compiling
+from hdsolve.cli import console, streams
 from hdsolve.cli.options import refuse_overwrites
-from hdsolve.model.errors import InputError, options_as_flags
+from hdsolve.model.errors import InputError, OutputError, options_as_flags
 
 # Each module has EXAMPLE, add_arguments(parser) and run(args), and imports its solver inside run.
 COMMANDS = {
@@ -35,6 +39,7 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
         epilog="example:\n  hdsolve hd mastermind:3,4 --certificate hd.cert",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="version", version=f"hdsolve {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, job in COMMANDS.items():
         command = commands.add_parser(
@@ -49,25 +54,20 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    args = build_parser(arguments[:1]).parse_args(arguments)
+    """Run a command, and return its exit code."""
     try:
-        with options_as_flags(), console.notes(quiet=args.quiet):
-            refuse_overwrites(args)
-            code: int = args.run(args)
-        sys.stdout.flush()
-    except InputError as error:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except OutputError as error:
+        for failure in error.failures:
+            console.complain(failure)
+        return console.BAD_INPUT
+    except (InputError, streams.StandardOutputError) as error:
         console.complain(error)
         return console.BAD_INPUT
     except KeyboardInterrupt:
         return console.INTERRUPTED
-    except BrokenPipeError:
-        _drop_output()
-        return console.ANSWERED
     except OSError as error:
         console.complain(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
-        if error.filename is None:
-            _drop_output()
         return console.BAD_INPUT
     except MemoryError:
         console.complain("there is not enough memory for this table; try a smaller one")
@@ -77,19 +77,41 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         console.complain(f"a fault of ours: {error!r}. HDSOLVE_TRACEBACK=1 shows where; please report it")
         return console.OUR_FAULT
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = build_parser(arguments[:1])
+    try:
+        args = parser.parse_args(arguments)
+    except SystemExit:
+        with streams.writing_output():
+            sys.stdout.flush()  # The help or the version.
+        raise
+    with options_as_flags(), console.notes(quiet=args.quiet):
+        refuse_overwrites(args)
+        code: int = args.run(args)
     return code
 
 
 def launch() -> int:
-    """`main` as a process of its own, which skips the long garbage collections over its libraries' objects."""
+    """`main` as a process of its own, which owns its streams, its signals and its garbage collector."""
+    streams.prepare()
+    # SIGTERM then unwinds as Ctrl-C does, which deletes drafts. During a solve, `Budget` takes over both.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Collecting over the libraries' objects takes long and frees little, during the run and at its end.
     gc.set_threshold(100_000)
     try:
-        return main()
+        code = main()
     finally:
         gc.freeze()
+    if is_compiling():
+        _exit_at_once(code)
+    return code
 
 
-def _drop_output() -> None:
-    """Python flushes standard output once more as it exits, which would fail again."""
-    if sys.stdout is sys.__stdout__ and sys.stdout is not None:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _exit_at_once(code: int) -> None:
+    """Python would wait for the compiling thread, which can stay inside LLVM for many seconds."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)

@@ -7,6 +7,7 @@ import sys
 
 from hdsolve.cli import console
 from hdsolve.cli.options import InputPath, OutputPath, add_output
+from hdsolve.cli.streams import writing_output
 from hdsolve.cli.table_options import add_max_cells
 from hdsolve.model.errors import InputError
 from hdsolve.runtime.files import atomic_write
@@ -35,9 +36,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.output in (None, "-"):
         if args.json:
             raise InputError("--json and the table cannot share standard output; add -o FILE")
-        write_delimited(
-            family(args.family, max_cells=args.max_cells, encoding=args.encoding), sys.stdout.buffer
-        )
+        table = family(args.family, max_cells=args.max_cells, encoding=args.encoding)
+        with writing_output():
+            write_delimited(table, sys.stdout.buffer)
     else:
         write = writer_for(args.output)
         with atomic_write(args.output) as stream:
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
             write(table, stream)
         logging.getLogger("hdsolve").info("Wrote %s to %s.", table._size(), args.output)
         if args.json:
-            print(json.dumps({"rows": table.shape[0], "queries": table.shape[1], "file": args.output}))
+            console.say(json.dumps({"rows": table.shape[0], "queries": table.shape[1], "file": args.output}))
     return console.ANSWERED
 
 
@@ -55,9 +56,11 @@ def _list_families(as_json: bool) -> None:
     families = sorted(FAMILIES.values(), key=lambda each: each.name)
     if as_json:
         keys = ("name", "usage", "example", "summary", "aliases")
-        print(json.dumps({"families": [{key: getattr(each, key) for key in keys} for each in families]}))
+        console.say(
+            json.dumps({"families": [{key: getattr(each, key) for key in keys} for each in families]})
+        )
         return
     for each in families:
         also = f" (also {', '.join(each.aliases)})" if each.aliases else ""
-        print(f"{each.usage}{also}\n    {each.summary}")
-    print(f"\nA family stands wherever a table does. To write one:\n    {EXAMPLE}")
+        console.say(f"{each.usage}{also}\n    {each.summary}")
+    console.say(f"\nA family stands wherever a table does. To write one:\n    {EXAMPLE}")

@@ -18,11 +18,13 @@ class OutputPath(str):
 def refuse_overwrites(args: argparse.Namespace) -> None:
     """No output may be an input, a word list of a family, or another output."""
     inputs = [value for value in vars(args).values() if isinstance(value, InputPath)]
-    taken = [
-        *inputs,
-        *(part for value in inputs if ":" in value for part in value.split(":", 1)[1].split(",")),
-    ]
-    for output in (value for value in vars(args).values() if isinstance(value, OutputPath)):
+    outputs = [value for value in vars(args).values() if isinstance(value, OutputPath)]
+    taken: list[str] = [*inputs]
+    for source in inputs:
+        _, colon, parameters = source.partition(":")
+        if colon:
+            taken += parameters.split(",")
+    for output in outputs:
         if any(_same_file(output, other) for other in taken):
             raise InputError(
                 f"{output} is already an input or an output of this command; choose another name"
@@ -51,27 +53,6 @@ def add_goal(parser: argparse.ArgumentParser) -> None:
         default="max",
         help="the search ends when a maximum is queried (default), the row is named, or one row or label is left",
     )
-
-
-def add_time_limit(parser: argparse.ArgumentParser, default: float | None = None) -> None:
-    text = f"stop with the bounds reached (default: {default or 'no limit'})"
-    parser.add_argument("--time-limit", type=float, default=default, metavar="SECONDS", help=text)
-
-
-def add_certificate(parser: argparse.ArgumentParser) -> None:
-    text = "write a proof for `hdsolve verify`, gzipped if the name ends in .gz"
-    parser.add_argument("--certificate", type=OutputPath, metavar="FILE", help=text)
-
-
-def add_workers(parser: argparse.ArgumentParser, *, cluster: bool = False) -> None:
-    parser.add_argument("--workers", type=int, metavar="N", help="how many cores to use (default: all)")
-    if cluster:
-        parser.add_argument("--scheduler", metavar="ADDRESS", help="spread the work over this Dask cluster")
-
-
-def add_checkpoint(parser: argparse.ArgumentParser) -> None:
-    text = "save progress here, and resume from it if it exists"
-    parser.add_argument("--checkpoint", type=OutputPath, metavar="FILE", help=text)
 
 
 def add_sides(parser: argparse.ArgumentParser) -> None:

@@ -1,17 +1,14 @@
 """`hdsolve report`: everything about a class on one HTML page."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve report staircase-plus -o staircase.html"
-
-_KEYWORDS = (
-    *("goal", "prior", "prior_column", "memory"),
-    *("sigma2", "truth", "horizon", "runs", "seed", "time_limit", "workers"),
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--runs", type=float, default=100, metavar="N", help="simulated runs (default: 100)")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="fixes the simulation (default: 0)")
-    options.add_time_limit(parser, 60)
-    options.add_workers(parser)
+    add_run_options(parser, "time_limit", "workers", time_limit=60)
     options.add_output(parser)
 
 
@@ -38,11 +34,23 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.report import report
 
     table = load_table(args)
-    title = args.title or _name(args.table)
-    keywords = {key: getattr(args, key) for key in _KEYWORDS}
-    with console.progress_line(args) as progress:
-        result = report(table, args.output, title=title, progress=progress, **keywords)
-    return console.show(args, result)
+    solve = partial(
+        report,
+        table,
+        args.output,
+        title=args.title or _name(args.table),
+        goal=args.goal,
+        prior=args.prior,
+        prior_column=args.prior_column,
+        memory=args.memory,
+        sigma2=args.sigma2,
+        truth=args.truth,
+        horizon=args.horizon,
+        runs=args.runs,
+        seed=args.seed,
+        **run_keywords(args),
+    )
+    return console.answer(args, solve)
 
 
 def _name(source: str) -> str | None:
@@ -52,8 +60,5 @@ def _name(source: str) -> str | None:
     if Path(source).exists():
         return Path(source).name
     family, colon, parameters = source.partition(":")
-    return (
-        family
-        + colon
-        + ",".join(Path(p).name if p and Path(p).is_file() else p for p in parameters.split(","))
-    )
+    parts = [Path(part).name if Path(part).is_file() else part for part in parameters.split(",")]
+    return family + colon + ",".join(parts)

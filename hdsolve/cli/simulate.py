@@ -1,8 +1,10 @@
 """`hdsolve simulate`: the regret of bandit policies."""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve simulate staircase-plus --truth f2 --policy crop --policy thompson --plot regret.png"
@@ -43,8 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=options.OutputPath, metavar="FILE", help="write the curves (.csv or .json)"
     )
-    options.add_time_limit(parser)
-    options.add_workers(parser, cluster=True)
+    add_run_options(parser, "time_limit", "workers", "scheduler")
     options.add_output(parser)
 
 
@@ -52,21 +53,18 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.simulate import simulate
 
     table = load_table(args)
-    with console.progress_line(args) as progress:
-        result = simulate(
-            table,
-            args.policy,
-            truth=args.truth,
-            noise=args.noise,
-            sigma2=args.sigma2,
-            horizon=args.horizon,
-            runs=args.runs,
-            seed=args.seed,
-            time_limit=args.time_limit,
-            workers=args.workers,
-            scheduler=args.scheduler,
-            plot=args.plot,
-            output=args.output,
-            progress=progress,
-        )
-    return console.show(args, result)
+    solve = partial(
+        simulate,
+        table,
+        args.policy,
+        truth=args.truth,
+        noise=args.noise,
+        sigma2=args.sigma2,
+        horizon=args.horizon,
+        runs=args.runs,
+        seed=args.seed,
+        plot=args.plot,
+        output=args.output,
+        **run_keywords(args),
+    )
+    return console.answer(args, solve)

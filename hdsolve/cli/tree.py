@@ -1,8 +1,10 @@
 """hdsolve tree"""
 
 import argparse
+from functools import partial
 
 from hdsolve.cli import console, options, tree_options
+from hdsolve.cli.run_options import RUN_FLAGS, add_run_options
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve tree instances/faults.csv --goal guess --objective average -o faults.svg"
@@ -18,19 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=options.OutputPath, metavar="FILE", help=text)
     text = "show N levels of the tree (default: as many as stay readable)"
     parser.add_argument("--unfold", type=int, metavar="N", help=text)
-    options.add_time_limit(parser)
-    options.add_workers(parser, cluster=True)
-    options.add_checkpoint(parser)
-    options.add_certificate(parser)
+    add_run_options(parser, *RUN_FLAGS)
     options.add_output(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     table = load_table(args)
-    result = tree_options.solve(
-        args, table, output=args.output, unfold=args.unfold, certificate=args.certificate
-    )
-    if args.json or args.unfold is None:
-        return console.show(args, result)
-    print(result._text(args.unfold))
-    return console.INTERRUPTED if result.interrupted else console.ANSWERED
+    solve = partial(tree_options.solve, args, table, output=args.output, unfold=args.unfold)
+    if args.unfold is None:
+        return console.answer(args, solve)
+    return console.answer(args, solve, lambda result: result._text(args.unfold))

@@ -4,9 +4,10 @@ import argparse
 import logging
 from typing import TYPE_CHECKING, Any
 
-from hdsolve.cli import console
 from hdsolve.cli.options import InputPath
-from hdsolve.model.errors import InputError
+from hdsolve.cli.run_options import RUN_FLAGS
+from hdsolve.model.errors import InputError, option
+from hdsolve.runtime.budget import Progress
 
 if TYPE_CHECKING:
     from hdsolve.api.tree_result import TreeResult
@@ -46,29 +47,29 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
     add_memory(parser)
 
 
-def solve(args: argparse.Namespace, table: "Table", **extra: Any) -> "TreeResult":
+def solve(args: argparse.Namespace, table: "Table", progress: Progress | None, **extra: Any) -> "TreeResult":
     """The tree that the options ask for. `extra` holds the keywords that both methods take."""
     from hdsolve.api.tree import greedy_tree, optimal_tree
 
-    shared = (
-        _given(args, "goal", "objective", "prior", "prior_column", "first", "time_limit", "workers") | extra
-    )
+    keywords = _given(args, "goal", "objective", "prior", "prior_column", "first", "memory", *RUN_FLAGS)
     if args.method == "greedy":
         refuse(args, "--method greedy", "max_depth", "seed")
         for unused in _given(args, "memory", "scheduler", "checkpoint"):
-            logging.getLogger("hdsolve").info(f"Greedy does no search, so --{unused} has no effect.")
-        return greedy_tree(table, eps=args.eps, **shared)
+            logging.getLogger("hdsolve").info("Greedy does no search, so %s has no effect.", option(unused))
+            del keywords[unused]
+        return greedy_tree(table, eps=args.eps, **keywords, **extra)
     if args.eps is not None:
         raise InputError(f"--eps {args.eps} asks for ε-greedy; add --method greedy")
-    search = _given(args, "max_depth", "seed", "memory", "scheduler", "checkpoint")
-    with console.progress_line(args) as progress:
-        return optimal_tree(table, progress=progress, **search, **shared)
+    return optimal_tree(
+        table, max_depth=args.max_depth, seed=args.seed, progress=progress, **keywords, **extra
+    )
 
 
-def refuse(args: argparse.Namespace, reason: str, *options: str) -> None:
-    for option in _given(args, *options):
-        raise InputError(f"--{option.replace('_', '-')} does not go with {reason}; leave one of them out")
+def refuse(args: argparse.Namespace, reason: str, *names: str) -> None:
+    """Refuse the first of the named options that was given."""
+    for name in _given(args, *names):
+        raise InputError(f"{option(name)} does not go with {reason}; leave one of them out")
 
 
-def _given(args: argparse.Namespace, *options: str) -> dict[str, Any]:
-    return {option: value for option in options if (value := getattr(args, option, None)) is not None}
+def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name, None) is not None}

@@ -5,6 +5,7 @@ import json
 
 from hdsolve.certificates.checker import MAX_BYTES, CertificateError, WrongProofError
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import add_run_options
 from hdsolve.cli.table_options import add_table, load_table
 from hdsolve.views.text.terminal import printable
 
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--goal", choices=("max", "guess", "identify"), help="read --table as for this goal")
     text = f"the most that a certificate may unpack to (default: {MAX_BYTES})"
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help=text)
-    options.add_workers(parser)
+    add_run_options(parser, "workers")
     options.add_output(parser)
 
 
@@ -30,17 +31,15 @@ def run(args: argparse.Namespace) -> int:
     try:
         claims = verify(args.certificate, table=table, workers=args.workers, max_bytes=args.max_bytes)
     except CertificateError as error:
-        if args.json:
-            print(json.dumps({"valid": False, "reason": str(error)}))
         console.complain(f"{args.certificate} is not valid: {error}")
+        if args.json:
+            console.say(json.dumps({"valid": False, "reason": str(error)}))
         return console.WRONG_PROOF if isinstance(error, WrongProofError) else console.BAD_INPUT
     if args.json:
-        print(json.dumps({"valid": True, "claims": claims}))
-    else:
-        print(
-            "Valid. It proves, of "
-            + ("the table that it holds:" if table is None else f"{printable(args.table)}:")
-        )
-        for claim in claims:
-            print(" ", printable(claim["statement"]))
+        console.say(json.dumps({"valid": True, "claims": claims}))
+        return console.ANSWERED
+    subject = "the table that it holds" if table is None else printable(args.table)
+    console.say(f"Valid. It proves, of {subject}:")
+    for claim in claims:
+        console.say(f"  {printable(claim['statement'])}")
     return console.ANSWERED

@@ -1,31 +1,17 @@
-"""The options that every solving command shares, and the run that they open."""
+"""The run that a solving command opens from its `RunOptions`."""
 
-from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from hdsolve.model.errors import OutputError
-from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.checkpoint import Checkpoint
-from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.options import RunOptions as RunOptions
 from hdsolve.runtime.outputs import Outputs
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.workers import Pool, Workers
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """How to run a solve. None of these changes the question, or an answer that is proved."""
-
-    time_limit: float | None = None  # Seconds after which to return the bounds reached.
-    workers: int | None = None  # How many cores to use; all by default.
-    scheduler: str | None = None  # The address of a Dask cluster to spread the work over.
-    executor: Executor | None = None  # The caller's own executor, to do the same.
-    certificate: PathLike | None = None  # Where to write a proof.
-    checkpoint: PathLike | None = None  # Where to save progress, and resume from.
-    progress: Progress | None = None  # Called now and then with a line that says where the solve stands.
 
 
 @dataclass(frozen=True)
