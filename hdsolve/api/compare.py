@@ -8,7 +8,7 @@ from typing import Any
 
 from hdsolve._jit.kernels import Array
 from hdsolve.api.comparison import Comparison
-from hdsolve.api.hd import HaystackResult, solve_hd
+from hdsolve.api.hd import HaystackResult
 from hdsolve.api.running import open_run
 from hdsolve.api.tree import make_problem
 from hdsolve.api.tree_result import TreeResult
@@ -29,6 +29,7 @@ from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
 from hdsolve.trees.compare.borrowing import better_of, borrow
 from hdsolve.trees.compare.mistakes import Mistake, first_mistake
+from hdsolve.trees.hd import solve_hd
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan
 from hdsolve.trees.task import DEFAULT_MEMORY, Solved, Task
 from hdsolve.views.plots.figures import PlotFile

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hdsolve.api.hd import haystack_problem
 from hdsolve.haystack import milp
-from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import to_number
 from hdsolve.model.table import Table
 from hdsolve.runtime.files import PathLike, atomic_write
@@ -33,22 +33,30 @@ def export(
         raise InputError(f"cannot tell the format of {output}; end its name in {', '.join(WRITERS)}")
     if (k is None) == (above is None):
         raise InputError(
-            "give either --k K, to maximise |S| with k(S) ≤ K, or --above U, to ask whether HD > U"
+            f"give either {option('k')} K, to maximise |S| with k(S) ≤ K, "
+            f"or {option('above')} U, to ask whether HD > U"
         )
-    problem, bound = haystack_problem(table, goal, eps, side), None
+    problem = haystack_problem(table, goal, eps, side)
+    bound = None
     if above is None:
-        require_count("--k", k)
-    elif (bound := to_number("--above", above)) <= 0:
-        raise InputError(f"--above is {bound}; give a number above 0")
+        require_count(option("k"), k)
     else:
-        bound = _simplest_alike(bound, problem.rows)
-    if (terms := problem.rows * len(problem.blocks.low)) > MAX_TERMS:
+        bound = _simplest_alike(_checked_bound(above), problem.rows)
+    terms = problem.rows * len(problem.blocks.low)
+    if terms > MAX_TERMS:
         raise InputError(
             f"the program has {terms:,} terms, past the limit of {MAX_TERMS:,}; export a smaller table"
         )
     lines = writer(milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound))
     with atomic_write(output) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _checked_bound(above: object) -> Fraction:
+    bound = to_number(option("above"), above)
+    if bound <= 0:
+        raise InputError(f"{option('above')} is {bound}; give a number above 0")
+    return bound
 
 
 def _simplest_alike(bound: Fraction, rows: int) -> Fraction:

@@ -1,0 +1,40 @@
+"""The haystack dimension as a result. Its first upper bound is greedy's depth, so it stands among the trees."""
+
+from hdsolve.haystack.bounds import query_bounds
+from hdsolve.haystack.result import HaystackData
+from hdsolve.haystack.solver import solve_haystack
+from hdsolve.model.bounds import status_of
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.run import Run
+from hdsolve.trees.greedy import greedy_strategy
+
+
+def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str = "search") -> HaystackData:
+    """Bounds on HD, or on HD*, within a run that may be shared with other solvers."""
+    started = run.budget.seconds
+    found = solve_haystack(problem, run, greedy_strategy, fractional=fractional, engine=engine)
+    witness = found.witness
+    rows = tuple(witness.rows.tolist())
+    weights = None
+    if fractional:
+        weights = witness.weights or (1,) * len(rows)
+    return HaystackData(
+        status=status_of(witness.value, found.upper),
+        lower=witness.value,
+        upper=found.upper,
+        certified=found.certified,
+        witness=tuple(problem.table.row_names[row] for row in rows),
+        witness_rows=rows,
+        weights=weights,
+        k=witness.k,
+        bounds=query_bounds(witness.value, found.upper, problem.rows),
+        goal=problem.goal,
+        fractional=fractional,
+        eps=problem.eps,
+        side=problem.side,
+        rows=problem.rows,
+        queries=problem.queries,
+        nodes=found.nodes,
+        seconds=run.budget.seconds - started,
+        interrupted=run.budget.interrupted,
+    )
