@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from hdsolve.certificates import checker
-from hdsolve.model.errors import InputError, require_count
+from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.workers import worker_count
 
 # A smaller file is checked before another process has started.
 _SHARED_FROM_BYTES = 2**18
+_SHARE_SCRIPT = Path(checker.__file__).with_name("share.py")
 
 
 def verify(
@@ -28,11 +29,12 @@ def verify(
 
     With `table`, the certificate must be about that table: the same rows and labels, in any order.
     """
-    require_count("--max-bytes", max_bytes)
+    require_count(option("max_bytes"), max_bytes)
     if not isinstance(certificate, str | os.PathLike):
         raise InputError(f"the certificate is {certificate!r:.60}; give a file's path")
     try:
-        path, shares = Path(certificate), worker_count(workers)
+        path = Path(certificate)
+        shares = worker_count(workers)
         if path.stat().st_size < _SHARED_FROM_BYTES:
             shares = 1
         with _other_shares(path, shares, max_bytes):
@@ -46,31 +48,38 @@ def verify(
 
 @contextmanager
 def _other_shares(path: Path, shares: int, max_bytes: int) -> Iterator[None]:
-    """Run the lone checker on every share but the first. Unlike a process pool, it needs nothing of the caller."""
+    """Check every share but the first in child processes. Unlike a process pool, they need nothing of the caller."""
     with ExitStack() as stack:
         children = []
         for share in range(1, shares):
-            command = [
-                sys.executable,
-                "-I",
-                checker.__file__,
-                str(path),
-                *map(str, (share, shares, max_bytes)),
-            ]
-            child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+            arguments = map(str, (_SHARE_SCRIPT, path, share, shares, max_bytes))
+            child = subprocess.Popen(
+                [sys.executable, "-I", *arguments],
+                stdin=subprocess.PIPE,  # If this process is killed, the pipe closes and the child ends.
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
             children.append(stack.enter_context(child))
             stack.callback(child.kill)
         yield
         for child in children:
-            reason = child.communicate()[1].removeprefix("Not valid: ").strip()
-            if child.returncode:
-                wrong = child.returncode == 1
-                raise (checker.WrongProofError if wrong else checker.MalformedError)(
-                    reason or "a checker was killed"
-                )
+            _require_share_passes(child)
 
 
-def _require_same_table(stated: checker.Table, given: Any) -> None:
+def _require_share_passes(child: "subprocess.Popen[str]") -> None:
+    # Not `communicate`, which would close the child's standard input.
+    complaint = child.stderr.read() if child.stderr else ""
+    code = child.wait()
+    reason = complaint.removeprefix("Not valid: ").strip() or "a checker was killed"
+    if code == 1:
+        raise checker.WrongProofError(reason)
+    if code != 0:
+        raise checker.MalformedError(reason)
+
+
+def _require_same_table(stated: checker.StatedTable, given: Any) -> None:
+    """The rows of both tables are distinct, so it is enough that they are as many and each stated one is given."""
     import numpy as np
 
     from hdsolve.api.tables import as_table
@@ -81,21 +90,24 @@ def _require_same_table(stated: checker.Table, given: Any) -> None:
             f"it is about another table: {stated.rows} rows by {stated.queries} queries, "
             f"not {table.shape[0]} by {table.shape[1]}"
         )
-    index: dict[object, int] = {value: code for code, value in enumerate(table.values)}
-    recoded = np.array([index.get(value, -1) for value in (*stated.numbers, *stated.texts)], np.int32)
+
+    # Spell the stated rows in the given table's codes, with −1 for a value that it lacks.
+    code_of: dict[object, int] = {value: code for code, value in enumerate(table.values)}
+    recoded = np.array([code_of.get(value, -1) for value in (*stated.numbers, *stated.texts)], np.int32)
     codes = np.empty(table.shape, np.int32)
     for query, column in enumerate(stated.columns):
-        codes[:, query] = recoded[
-            np.frombuffer(column, np.uint8) if isinstance(column, bytes) else list(column)
-        ]
-    ours = {row.astype(np.int32).tobytes(): f for f, row in enumerate(table.codes)}
-    for f, row in enumerate(codes):
-        at = ours.get(row.tobytes())
-        if at is None:
+        entries = np.frombuffer(column, np.uint8) if isinstance(column, bytes) else list(column)
+        codes[:, query] = recoded[entries]
+
+    given_rows = {cells.astype(np.int32).tobytes(): row for row, cells in enumerate(table.codes)}
+    for row, cells in enumerate(codes):
+        name = stated.row_names[row]
+        given_row = given_rows.get(cells.tobytes())
+        if given_row is None:
+            raise checker.WrongProofError(f"it is about another table: this one lacks its row {name!r}")
+        stated_label = stated.labels[row] if stated.labels else None
+        given_label = table.labels[given_row] if table.labels else None
+        if stated_label != given_label:
             raise checker.WrongProofError(
-                f"it is about another table: this one lacks its row {stated.row_names[f]!r}"
-            )
-        if (stated.labels and stated.labels[f]) != (table.labels and table.labels[at]):
-            raise checker.WrongProofError(
-                f"it is about another table: the label of its row {stated.row_names[f]!r} differs; check --label"
+                f"it is about another table: the label of its row {name!r} differs; check {option('label')}"
             )

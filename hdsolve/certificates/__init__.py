@@ -1,1 +1,4 @@
-"""Writing certificates, and the checker that reads them."""
+"""Writing certificates, and the checker that reads them.
+
+`checker.py` is generated from the modules in `source/`. The rest of hdsolve imports `checker.py` only.
+"""

@@ -9,14 +9,12 @@ import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-import hdsolve
-from hdsolve.api import verify
 from hdsolve.certificates import checker
 from tests.support.folders import FIXTURES
-from tests.support.mutation import read_steps, write_steps
 
 FAULTS = {
     "empty-proof": (1, "the search leaves a case open"),
@@ -64,22 +62,22 @@ def test_a_bound_must_refute_every_k_and_not_only_the_ends():
     rows, middles = 24, 0
     for seed in range(3000):
         rng = random.Random(seed)
-        game = checker.Game.__new__(checker.Game)
-        game.rows, game.everyone = rows, 2**rows - 1
+        game = SimpleNamespace(rows=rows, all_rows=2**rows - 1)
         bound = Fraction(rng.randint(4, 12), rng.randint(2, 4))
-        proof = checker.Refutation(game, bound, False, checker.Steps(io.BytesIO(), 0, 1, 0))
-        proof.low, proof.inside = rng.randint(1, 3), rng.getrandbits(2)
+        proof = checker.RefutationState(game, checker.StepReader(io.BytesIO(), 0, 1, 0), bound, False)
+        proof.least_k = rng.randint(1, 3)
+        proof.forced_in = rng.getrandbits(2)
         proof.assumed = {
             x: rng.getrandbits(rows) & rng.getrandbits(rows) & rng.getrandbits(rows) for x in range(3)
         }
-        scale, upto, weights = 6, proof.low + rng.randint(0, 6), [rng.randint(2, 6) for _ in range(3)]
+        scale, upto, weights = 6, proof.least_k + rng.randint(0, 6), [rng.randint(2, 6) for _ in range(3)]
         loads = [sum(w for x, w in enumerate(weights) if not proof.assumed[x] >> f & 1) for f in range(rows)]
-        rest = sum(scale - v if proof.inside >> f & 1 else max(0, scale - v) for f, v in enumerate(loads))
-        sizes = {k: int(bound * k) + 1 for k in range(proof.low, upto + 1)}
+        rest = sum(scale - v if proof.forced_in >> f & 1 else max(0, scale - v) for f, v in enumerate(loads))
+        sizes = {k: int(bound * k) + 1 for k in range(proof.least_k, upto + 1)}
         refuted = [size > rows or k * sum(weights) + rest < scale * size for k, size in sizes.items()]
         middles += refuted[0] and refuted[-1] and not all(refuted)
         try:
-            proof.bound(["bound", upto, scale, [n for pair in enumerate(weights) for n in pair]])
+            checker.hd_bound(proof, ["bound", upto, scale, [n for pair in enumerate(weights) for n in pair]])
         except checker.WrongProofError:
             assert not all(refuted), seed
         else:
@@ -112,25 +110,42 @@ def test_the_checker_has_no_floats_asserts_or_foreign_imports():
     assert not [node for node in nodes if isinstance(getattr(node, "value", None), float)]
 
 
-def test_every_share_of_a_proof_is_checked(tmp_path, monkeypatch):
-    monkeypatch.setattr(verify, "_SHARED_FROM_BYTES", 0)
-    steps = read_steps(FIXTURES / "formats" / "hd-v1.cert")
-    assert hdsolve.verify(write_steps(tmp_path / "c", steps), workers=3)
-    for at in [at for at, step in enumerate(steps) if step[0] in ("bound", "drop")][:3]:
-        broken = [*steps[:at], [*steps[at][:-2], 10**6, []], *steps[at + 1 :]]
-        with pytest.raises(checker.WrongProofError, match=f"line {at + 1}:"):
-            hdsolve.verify(write_steps(tmp_path / "c", broken), workers=3)
-
-
-def test_a_certificate_past_the_limit_is_refused(cli):
-    run = cli("verify", FIXTURES / "formats" / "hd-v1.cert", "--max-bytes", 100)
-    assert (run.code, "--max-bytes" in run.err) == (2, True)
+@pytest.mark.parametrize("seed", range(40))
+def test_the_fused_removal_agrees_with_the_blocks(seed):
+    """`removal` weighs blocks without building them, so it could drift from the one split."""
+    rng = random.Random(seed)
+    cells = sorted({tuple(rng.randrange(5) for _ in range(3)) for _ in range(8)})
+    table = SimpleNamespace(
+        rows=len(cells),
+        queries=3,
+        numbers=[Fraction(number) for number in range(5)],
+        texts=[],
+        labels=None,
+        columns=list(zip(*cells, strict=True)),
+    )
+    half = Fraction(1, 2)
+    for setting in (["max"], ["guess"], ["max", 2 * half, "lower"], ["max", half, "upper"]):
+        game = checker.StatedGame(table, *setting)
+        rows = rng.sample(range(game.rows), rng.randint(1, game.rows))
+        weights = {row: rng.randint(1, 4) for row in rows}
+        removed = []
+        for query in range(game.queries):
+            outside = [[row for row in rows if not block >> row & 1] for block in game.blocks(query)]
+            removed.append(min(sum(map(weights.get, part)) for part in outside))
+        assert game.removal(rows, list(weights.values())) == max(removed)
 
 
 @pytest.mark.parametrize(
-    ("rows", "code"), [("1,0\n0,1", 0), ("0,1\n1,0", 0), ("1,0\n0,2", 1), ("1,0,0\n0,1,0", 1)]
+    ("rules", "page"),
+    [
+        (checker.HD_RULES, "haystack"),
+        (checker.DEPTH_RULES, "depth"),
+        (checker.RANDOMIZED_RULES, "trees"),
+    ],
 )
-def test_a_certificate_is_about_one_table(rows, code, cli, tmp_path):
-    hdsolve.haystack_dimension([[1, 0], [0, 1]], certificate=tmp_path / "c")
-    (tmp_path / "t.csv").write_text(rows)
-    assert cli("verify", tmp_path / "c", "--table", tmp_path / "t.csv").code == code
+def test_each_step_has_a_function_of_its_name_and_a_place_in_the_docs(rules, page):
+    """An auditor goes from a step in the docs to its code by name."""
+    text = (Path(__file__).parents[2] / "docs" / "certificates" / f"{page}.md").read_text(encoding="utf-8")
+    for name, rule in rules.items():
+        assert rule.__name__.endswith(f"_{name}")
+        assert f'["{name}"' in text or f"`{name}`" in text

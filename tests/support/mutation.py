@@ -19,7 +19,9 @@ def write_steps(path, steps):
 
 
 def _places(node):
-    for key in range(len(node)) if isinstance(node, list) else node:
+    """Every list or object under a node, with each of its keys."""
+    keys = range(len(node)) if isinstance(node, list) else node
+    for key in keys:
         yield node, key
         if isinstance(node[key], list | dict):
             yield from _places(node[key])
@@ -32,12 +34,13 @@ def mutate(steps, rng):
     for _ in range(rng.choice([1, 1, 2, 3])):
         places = list(_places(body))
         holder, key = rng.choice(places)
-        value, kind = holder[key], rng.randrange(6)
-        if kind == 0:
+        value = holder[key]
+        change = rng.choice(["delete", "repeat", "odd value", "other", "other", "other"])
+        if change == "delete":
             del holder[key]
-        elif kind == 1 and isinstance(holder, list):
+        elif change == "repeat" and isinstance(holder, list):
             holder.insert(rng.randrange(len(holder)), copy.deepcopy(value))
-        elif kind == 2:
+        elif change == "odd value":
             holder[key] = copy.deepcopy(rng.choice(ODD_VALUES))
         elif type(value) is int:
             holder[key] = value + rng.choice([-2, -1, 1, 2])

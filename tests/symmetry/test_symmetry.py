@@ -48,7 +48,7 @@ def read_generators(problem, group):
         labels=table.labels,
         columns=table.codes.T.tolist(),
     )
-    game = checker.Game(view, problem.goal)
+    game = checker.StatedGame(view, problem.goal)
     pairs = zip(group.rows.tolist(), group.queries.tolist(), strict=True)
     return [checker.read_symmetry(game, ["symmetry", *pair]) for pair in pairs]
 

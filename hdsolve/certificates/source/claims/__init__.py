@@ -1,0 +1,1 @@
+"""One module or package for each kind of claim."""

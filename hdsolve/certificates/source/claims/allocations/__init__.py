@@ -1,0 +1,1 @@
+"""The claim `allocations`, as docs/certificates/allocations.md defines it."""

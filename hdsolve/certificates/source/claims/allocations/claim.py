@@ -1,0 +1,81 @@
+"""The claim `allocations`: optima of the programs γ, φ and ψ, and K_ψ."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.certificates.source.claims.allocations.basis import StatedOptimum, allocations_basis
+from hdsolve.certificates.source.claims.allocations.programs import ALLOCATION_PROGRAMS, StatedBandit
+from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.steps import StepReader
+from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import Fields, array, integer, integers, rational, record
+
+# The statement shows the first few values of γ that are short.
+_SHOWN_VALUES = 4
+_SHOWN_BELOW_CHARACTERS = 40
+
+
+def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """One basis proves each optimum, given the earlier optima that its program rests on."""
+    sigma2, psi_variant, k_psi, optima = record(fields, "sigma2", "psi", "k_psi", "optima")
+    bandit = StatedBandit(table, rational(sigma2), psi_variant)
+    for listed in array(optima):
+        optimum = _read_optimum(table, listed)
+        bandit.state(optimum.program, optimum.row, optimum.vector)
+        rivals, arms = steps.expect("basis", 2)
+        rivals = integers(rivals, table.rows)
+        arms = integers(arms, table.queries)
+        well_formed(
+            len(set(arms)) == len(arms) == len(rivals), "a basis needs one distinct arm for each rival"
+        )
+        if steps.next_part_is_mine():
+            allocations_basis(bandit, optimum, rivals, arms)
+    steps.expect("qed", 0)
+    if k_psi is not None:
+        allocations_k_psi(bandit, k_psi)
+    return _allocations_statement(table, fields)
+
+
+def allocations_k_psi(bandit: StatedBandit, k_psi: Any) -> None:
+    """K_ψ is the number of arms on which the ψ of some row is positive."""
+    vectors = [bandit.stated("psi", row) for row in range(len(bandit.means))]
+    used = sum(1 for pulls in zip(*vectors, strict=True) if any(pulls))
+    require(integer(k_psi) == used, f"K_psi is {used}")
+
+
+def _read_optimum(table: StatedTable, listed: Any) -> StatedOptimum:
+    program, row, value, vector = record(listed, "program", "row", "value", "vector")
+    known = type(program) is str and program in ALLOCATION_PROGRAMS
+    well_formed(known, f"{program!r:.40} is not gamma, phi or psi")
+    return StatedOptimum(
+        program=program,
+        row=integer(row, table.rows),
+        value=_long_rational(value),
+        vector=[_long_rational(entry) for entry in array(vector, table.queries)],
+    )
+
+
+def _long_rational(value: Any) -> Fraction:
+    """A rational from 0. An optimum can have more digits than `int` reads; `Decimal` is exact too."""
+    spelled = type(value) is str and re.fullmatch(r"[0-9]{1,500000}(/[1-9][0-9]{0,499999})?", value)
+    well_formed(spelled, f'{value!r:.40} is not a rational from 0, such as "5/2"')
+    return Fraction(*(int(Decimal(digits)) for digits in value.split("/")))
+
+
+def _allocations_statement(table: StatedTable, fields: Fields) -> str:
+    optima = fields["optima"]
+    counts = Counter(optimum["program"] for optimum in optima)
+    statement = (
+        f"with sigma2 = {fields['sigma2']}, the stated gamma of {counts['gamma']} rows, phi of {counts['phi']} "
+        f"and psi ({fields['psi']}) of {counts['psi']} are the lexicographically smallest optima"
+    )
+    gammas = [optimum for optimum in optima if optimum["program"] == "gamma"]
+    short = [gamma for gamma in gammas if len(gamma["value"]) < _SHOWN_BELOW_CHARACTERS]
+    for gamma in short[:_SHOWN_VALUES]:
+        statement += f"; c({table.row_names[gamma['row']]}) = {gamma['value']}"
+    if fields["k_psi"] is not None:
+        statement += f"; K_psi = {fields['k_psi']}"
+    return statement

@@ -1,0 +1,1 @@
+"""The claims `average` and `randomized`, as docs/certificates/trees.md defines them."""

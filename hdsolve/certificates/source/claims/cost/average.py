@@ -1,0 +1,32 @@
+"""The claim `average`: bounds on the least average number of queries under a prior."""
+
+from operator import mul
+from typing import Any
+
+from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState
+from hdsolve.certificates.source.claims.cost.rules import COST_RULES, cost_conclusion, cost_statement
+from hdsolve.certificates.source.errors import require
+from hdsolve.certificates.source.game import StatedGame
+from hdsolve.certificates.source.steps import StepReader, rule_for
+from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import Fields, rational, record
+
+
+def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A plan proves the upper bound, and lemmas the lower bound."""
+    goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
+    proof = CostClaimState(StatedGame(table, goal), steps, fields, prior)
+    if upper is not None:
+        (plan,) = steps.expect("plan", 1)
+        average_plan(proof, plan, upper)
+    for step in steps.until_qed():
+        rule = rule_for(step, COST_RULES, "this claim")
+        rule(proof, step)
+    cost_conclusion(proof, lower)
+    return cost_statement("the least average number of queries", fields)
+
+
+def average_plan(proof: CostClaimState, plan: Any, upper: Any) -> None:
+    """["plan", queries]: a tree whose weighted average is at most the upper bound."""
+    cost = sum(map(mul, proof.weights, proof.play(plan)))
+    require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")

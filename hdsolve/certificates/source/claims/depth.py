@@ -1,0 +1,268 @@
+"""The claim `depth`: bounds on the least worst case of any tree.
+
+docs/certificates/depth.md defines it. A query *keeps* a set of rows if it finishes none and gives all one response.
+Lemmas count the table's own queries only: under `guess` they are about identifying the row, and leave out a row
+that is guessed first.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from operator import eq
+from typing import Any, NamedTuple
+
+from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.game import FINISHED, StatedGame
+from hdsolve.certificates.source.plans import replay, starts_with
+from hdsolve.certificates.source.sets import mask_of, members
+from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
+from hdsolve.certificates.source.steps import Step, StepReader, rule_for
+from hdsolve.certificates.source.symmetries import SYMMETRY_RULES, ClaimState, StatedSymmetry, orbit_of
+from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import (
+    Fields,
+    array,
+    integer,
+    integer_or_null,
+    integers,
+    rational,
+    record,
+)
+
+_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
+# The cache of pairs of rows takes at most about this many bits. A pair takes one a query, and the overhead.
+_PAIR_CACHE_BITS = 2**31
+_PAIR_OVERHEAD_BITS = 2000
+
+
+class DepthLemma(NamedTuple):
+    """No tree finishes a set of rows with fewer than `need` queries.
+
+    The set is stored as its *closure*: all rows that answer the queries in the mask `keeping` as the row `anchor`
+    does. More rows need no fewer queries, so a lemma about a set holds for its closure.
+    """
+
+    need: int
+    anchor: int
+    keeping: int
+
+
+class DepthClaimState(ClaimState):
+    """The lemmas so far, and the table by rows."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, first: int | None) -> None:
+        super().__init__(game, steps)
+        self.guessed = None if first is None else game.guessed_row(first)
+        self.lemmas: list[DepthLemma] = []
+        queries = game.table.queries
+        self.all_queries = (1 << queries) - 1
+        self._columns = [game.responses(query) for query in range(queries)]
+        self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
+        self.responses_backwards = cache(self._responses_backwards)
+        self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
+
+    def _responses_backwards(self, row: int) -> list[int]:
+        """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
+        return [column[row] for column in reversed(self._columns)]
+
+    def _keeping_pair(self, one: int, other: int) -> int:
+        """The mask of the queries that keep two rows, or one if they are the same."""
+        responses = self.responses_backwards(one)
+        if one == other:
+            return _mask_from_digits(response != FINISHED for response in responses)
+        alike = _mask_from_digits(map(eq, responses, self.responses_backwards(other)))
+        return alike & self.keeping_pair(one, one)
+
+    def keeping(self, anchor: int, rows: list[int]) -> int:
+        """The mask of the queries that keep each of the rows together with the anchor."""
+        queries = self.all_queries
+        for row in rows:
+            queries &= self.keeping_pair(anchor, row)
+        return queries
+
+    def read_rows(self, listed: Any) -> list[int]:
+        rows = integers(listed, self.game.rows)
+        require(self.guessed not in rows, "a lemma holds the row that is guessed first")
+        return rows
+
+
+def _mask_from_digits(digits: Iterable[bool]) -> int:
+    return int(bytes(digits).translate(_BINARY_DIGITS), 2)
+
+
+def depth_capacity(game: StatedGame, rows: list[int], depth: int, shape: Shape, removed: int) -> int:
+    """The most of these rows, of distinct labels, that a tree of this depth finishes.
+
+    No query may beat the shape on them, and each must have a response that removes at most `removed`. Both then
+    hold for every subset. So one more level gives no more than the sum over the first query's blocks, and no more
+    than its largest block and the rows outside that.
+    """
+    labels = {game.labels[row] for row in rows}
+    require(len(labels) == len(rows), "a count holds two rows of one label")
+    blocks, finished = shape
+    capacity = 0 if game.goal.maxima_finish else 1  # One row is identified without a query.
+    for _ in range(depth):
+        capacity = min(finished + blocks * capacity, removed + capacity, len(rows))
+    return capacity
+
+
+def depth_count(proof: DepthClaimState, step: Step) -> None:
+    """["count", need, rows]: the rows are more than any shallower tree finishes, by the table's shape."""
+    _, need, rows = array(step, 3)
+    need = integer(need, proof.game.rows + 1)
+    rows = proof.read_rows(rows)
+    require(need > 0 and rows, "a count is empty")
+    depth = min(need - 1, len(rows))
+    capacity = depth_capacity(proof.game, rows, depth, proof.shape, removed=len(rows))
+    require(len(rows) > capacity and len(rows) >= need, "a count has too few rows")
+    anchor = rows[0]
+    proof.lemmas.append(DepthLemma(need, anchor, proof.keeping(anchor, rows)))
+
+
+def depth_cases(proof: DepthClaimState, step: Step) -> None:
+    """["cases", need, lemmas, rows, symmetries]: every first query *fails* on the rows and the lemmas' sets together.
+
+    A query fails if it leaves a block that needs `need` − 1 more. It does so if it keeps the set of a cited lemma,
+    if it is the image of such a query, or if it leaves a block of `rows` that is over capacity.
+    """
+    _, need, lemma_numbers, rows, symmetry_numbers = array(step, 5)
+    need = integer(need, proof.game.rows + 1)
+    rows = proof.read_rows(rows)
+    cited = [proof.lemmas[number] for number in integers(lemma_numbers, len(proof.lemmas))]
+    symmetries = [proof.symmetries[number] for number in integers(symmetry_numbers, len(proof.symmetries))]
+    require(need > 1 and (cited or rows), "the cases are empty")
+
+    anchor = rows[0] if rows else cited[0].anchor
+    keeping_rows = proof.keeping(anchor, rows)
+    keeping_all = keeping_rows
+    failing = 0
+    for lemma in cited:
+        require(lemma.need >= need - 1, "a case cites a lemma that is too weak")
+        keeping_all &= lemma.keeping & proof.keeping_pair(anchor, lemma.anchor)
+        failing |= lemma.keeping
+    proof.lemmas.append(DepthLemma(need, anchor, keeping_all))
+
+    if not proof.steps.next_part_is_mine():
+        return
+    if symmetries:
+        require(rows and keeping_all == keeping_rows, "a case lies outside the symmetric set")
+        failing = _failing_by_symmetry(proof, failing, set(rows), symmetries)
+    if failing != proof.all_queries:
+        _require_failing_by_capacity(proof, members(proof.all_queries ^ failing), rows, need)
+
+
+def _failing_by_symmetry(
+    proof: DepthClaimState, failing: int, rows: set[int], symmetries: list[StatedSymmetry]
+) -> int:
+    """The orbits of the failing queries, for a lemma whose set lies in the closure of `rows`.
+
+    A symmetry that keeps `rows` maps that closure to itself, and its hard blocks to hard blocks.
+    """
+    for symmetry in symmetries:
+        require(symmetry.keeps(rows), "a symmetry moves the set of a lemma")
+        if proof.guessed is not None:
+            require(symmetry.keeps({proof.guessed}), "a symmetry moves the row that is guessed first")
+    return mask_of(orbit_of(members(failing), [symmetry.queries for symmetry in symmetries]))
+
+
+def _require_failing_by_capacity(
+    proof: DepthClaimState, queries: list[int], rows: list[int], need: int
+) -> None:
+    """Each of these queries leaves a block of `rows` that is too large for `need` − 2 more queries."""
+    require(rows, "a query has no case")
+    largest_blocks = []
+    most_blocks = 0
+    most_finished = 0
+    for responses in zip(*map(proof.responses_backwards, rows), strict=True):
+        sizes = Counter(responses)
+        most_finished = max(most_finished, sizes.pop(FINISHED, 0))
+        most_blocks = max(most_blocks, len(sizes))
+        largest_blocks.append(max(sizes.values(), default=0))
+    largest_blocks.reverse()
+    removed = len(rows) - min(largest_blocks)
+    capacity = depth_capacity(proof.game, rows, need - 2, (most_blocks, most_finished), removed)
+    require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
+
+
+DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
+    "count": depth_count,
+    "cases": depth_cases,
+    **SYMMETRY_RULES,
+}
+
+
+def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
+    """["plan", queries]: a tree that starts with `first`, and is no deeper than the upper bound or the cap."""
+    depth = max(replay(game, plan))
+    require(starts_with(plan, first), "the plan starts with another query")
+    require(depth <= rational(upper), "the plan is deeper than claimed")
+    require(cap is None or depth <= cap, "the plan is deeper than claimed")
+
+
+def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
+    """The depth that every tree reaches, by the last lemma.
+
+    Under `guess` the least depth is that of identifying the row, plus one: the last query on every path is a
+    guess, and an earlier guess does not help.
+    """
+    game = proof.game
+    last = proof.lemmas[-1] if proof.lemmas else DepthLemma(need=0, anchor=0, keeping=0)
+    if proof.guessed is not None:
+        if game.rows == 1:
+            return 1
+        return last.need + 2  # The first guess, the queries for the other rows, and their guess.
+    if game.done(range(game.rows)):
+        return 0
+    need = last.need
+    if first is not None:
+        if last.keeping >> first & 1:
+            need += 1  # The first query is lost on the lemma's set.
+        need = max(need, 1)
+    if game.goal.has_guesses:
+        return need + 1
+    return max(need, 1)
+
+
+def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
+    goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
+    game = StatedGame(table, goal)
+    first = integer_or_null(first, game.queries)
+    cap = integer_or_null(cap)
+    if lower is None:
+        well_formed(upper is None and cap is not None, "only a cap can be infeasible")
+    if upper is not None:
+        (plan,) = steps.expect("plan", 1)
+        depth_plan(game, plan, first, cap, upper)
+
+    wanted = integer(cap) + 1 if lower is None else rational(lower)
+    proof = DepthClaimState(game, steps, first)
+    for step in steps.until_qed():
+        rule = rule_for(step, DEPTH_RULES, "a depth claim")
+        rule(proof, step)
+    require(depth_conclusion(proof, first) >= wanted, "the lemmas do not reach the lower bound")
+    return _depth_statement(game, fields)
+
+
+def _depth_statement(game: StatedGame, fields: Fields) -> str:
+    tree = "tree"
+    if fields["first"] is not None:
+        tree += f" that starts with {_query_name(game, fields['first'])}"
+    lower = fields["lower"]
+    upper = fields["upper"]
+    if lower is None:
+        return f"Under {game.goal.name}, no {tree} has depth {fields['max_depth']} or less"
+    if upper is None:
+        span = f"at least {lower}"
+    elif lower == upper:
+        span = lower
+    else:
+        span = f"from {lower} to {upper}"
+    return f"Under {game.goal.name}, the least depth of a {tree} is {span}"
+
+
+def _query_name(game: StatedGame, query: int) -> str:
+    guessed = game.guessed_row(query)
+    if guessed is None:
+        return game.table.query_names[query]
+    return f"the guess of {game.table.row_names[guessed]}"

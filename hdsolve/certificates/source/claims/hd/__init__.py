@@ -1,0 +1,1 @@
+"""The claim `hd`, as docs/certificates/haystack.md defines it."""

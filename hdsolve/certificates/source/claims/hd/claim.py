@@ -1,0 +1,81 @@
+"""The claim `hd`: bounds on the haystack dimension, the largest |S| / k(S) of any set of rows S."""
+
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.certificates.source.claims.hd.refutation import RefutationState
+from hdsolve.certificates.source.claims.hd.rules import HD_RULES
+from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.game import IDENTIFY, StatedGame
+from hdsolve.certificates.source.plans import replay
+from hdsolve.certificates.source.sets import distinct_rows
+from hdsolve.certificates.source.steps import Step, StepReader, rule_for
+from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import Fields, array, integers, rational, record
+
+
+def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A witness proves the lower bound. A plan or a refutation proves the upper bound."""
+    goal, eps, side, fractional, lower, upper = record(
+        fields, "goal", "eps", "side", "fractional", "lower", "upper"
+    )
+    well_formed(
+        type(fractional) is bool and goal != IDENTIFY.name,
+        "HD needs the goal max or guess, and fractional true or false",
+    )
+    game = StatedGame(table, goal, rational(eps), side)
+    lower = rational(lower)
+    upper = rational(upper)
+
+    rows, weights = steps.expect("witness", 2)
+    hd_witness(game, rows, weights, fractional, lower)
+    require(lower <= upper, "the bounds cross")
+    step = steps.next()
+    if step[0] == "plan":
+        hd_plan(game, step, upper)
+        steps.expect("qed", 0)
+    else:
+        hd_refutation(RefutationState(game, steps, upper, fractional), step)
+    return _hd_statement(fields, lower, upper)
+
+
+def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lower: Fraction) -> None:
+    """["witness", rows, weights]: one set whose ratio reaches the lower bound. Only HD* has weights above 1."""
+    rows = distinct_rows(rows, game.rows)
+    require(rows, "the witness is empty")
+    weights = integers(weights, stop=None if fractional else 2, length=len(rows))
+    require(all(weights), "a row of the witness has no weight")
+    k = game.removal(rows, weights)
+    require(0 < lower * k <= sum(weights), "the witness does not reach the lower bound")
+
+
+def hd_plan(game: StatedGame, step: Step, upper: Fraction) -> None:
+    """["plan", queries]: a tree that is no deeper than the upper bound.
+
+    Some response to each query removes at most k(S) of a set S, so every tree has a path of |S| / k(S) queries.
+    """
+    _, plan = array(step, 2)
+    require(max(replay(game, plan)) <= upper, "the plan is deeper than the upper bound")
+
+
+def hd_refutation(proof: RefutationState, step: Step) -> None:
+    """From this step on, the last step before `qed`, and no earlier one, refutes the outermost scope."""
+    while step != ["qed"]:
+        require(not proof.complete, "the search goes on after it is complete")
+        rule = rule_for(step, HD_RULES, "a search")
+        rule(proof, step)
+        step = proof.steps.next()
+    require(proof.complete, "the search leaves a case open")
+
+
+def _hd_statement(fields: Fields, lower: Fraction, upper: Fraction) -> str:
+    name = "HD"
+    setting = f"under the goal {fields['goal']}"
+    if rational(fields["eps"]):
+        name += "-" if fields["side"] == "lower" else "+"
+        setting += f", at eps = {fields['eps']}"
+    if fields["fractional"]:
+        name += "*"
+    if lower == upper:
+        return f"{name} = {lower} {setting}"
+    return f"{lower} <= {name} <= {upper} {setting}"

@@ -1,0 +1,85 @@
+"""The claim `hd`: multipliers.
+
+Each multiplier λ names an assumed block, and the *load* ℓ(f) is the sum of the λ whose block leaves row f outside.
+Every assumed block holds, so the loads of S add up to at most k·Σλ. For any scale M it follows that
+
+    M·|S| ≤ k·Σλ + Σ over S of (M − ℓ(f)) ≤ k·Σλ + forced gain + free gain,
+
+where the forced gain is Σ (M − ℓ(f)) over the rows forced in, and the free gain is Σ max(0, M − ℓ(f)) over the rows
+that are forced neither way. This is weak duality. The multipliers refute k if the right side is too small for a
+set of more than U·k rows.
+"""
+
+from typing import Any
+
+from hdsolve.certificates.source.claims.hd.refutation import RefutationState
+from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.values import integer, integers
+
+
+class StatedMultipliers:
+    """A scale M and a list [query, λ, query, λ, …] from the file, on the blocks that are assumed just now."""
+
+    def __init__(self, proof: RefutationState, scale: Any, listed: Any) -> None:
+        numbers = integers(listed)
+        well_formed(len(numbers) % 2 == 0, "multipliers come in pairs")
+        self.scale = integer(scale)
+        self.total = 0
+        self.terms: list[tuple[int, int]] = []  # The mask of a block, and its λ.
+        for query, multiplier in zip(numbers[::2], numbers[1::2], strict=True):
+            require(query in proof.assumed, "a multiplier names a query that is not assumed")
+            self.terms.append((proof.assumed[query], multiplier))
+            self.total += multiplier
+
+
+def forced_gain(proof: RefutationState, multipliers: StatedMultipliers) -> int:
+    """Σ (M − ℓ(f)) over the rows forced in."""
+    if not proof.forced_in:
+        return 0
+    gain = multipliers.scale * proof.forced_in.bit_count()
+    for block, multiplier in multipliers.terms:
+        outside = proof.forced_in & ~block
+        gain -= multiplier * outside.bit_count()
+    return gain
+
+
+def free_rows_by_gain(proof: RefutationState, multipliers: StatedMultipliers) -> dict[int, int]:
+    """For each gain M − ℓ(f), the mask of the free rows that have it. Rows that gain nothing may be left out.
+
+    All start at M, and each multiplier lowers those outside its block. Whole masks move at once, for speed.
+    """
+    free = proof.game.all_rows & ~(proof.forced_in | proof.forced_out)
+    by_gain = {multipliers.scale: free}
+    for block, multiplier in multipliers.terms:
+        before = by_gain
+        by_gain = {}
+        for gain, rows in before.items():
+            inside = rows & block
+            if inside:
+                by_gain[gain] = by_gain.get(gain, 0) | inside
+            if gain > multiplier and inside != rows:
+                lowered = gain - multiplier
+                by_gain[lowered] = by_gain.get(lowered, 0) | (rows ^ inside)
+    return by_gain
+
+
+def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) -> int | None:
+    """The largest gain, forced and free together, that refutes every k left up to `most_k`, if Σλ is `total`.
+
+    None means any gain: no such k is possible. Write U = p/q.
+
+    For HD*, a gain of at most M·U − Σλ gives |S| ≤ U. Otherwise S has at least ⌊U·k⌋ + 1 rows, so a gain below
+    M·(⌊U·k⌋ + 1) − k·Σλ refutes k. That limit is linear along steps of q, so its least value is among the first q
+    and the last q values of the range. The two ends alone would not do.
+    """
+    p = proof.upper_numerator
+    q = proof.upper_denominator
+    if proof.fractional:
+        require(scale, "the scale is 0")
+        return scale * p // q - total
+    ks = range(proof.least_k, min(most_k, proof.last_possible_k) + 1)
+    if not ks:
+        return None
+    deciding = [*ks[:q], *ks[-q:]]
+    limit = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    return limit - 1

@@ -1,0 +1,156 @@
+"""The rules of the game: which rows a query finishes, how it splits the others, and when a set is done."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from hdsolve.certificates.source.errors import well_formed
+from hdsolve.certificates.source.sets import gather, mask_of
+from hdsolve.certificates.source.table import StatedTable
+
+# A row's *response* to a query is this if the query finishes it, and otherwise its entry plus 1.
+FINISHED = 0
+
+
+class StatedGoal(NamedTuple):
+    """What a goal means. Rules ask these properties; the name is only for reading and for statements."""
+
+    name: str
+    maxima_finish: bool = False  # A query finishes the rows that are largest there.
+    has_guesses: bool = False  # After the table's m queries, query m + f finishes row f alone.
+    stops_at_one_label: bool = False  # No row is ever finished, but a set of one label needs no query.
+
+
+MAX = StatedGoal("max", maxima_finish=True)
+GUESS = StatedGoal("guess", has_guesses=True)
+IDENTIFY = StatedGoal("identify", stops_at_one_label=True)
+GOALS = {goal.name: goal for goal in (MAX, GUESS, IDENTIFY)}
+
+
+def split(rows: Iterable[int], responses: Iterable[int]) -> dict[int, list[int]]:
+    """The rows that a query does not finish, by their response to it."""
+    blocks: dict[int, list[int]] = {}
+    for row, response in zip(rows, responses, strict=True):
+        if response:  # FINISHED is 0, and this loop is hot.
+            blocks.setdefault(response, []).append(row)
+    return blocks
+
+
+class StatedGame:
+    """A table under a goal, and under a tolerance `eps` on one of two sides.
+
+    On the lower side, an entry within `eps` of its row's maximum finishes the row. On the upper side, answers may
+    be off by `eps`, so rows whose entries lie in one `window` of 2·`eps` can survive together and blocks overlap.
+    """
+
+    def __init__(
+        self, table: StatedTable, goal: Any, eps: Fraction = Fraction(0), side: Any = "lower"
+    ) -> None:
+        well_formed(type(goal) is str and goal in GOALS, f"{goal!r:.40} is not a goal")
+        self.goal = GOALS[goal]
+        eps_fits = eps == 0 or (eps > 0 and self.goal.maxima_finish)
+        well_formed(side in ("lower", "upper") and eps_fits, "bad eps or side")
+        if self.goal.maxima_finish:
+            well_formed(not table.texts, "the goal max needs a table of numbers")
+        if not self.goal.stops_at_one_label:
+            well_formed(table.labels is None, "labels go with the goal identify only")
+
+        self.table = table
+        self.rows = table.rows
+        self.all_rows = (1 << table.rows) - 1
+        self.queries = table.queries
+        if self.goal.has_guesses:
+            self.queries += table.rows
+        self.labels: Sequence[object] = table.labels or range(table.rows)
+        self.window = 2 * eps if side == "upper" else Fraction(0)
+        self._finishing = self._least_finishing_entries(slack=eps if side == "lower" else Fraction(0))
+        self._blocks: dict[int, list[int]] = {}
+
+    def _least_finishing_entries(self, slack: Fraction) -> list[int]:
+        """For each row, the least entry that finishes it; past every entry if none does."""
+        table = self.table
+        if not self.goal.maxima_finish:
+            return [len(table.numbers) + len(table.texts)] * table.rows
+        maxima = map(max, zip(*table.columns, strict=True))
+        return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
+
+    def guessed_row(self, query: int) -> int | None:
+        """The row that a query guesses, or None for one of the table's own queries."""
+        return query - self.table.queries if query >= self.table.queries else None
+
+    def guess_of(self, row: int) -> int:
+        return self.table.queries + row
+
+    def responses(self, query: int, rows: Sequence[int] | None = None) -> list[int]:
+        """The response of each of these rows to a query; by default, of every row."""
+        guessed = self.guessed_row(query)
+        if guessed is not None:
+            asked = range(self.rows) if rows is None else rows
+            return [FINISHED if row == guessed else 1 for row in asked]
+        entries = self.table.columns[query]
+        finishing: Sequence[int] = self._finishing
+        if rows is not None:
+            entries = gather(entries, rows)
+            finishing = gather(finishing, rows)
+        pairs = zip(entries, finishing, strict=True)
+        return [entry + 1 if entry < least else FINISHED for entry, least in pairs]
+
+    def done(self, rows: Sequence[int]) -> bool:
+        """Whether a set of rows needs no further query."""
+        if self.goal.stops_at_one_label:
+            return len({self.labels[row] for row in rows}) <= 1
+        return not rows
+
+    def window_ends(self, responses: list[int]) -> list[int]:
+        """For each of some ascending responses, the place just past the last one in the window that starts there."""
+        numbers = [self.table.numbers[response - 1] for response in responses]
+        return [bisect_right(numbers, number + self.window) for number in numbers]
+
+    def blocks(self, query: int) -> list[int]:
+        """The masks of the maximal sets of rows that survive a query together, by ascending entry.
+
+        A query that finishes every row has one empty block.
+        """
+        if query not in self._blocks:
+            self._blocks[query] = self._maximal_blocks(query) or [0]
+        return self._blocks[query]
+
+    def _maximal_blocks(self, query: int) -> list[int]:
+        by_response = split(range(self.rows), self.responses(query))
+        responses = sorted(by_response)
+        exact = [mask_of(by_response[response]) for response in responses]
+        if not self.window:
+            return exact
+        blocks = []
+        last_end = 0
+        for start, end in enumerate(self.window_ends(responses)):
+            if end > last_end:  # Otherwise this window lies inside the one before.
+                blocks.append(sum(exact[start:end]))
+                last_end = end
+        return blocks
+
+    def removal(self, rows: Sequence[int], weights: Sequence[int] | None = None) -> int:
+        """k(S): the most rows of S, or weight, that some query removes whatever its response.
+
+        It is for goals that finish rows. For speed it weighs the blocks without building them.
+        """
+        weights = weights or [1] * len(rows)
+        weighted = list(zip(rows, weights, strict=True))
+        total = sum(weights)
+        least_kept = total - max(weights)  # Some query or guess finishes the heaviest row.
+        for column in self.table.columns:
+            by_entry: dict[int, int] = {}
+            for row, weight in weighted:
+                if column[row] < self._finishing[row]:
+                    by_entry[column[row]] = by_entry.get(column[row], 0) + weight
+            block_weights = self._window_weights(by_entry) if self.window else by_entry.values()
+            least_kept = min(least_kept, max(block_weights, default=0))
+        return total - least_kept
+
+    def _window_weights(self, by_entry: dict[int, int]) -> list[int]:
+        """The weight in the window that starts at each entry."""
+        entries = sorted(by_entry)
+        weights = [by_entry[entry] for entry in entries]
+        ends = self.window_ends([entry + 1 for entry in entries])
+        return [sum(weights[start:end]) for start, end in enumerate(ends)]
