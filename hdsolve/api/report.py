@@ -12,7 +12,7 @@ from hdsolve.api.report_files import Shelf
 from hdsolve.api.report_parts import Bandit, Parts
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
-from hdsolve.api.tree_solving import make_task
+from hdsolve.api.tasks import make_task
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Progress

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hdsolve.api.allocate import solve_allocations
-from hdsolve.api.compare import solve_comparison
+from hdsolve.api.comparison import presented_comparison
 from hdsolve.api.dims import solve_dims
 from hdsolve.api.report_files import Shelf
 from hdsolve.api.simulate import simulate
@@ -19,6 +19,7 @@ from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.outputs import Outputs
 from hdsolve.runtime.run import Run
+from hdsolve.trees.compare.comparing import solve_comparison
 from hdsolve.trees.task import Task
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.html.page import PARTS, Contents
@@ -71,7 +72,7 @@ class Parts:
         self._certified(
             "comparison",
             "HD and the trees" if has_hd else "The trees",
-            lambda run: solve_comparison(problem, run, task.weights, task.memory),
+            lambda run: presented_comparison(solve_comparison(task, run)),
         )
         known = (contents.comparison.hd, contents.comparison.depth.upper) if contents.comparison else ()
         self._certified("dimensions", "HD*" if has_hd else None, lambda run: solve_dims(problem, run, *known))

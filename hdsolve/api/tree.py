@@ -1,20 +1,21 @@
 """Greedy and optimal query trees."""
 
 from concurrent.futures import Executor
-from fractions import Fraction
 from typing import Any
 
-from hdsolve.api.querytree import tree_file
+from hdsolve.api.presenting import presented
+from hdsolve.api.querytree import checked_unfold
 from hdsolve.api.running import open_run
-from hdsolve.api.tables import as_table
+from hdsolve.api.tasks import make_problem, make_task
 from hdsolve.api.tree_result import TreeResult
-from hdsolve.api.tree_solving import OBJECTIVES, make_task, solve_greedy, solve_optimal, warn_of_unknowns
-from hdsolve.model.errors import InputError, require_choice, require_count
-from hdsolve.model.exact import to_number
-from hdsolve.model.problem import Problem
+from hdsolve.model.errors import InputError, option, require_choice, require_count
+from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.files import PathLike
-from hdsolve.runtime.run import RunOptions
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.trees.result import OBJECTIVES, TreeData
+from hdsolve.trees.solving import solve_greedy, solve_optimal, warn_of_unknowns
+from hdsolve.views.exports.tree_file import TreeFile
 
 
 def greedy_tree(
@@ -42,19 +43,16 @@ def greedy_tree(
     _check_objective(objective, prior)
     problem = make_problem(table, goal, label, eps)
     if not problem.rules.disjoint_blocks and objective != "depth":
-        raise InputError(f"--eps goes with --objective depth only, and the objective is {objective}")
+        raise InputError(
+            f"{option('eps')} goes with {option('objective', 'depth')} only, and the objective is {objective}"
+        )
     task = make_task(problem, prior=prior, prior_column=prior_column, first=first)
-    with (
-        tree_file(output, unfold) as save,
-        open_run(
-            problem.table, RunOptions(time_limit=time_limit, workers=workers, certificate=certificate)
-        ) as run,
-    ):
-        result = solve_greedy(task, run, objective)
-        save(result.tree if output else None)
-        run.finish(result)
-    warn_of_unknowns(problem.table, result)
-    return result
+    checked_unfold(unfold)
+    options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate)
+    with open_run(problem.table, options) as run:
+        tree_file = None if output is None else TreeFile(run.outputs, output)
+        data = solve_greedy(task, run, objective)
+        return _finish(run, problem.table, data, tree_file, unfold)
 
 
 def optimal_tree(
@@ -93,55 +91,53 @@ def optimal_tree(
     """
     _check_objective(objective, prior)
     if seed is not None:
-        require_count("--seed", seed, least=0)
+        require_count(option("seed"), seed, least=0)
         if objective != "randomized":
             raise InputError(
-                f"--seed goes with --objective randomized only, and the objective is {objective}"
+                f"{option('seed')} goes with {option('objective', 'randomized')} only, "
+                f"and the objective is {objective}"
             )
     problem = make_problem(table, goal, label)
     task = make_task(
         problem, prior=prior, prior_column=prior_column, max_depth=max_depth, first=first, memory=memory
     )
-    question = {"command": "tree", "goal": goal, "objective": objective, "prior": task.weights}
-    with (
-        tree_file(output, unfold) as save,
-        open_run(
-            problem.table,
-            RunOptions(
-                time_limit=time_limit,
-                workers=workers,
-                scheduler=scheduler,
-                executor=executor,
-                certificate=certificate,
-                checkpoint=checkpoint,
-                progress=progress,
-            ),
-            {**question, "max_depth": task.max_depth, "first": task.first},
-        ) as run,
-    ):
-        result = solve_optimal(task, run, objective, seed)
-        save(result.tree if output else None)
-        run.finish(result)
-    warn_of_unknowns(problem.table, result)
-    return result
+    checked_unfold(unfold)
+    question = {
+        "command": "tree",
+        "goal": goal,
+        "objective": objective,
+        "prior": task.weights,
+        "max_depth": task.max_depth,
+        "first": task.first,
+    }
+    options = RunOptions(
+        time_limit=time_limit,
+        workers=workers,
+        scheduler=scheduler,
+        executor=executor,
+        certificate=certificate,
+        checkpoint=checkpoint,
+        progress=progress,
+    )
+    with open_run(problem.table, options, question) as run:
+        tree_file = None if output is None else TreeFile(run.outputs, output)
+        data = solve_optimal(task, run, objective, seed)
+        return _finish(run, problem.table, data, tree_file, unfold)
 
 
-def make_problem(table: Any, goal: str, label: str | int | None, eps: object = 0) -> Problem:
-    """The problem of a table, or of the cover that an oracle gives for `eps`."""
-    slack = to_number("--eps", eps) if eps is not None else Fraction(0)
-    if callable(table):
-        if slack <= 0:
-            raise InputError(f"eps is {eps!r}, and a covering oracle needs one above 0")
-        table = table(slack)
-    if label is not None and goal != "identify":
-        raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
-    return Problem(as_table(table, label), goal, slack, "upper" if slack else "lower")
+def _finish(
+    run: Run, table: Table, data: TreeData, tree_file: TreeFile | None, unfold: int | None
+) -> TreeResult:
+    if tree_file is not None:
+        tree_file.write(data._tree, unfold)
+    warn_of_unknowns(table, data)
+    return run.finish(presented(TreeResult, data))
 
 
 def _check_objective(objective: str, prior: Any) -> None:
     require_choice("the objective", objective, OBJECTIVES)
     if objective == "randomized" and prior is not None:
         raise InputError(
-            "--prior does not go with --objective randomized, which plays against the hardest prior; "
-            "leave it out, or use --objective average"
+            f"{option('prior')} does not go with {option('objective', 'randomized')}, which plays against the "
+            f"hardest prior; leave it out, or use {option('objective', 'average')}"
         )

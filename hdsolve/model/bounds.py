@@ -20,8 +20,12 @@ class Bound:
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
-        lower, upper = (None if side is None else str(side) for side in (self.lower, self.upper))
-        return {"status": self.status, "lower": lower, "upper": upper, "certified": self.certified}
+        return {
+            "status": self.status,
+            "lower": None if self.lower is None else str(self.lower),
+            "upper": None if self.upper is None else str(self.upper),
+            "certified": self.certified,
+        }
 
 
 def status_of(lower: Fraction | int, upper: Fraction | int) -> str:

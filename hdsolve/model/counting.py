@@ -1,4 +1,4 @@
-"""Lower bounds that need no search: from the widest split of any query, and from a haystack witness."""
+"""Lower bounds that need no search: they count how many rows a tree of some depth can finish or tell apart."""
 
 import heapq
 from collections.abc import Sequence
@@ -9,37 +9,45 @@ from hdsolve.model.problem import Problem
 
 def counting_bounds(problem: Problem, weights: Sequence[int]) -> tuple[int, Fraction]:
     """A bound on the depth, and one on the average under `weights`."""
-    width = max(1, int(problem.responses.max()))
-    if problem.goal == "identify":
-        pooled = [0] * (int(problem.labels.max()) + 1)
+    most_blocks = max(1, int(problem.responses.max()))
+    if problem.rules.stops_at_one_label:
+        label_weights = [0] * problem.label_count
         for label, weight in zip(problem.labels.tolist(), weights, strict=True):
-            pooled[label] += weight
-        depth, total = _code_lengths(pooled, width)
+            label_weights[label] += weight
+        depth, total = _code_lengths(label_weights, most_blocks)
     else:
-        finishes = max(1, int(problem.finished_counts.max()))
-        depth, total = _fill_levels(sorted(weights, reverse=True), finishes, width)
+        most_finished = max(1, int(problem.finished_counts.max()))
+        depth, total = _fill_levels(sorted(weights, reverse=True), most_finished, most_blocks)
     return depth, Fraction(total, sum(weights))
 
 
-def _fill_levels(weights: list[int], finishes: int, width: int) -> tuple[int, int]:
-    """Level d has at most width^(d − 1) queries. Let each finish the most rows possible, heaviest first."""
-    depth = total = placed = 0
+def _fill_levels(weights: list[int], most_finished: int, most_blocks: int) -> tuple[int, int]:
+    """Level d has at most most_blocks^(d − 1) queries. Let each finish the most rows possible, heaviest first."""
+    depth = 0
+    total = 0
+    placed = 0
+    room = most_finished
     while placed < len(weights):
         depth += 1
-        total += depth * sum(weights[placed : placed + finishes])
-        placed, finishes = placed + finishes, finishes * width
+        total += depth * sum(weights[placed : placed + room])
+        placed += room
+        room *= most_blocks
     return depth, total
 
 
-def _code_lengths(weights: list[int], width: int) -> tuple[int, int]:
+def _code_lengths(weights: list[int], most_blocks: int) -> tuple[int, int]:
     """A tree is a prefix code for the labels, so it beats neither the shortest code nor Huffman's."""
-    depth = total = 0
-    while width**depth < len(weights):
+    if len(weights) == 1:
+        return 0, 0
+    depth = 0
+    while most_blocks**depth < len(weights):
         depth += 1
-    if depth:
-        weights = sorted(weights + [0] * ((1 - len(weights)) % (width - 1)))
-    while len(weights) > 1:
-        merged = sum(heapq.heappop(weights) for _ in range(width))
-        heapq.heappush(weights, merged)
+    # With these labels of weight 0, every merge takes a full set of blocks.
+    padding = (1 - len(weights)) % (most_blocks - 1)
+    heap = sorted(weights + [0] * padding)
+    total = 0
+    while len(heap) > 1:
+        merged = sum(heapq.heappop(heap) for _ in range(most_blocks))
+        heapq.heappush(heap, merged)
         total += merged
     return depth, total

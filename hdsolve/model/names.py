@@ -30,6 +30,13 @@ def listing(names: Sequence[str], most: int = 6) -> str:
     return ", ".join(name[:40] for name in names[:most]) + (", …" if len(names) > most else "")
 
 
+def some(names: Sequence[str], shown: int = 4) -> str:
+    """A list of names for a reader, cut short if it is long."""
+    if len(names) <= shown:
+        return ", ".join(names)
+    return f"{', '.join(names[: shown - 1])} and {len(names) - shown + 1} more"
+
+
 def distinct_names(given: Iterable[object] | None, count: int, prefix: str) -> tuple[str, ...]:
     """One name each: a missing one is `prefix` and its position, and a repeated one is numbered."""
     if given is None:

@@ -22,12 +22,14 @@ def cheap_bound(task: Task, objective: str, budget: Budget) -> tuple[Fraction, l
     weights = weights_of(task) if objective == "average" else (1,) * problem.rows
     depth, average = counting_bounds(problem, weights)
     counted = Fraction(depth) if objective == "depth" else average
-    if objective == "average" or problem.goal == "identify" or budget.spent():
+    if objective == "average" or problem.rules.stops_at_one_label or budget.spent():
         return counted, []
     witness = find_witness(problem, budget.part(min(_WITNESS_SECONDS, budget.remaining / 4)))
     implied = query_bounds(witness.value, witness.value, problem.rows)
     witnessed = Fraction(implied.worst_case) if objective == "depth" else implied.randomized
-    return (witnessed, witness.rows.tolist()) if witnessed > counted else (counted, [])
+    if witnessed > counted:
+        return witnessed, witness.rows.tolist()
+    return counted, []
 
 
 @contextmanager

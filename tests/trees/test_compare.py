@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import hdsolve
-from hdsolve.api.compare import share_out
 from hdsolve.certificates import checker
 from hdsolve.model.bounds import Bound
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import CLOCK, Budget
 from hdsolve.runtime.run import Run
 from hdsolve.trees.compare.borrowing import borrow
+from hdsolve.trees.compare.sharing import share_out
 from hdsolve.trees.task import Solved, Task
 from hdsolve.views.text.terminal import interval
 from tests.support.runs import certificate_file
@@ -92,9 +92,9 @@ def test_borrowed_bounds_are_true_and_borrowed_trees_certified(tmp_path):
     task, plan = Task(Problem(table, "max")), np.arange(3)
     solved = dict.fromkeys(("depth", "randomized"), Solved(Fraction(1), None, None))
     solved["average"] = Solved(Fraction(3, 2), Fraction(2), plan)
-    floors = {objective: {"nothing": Fraction(0)} for objective in solved}
+    outside_bounds = {objective: {"nothing": Fraction(0)} for objective in solved}
     with certificate_file(tmp_path / "c", table) as proof:
-        notes = borrow(task, Run(proof=proof), solved, plan, floors)
+        notes = borrow(task, Run(proof=proof), solved, plan, outside_bounds)
     assert (solved["randomized"].lower, solved["randomized"].upper) == (Fraction(3, 2), 3)
     assert (solved["depth"].lower, solved["depth"].upper) == (2, 3)
     assert len(notes) == 4

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import hdsolve
-from hdsolve.api.tree import make_problem
+from hdsolve.api.tasks import make_problem
 from hdsolve.certificates import checker
 from hdsolve.model.plan import walk
 from hdsolve.model.problem import Problem

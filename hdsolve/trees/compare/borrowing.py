@@ -15,6 +15,9 @@ from hdsolve.trees.costs import cost_of
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan
 from hdsolve.trees.task import Solved, Task
 
+# For each objective, the lower bounds that are proved outside its own search, by their source.
+OutsideBounds = dict[str, dict[str, Fraction]]
+
 
 def better_of(one: Solved, other: Solved) -> Solved:
     """The higher lower bound and the better tree of two attempts, neither under a depth cap."""
@@ -24,19 +27,20 @@ def better_of(one: Solved, other: Solved) -> Solved:
 
 
 def borrow(
-    task: Task, run: Run, solved: dict[str, Solved], greedy: Array, floors: dict[str, dict[str, Fraction]]
+    task: Task, run: Run, solved: dict[str, Solved], greedy: Array, outside_bounds: OutsideBounds
 ) -> list[str]:
-    """Tighten `solved` in place, and say what was borrowed. `floors[objective][source]` is a lower bound."""
+    """Tighten `solved` in place, and say what was borrowed."""
     notes: list[str] = []
     lent: dict[str, Fraction] = {}
-    plans = {"greedy": greedy} | {
-        f"the search for the {name}": found
-        for name in ("depth", "average")
-        if (found := solved[name].plan) is not None
-    }
+    plans = {"greedy": greedy}
+    for objective in ("depth", "average"):
+        plan = solved[objective].plan
+        if plan is not None:
+            plans[f"the search for the {objective}"] = plan
+    # In this order, each optimum is at most the next.
     for objective in ("average", "randomized", "depth"):
         own = solved[objective]
-        lowers = floors[objective] | lent
+        lowers = outside_bounds[objective] | lent
         source = max(lowers, key=lowers.__getitem__)
         lower = Fraction(ceil(lowers[source])) if objective == "depth" else lowers[source]
         if lower > (own.lower or 0):
@@ -44,7 +48,8 @@ def borrow(
             notes.append(f"The lower bound for {objective} comes from {source}.")
         if own.lower != own.upper:
             own, lender = _with_best_plan(task, run, objective, own, plans)
-            notes += [f"The tree for {objective} comes from {lender}."] if lender else []
+            if lender is not None:
+                notes.append(f"The tree for {objective} comes from {lender}.")
         solved[objective] = own
         lent[f"that for {objective}"] = own.lower or Fraction(0)
     return notes
@@ -53,6 +58,7 @@ def borrow(
 def _with_best_plan(
     task: Task, run: Run, objective: str, own: Solved, plans: dict[str, Array]
 ) -> tuple[Solved, str | None]:
+    """The cheapest of `plans` in place of the objective's own tree, and its name, if it is better."""
     costs = {name: cost_of(task, objective, plan) for name, plan in plans.items()}
     lender = min(costs, key=costs.__getitem__)
     if own.upper is not None and own.upper <= costs[lender]:

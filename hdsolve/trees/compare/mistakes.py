@@ -2,189 +2,215 @@
 
 Where two trees merely differ, greedy's query may be as good as the other and its fault lie deeper. So the
 blocks of greedy's query are solved on their own, and the search goes down for as long as they can still
-match.
+match. The method is ours.
 """
 
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.plan import Visit, walk
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.run import Run
+from hdsolve.trees.compare.result import MistakeData
+from hdsolve.trees.compare.subtrees import Subtree, subtree_of
 from hdsolve.trees.costs import cost_of, weights_of
 from hdsolve.trees.named.responses import Responses
-from hdsolve.trees.task import Solved, Task
-
-Solver = Callable[[Task, Run], Solved]
-Subtree = list[Visit]
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """After the queries and responses of `path`, greedy asks `greedy_query`; `better_query` does better.
-
-    The costs count the queries from here on. `proved` is false if time ran out before the fault was pinned on
-    this query rather than on a later one. A guess reads "the guess NAME".
-    """
-
-    objective: str
-    path: tuple[tuple[str, str], ...]
-    rows: int
-    greedy_query: str
-    better_query: str
-    greedy_cost: Fraction
-    better_cost: Fraction
-    proved: bool
-
-    def to_json(self) -> dict[str, Any]:
-        costs = {"greedy_cost": str(self.greedy_cost), "better_cost": str(self.better_cost)}
-        return {**vars(self), **costs, "path": [list(step) for step in self.path]}
-
-    def __str__(self) -> str:
-        steps = [f"{query} → {response}" for query, response in self.path]
-        steps[3:-3] = ["…"] if len(steps) > 7 else steps[3:-3]
-        place = f"after {', '.join(steps)}" if steps else "at the first query"
-        costs = [f"{float(cost):.6g}" for cost in (self.greedy_cost, self.better_cost)]
-        verdict = "No tree that follows greedy's query does as well" if self.proved else _UNSETTLED
-        return (
-            f"For the {self.objective}, greedy first goes wrong {place}, with {self.rows} rows left: "
-            f"it asks {self.greedy_query} and takes {costs[0]} from there, where {self.better_query} "
-            f"takes {costs[1]}. {verdict}."
-        )
-
-
-_UNSETTLED = "Time ran out before it was settled whether this query or a later one is at fault"
+from hdsolve.trees.solving import search_for
+from hdsolve.trees.task import Task
 
 
 class _Fork(NamedTuple):
-    """Two subtrees on the same rows, of which greedy's is the worse."""
+    """Two subtrees on the same rows, of which greedy's is the worse. `path` has a step for each query above."""
 
     path: tuple[tuple[str, str], ...]
     greedy: Subtree
     better: Subtree
 
 
-def first_mistake(
-    task: Task, run: Run, objective: str, solver: Solver, greedy: Array, best: Array
-) -> Mistake | None:
+class _NoMatch(Enum):
+    """Why no tree that starts with greedy's query was found to match the better one."""
+
+    PROVED = auto()
+    OUT_OF_TIME = auto()
+
+
+def first_mistake(task: Task, run: Run, objective: str, greedy: Array, best: Array) -> MistakeData | None:
     """None if the plan `best` is no better than the plan `greedy`."""
-    if cost_of(task, objective, best) >= cost_of(task, objective, greedy):
+    best_cost = cost_of(task, objective, best)
+    if best_cost >= cost_of(task, objective, greedy):
         return None
-    return _Hunt(task, run, objective, solver).find(
-        list(walk(task.problem, greedy)), list(walk(task.problem, best))
+    run = replace(run, proof=None, checkpoint=None)
+    search = (
+        _DepthMistakes(task, run, int(best_cost)) if objective == "depth" else _AverageMistakes(task, run)
     )
+    all_rows = np.arange(task.problem.rows)
+    root = _Fork((), subtree_of(task.problem, greedy, all_rows), subtree_of(task.problem, best, all_rows))
+    return search.find(root)
 
 
-class _Hunt:
-    def __init__(self, task: Task, run: Run, objective: str, solver: Solver) -> None:
-        self._task, self._objective, self._solver = task, objective, solver
-        self._run = replace(run, proof=None, checkpoint=None)
+class _MistakeSearch(ABC):
+    """A breadth-first search of the forks. Each objective says what it takes to match a tree."""
+
+    objective: str
+
+    def __init__(self, task: Task, run: Run) -> None:
+        self._task = task
+        self._run = run
         self._responses = Responses(task.problem)
-        self._weights = np.array(weights_of(task), object)
-        self._target = 0
 
-    def find(self, greedy: Subtree, best: Subtree) -> Mistake | None:
-        self._target = self._cost(best)
-        waiting = deque([_Fork((), greedy, best)])
+    @abstractmethod
+    def _cost(self, tree: Subtree) -> Fraction:
+        """The objective on the tree's own rows, counting the queries from its root on."""
+
+    @abstractmethod
+    def _is_at_fault(self, fork: _Fork) -> bool:
+        """Whether greedy's subtree costs the whole tree something."""
+
+    @abstractmethod
+    def _match(self, fork: _Fork) -> list[Subtree] | _NoMatch:
+        """A tree for each block of greedy's query, such that together they match the better tree."""
+
+    def find(self, root: _Fork) -> MistakeData | None:
+        waiting = deque([root])
         while waiting:
             fork = waiting.popleft()
-            deeper = self._deeper(fork)
-            if isinstance(deeper, bool):
-                return self._describe(fork, proved=deeper)
-            waiting += deeper
+            is_same_query = fork.greedy.query == fork.better.query
+            matching = list(fork.better.children()) if is_same_query else self._match(fork)
+            if isinstance(matching, _NoMatch):
+                return self._mistake(fork, proved=matching is _NoMatch.PROVED)
+            waiting += filter(self._is_at_fault, self._forks_below(fork, matching))
         return None
 
-    def _cost(self, tree: Subtree) -> int:
-        """The depth from the root of the whole tree, or the weighted total of this part."""
-        if self._objective == "depth":
-            return max((visit.depth + 1 for visit in tree), default=0)
-        return sum(self._weight(visit.rows) for visit in tree)
-
-    def _weight(self, rows: Array) -> int:
-        return len(rows) if self._task.weights is None else int(self._weights[rows].sum())
-
-    def _deeper(self, fork: _Fork) -> list[_Fork] | bool:
-        """The forks below, if greedy's query can still match. Otherwise, whether it provably cannot."""
-        root, ours = fork.greedy[0], _children(fork.greedy)
-        theirs = _children(fork.better)
-        by_depth = self._objective == "depth"
-        if root.query != fork.better[0].query:
-            room = (
-                self._target - root.depth - 1
-                if by_depth
-                else self._cost(fork.better) - self._weight(root.rows)
-            )
-            theirs, least = [], Fraction(0)
-            for child in ours:
-                if self._run.budget.spent():
-                    return False
-                lower, tree = self._solve(child, room)
-                least = lower if by_depth else least + lower
-                if least > room:
-                    return True
-                theirs.append(tree)
-            costs = [self._cost(tree) for tree in theirs]
-            if max(costs, default=0) > self._target if by_depth else sum(costs) > room:
-                return False
-        responses = [
-            each.response for each in self._responses.outcomes(root.query, root.rows) if not each.done
-        ]
+    def _forks_below(self, fork: _Fork, matching: list[Subtree]) -> list[_Fork]:
+        query = fork.greedy.query
+        outcomes = self._responses.outcomes(query, fork.greedy.rows)
+        steps = [(self._name(query), outcome.response) for outcome in outcomes if not outcome.done]
         return [
-            _Fork((*fork.path, (self._name(root.query), response)), child, other)
-            for response, child, other in zip(responses, ours, theirs, strict=True)
-            if self._cost(child) > (self._target if by_depth else self._cost(other))
+            _Fork((*fork.path, step), greedy, better)
+            for step, greedy, better in zip(steps, fork.greedy.children(), matching, strict=True)
         ]
 
-    def _solve(self, greedy: Subtree, room: int) -> tuple[Fraction, Subtree]:
-        """A lower bound on the depth or the total of a block, and the best tree found for it."""
-        _, rows, depth = greedy[0]
-        by_depth, weight = self._objective == "depth", self._weight(rows)
-        if len(greedy) == 1 or (self._cost(greedy) <= self._target if by_depth else not weight):
-            return Fraction(1 if by_depth else weight), greedy
-        part = _restricted(self._task, rows, room if by_depth else None)
-        solved = self._solver(part, self._run)
-        lower = Fraction(room + 1) if solved.lower is None else solved.lower * (1 if by_depth else weight)
+    def _solve(self, block: Subtree, max_depth: int | None = None) -> tuple[Fraction | None, Subtree]:
+        """A lower bound for the rows of a subtree, or None if no tree fits the cap, and the best tree found."""
+        rows = np.sort(block.rows)
+        task = _restricted(self._task, rows, max_depth)
+        solved = search_for(self.objective)(task, self._run)
         if solved.plan is None:
-            return lower, greedy
-        queries = np.concatenate((np.arange(part.problem.queries), part.problem.queries + rows)).tolist()
-        visits = walk(part.problem, solved.plan)
-        return lower, [Visit(queries[visit.query], rows[visit.rows], depth + visit.depth) for visit in visits]
+            return solved.lower, block
+        return solved.lower, subtree_of(task.problem, solved.plan, rows)
 
     def _name(self, query: int) -> str:
-        return "the guess " * self._responses.is_guess(query) + self._responses.name(query)
+        name = self._responses.name(query)
+        return f"the guess {name}" if self._task.problem.is_guess(query) else name
 
-    def _describe(self, fork: _Fork, proved: bool) -> Mistake:
-        query, rows, depth = fork.greedy[0]
-        ours, theirs = (
-            Fraction(cost - depth) if self._objective == "depth" else Fraction(cost, self._weight(rows))
-            for cost in (self._cost(fork.greedy), self._cost(fork.better))
+    def _mistake(self, fork: _Fork, proved: bool) -> MistakeData:
+        return MistakeData(
+            objective=self.objective,
+            path=fork.path,
+            rows=len(fork.greedy.rows),
+            greedy_query=self._name(fork.greedy.query),
+            better_query=self._name(fork.better.query),
+            greedy_cost=self._cost(fork.greedy),
+            better_cost=self._cost(fork.better),
+            proved=proved,
         )
-        names = self._name(query), self._name(fork.better[0].query)
-        return Mistake(self._objective, fork.path, len(rows), *names, ours, theirs, proved)
 
 
-def _children(tree: Subtree) -> list[Subtree]:
-    children: list[Subtree] = []
-    for visit in tree[1:]:
-        if visit.depth == tree[0].depth + 1:
-            children.append([])
-        children[-1].append(visit)
-    return children
+class _DepthMistakes(_MistakeSearch):
+    """A subtree matches if no row of it ends deeper than the best tree's depth."""
+
+    objective = "depth"
+
+    def __init__(self, task: Task, run: Run, best_depth: int) -> None:
+        super().__init__(task, run)
+        self._best_depth = best_depth
+
+    def _cost(self, tree: Subtree) -> Fraction:
+        return Fraction(int(tree.depths.max()))
+
+    def _is_at_fault(self, fork: _Fork) -> bool:
+        return len(fork.path) + self._cost(fork.greedy) > self._best_depth
+
+    def _match(self, fork: _Fork) -> list[Subtree] | _NoMatch:
+        room = self._best_depth - len(fork.path) - 1
+        matching = []
+        for block in fork.greedy.children():
+            if self._run.budget.spent():
+                return _NoMatch.OUT_OF_TIME
+            if self._cost(block) <= room:
+                matching.append(block)
+                continue
+            if room < 1:
+                return _NoMatch.PROVED
+            lower, tree = self._solve(block, max_depth=room)
+            if lower is None or lower > room:
+                return _NoMatch.PROVED
+            matching.append(tree)
+        if any(self._cost(tree) > room for tree in matching):
+            return _NoMatch.OUT_OF_TIME
+        return matching
+
+
+class _AverageMistakes(_MistakeSearch):
+    """A subtree matches if its weighted total of queries is no larger."""
+
+    objective = "average"
+
+    def __init__(self, task: Task, run: Run) -> None:
+        super().__init__(task, run)
+        # A prior's weights may be of any size.
+        self._weights = np.array(weights_of(task), np.int64 if task.weights is None else object)
+
+    def _weight(self, tree: Subtree) -> int:
+        return int(self._weights[tree.rows].sum())
+
+    def _total(self, tree: Subtree) -> int:
+        return int((self._weights[tree.rows] * tree.depths).sum())
+
+    def _cost(self, tree: Subtree) -> Fraction:
+        return Fraction(self._total(tree), self._weight(tree))
+
+    def _is_at_fault(self, fork: _Fork) -> bool:
+        return self._total(fork.greedy) > self._total(fork.better)
+
+    def _match(self, fork: _Fork) -> list[Subtree] | _NoMatch:
+        room = self._total(fork.better) - self._weight(fork.better)
+        least_total = Fraction(0)
+        matching = []
+        for block in fork.greedy.children():
+            if self._run.budget.spent():
+                return _NoMatch.OUT_OF_TIME
+            lower, tree = self._least_total(block)
+            least_total += lower
+            if least_total > room:
+                return _NoMatch.PROVED
+            matching.append(tree)
+        if sum(map(self._total, matching)) > room:
+            return _NoMatch.OUT_OF_TIME
+        return matching
+
+    def _least_total(self, block: Subtree) -> tuple[Fraction, Subtree]:
+        weight = self._weight(block)
+        # No tree asks a block that is not done less than one query.
+        if weight == 0 or block.depths.max() == 1:
+            return Fraction(weight), block
+        lower, tree = self._solve(block)
+        return (lower or Fraction(1)) * weight, tree
 
 
 def _restricted(task: Task, rows: Array, max_depth: int | None) -> Task:
-    """The task on some of its rows."""
+    """The task on some of its rows. Only the search for the depth has a cap, and it needs no prior."""
     whole = task.problem.table
-    labels = whole.labels and [whole.labels[row] for row in rows]
+    labels = None if whole.labels is None else [whole.labels[row] for row in rows]
     table = Table._from_codes(whole.codes[rows], whole.values, labels=labels)
-    weights = (
-        None if task.weights is None or max_depth is not None else tuple(task.weights[row] for row in rows)
-    )
+    weights = None
+    if task.weights is not None and max_depth is None:
+        weights = tuple(task.weights[row] for row in rows)
     return Task(Problem(table, task.problem.goal), weights, max_depth, memory=task.memory)

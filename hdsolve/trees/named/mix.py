@@ -1,25 +1,27 @@
 """A randomized strategy: a mix of trees, each played under a random symmetry of the table."""
 
 import random
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate
 from math import lcm
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.plan import walk
+from hdsolve.model.frozen import FrozenMapping
 from hdsolve.model.problem import Problem
-from hdsolve.trees.named.nodes import Nodes
-from hdsolve.trees.named.responses import Responses, grow
+from hdsolve.model.replay import replay
+from hdsolve.trees.named.preorder import path_sums, sibling_offsets
+from hdsolve.trees.named.responses import Responses
 from hdsolve.trees.task import Solved
 
-_STIRS_PER_GENERATOR = 40
-_LEAST_STIRS = 200
+_STEPS_PER_GENERATOR = 40
+_LEAST_STEPS = 200
+_IDENTITIES = 8
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Mix:
     first_queries: tuple[str | None, ...]
     symmetries: int
     hardest_prior: Mapping[str, Fraction] = field(hash=False)
-    _responses: Responses = field(repr=False, compare=False)
+    _problem: Problem = field(repr=False, compare=False)
     _plans: tuple[Array, ...] = field(repr=False, compare=False)
     _shuffles: tuple[tuple[Array, Array], ...] = field(repr=False, compare=False)
 
@@ -43,9 +45,12 @@ class Mix:
         trees = zip(self.probabilities, self.first_queries, self._plans, strict=True)
         return {
             "mix": [
-                {"probability": str(p), "first": first, "plan": plan.tolist()} for p, first, plan in trees
+                {"probability": str(probability), "first": first, "plan": plan.tolist()}
+                for probability, first, plan in trees
             ],
-            "symmetries": [{"rows": f.tolist(), "queries": x.tolist()} for f, x in self._shuffles],
+            "symmetries": [
+                {"rows": rows.tolist(), "queries": queries.tolist()} for rows, queries in self._shuffles
+            ],
             "hardest_prior": {name: str(weight) for name, weight in self.hardest_prior.items()},
         }
 
@@ -53,48 +58,68 @@ class Mix:
 def mix_of(problem: Problem, solved: Solved) -> Mix:
     responses = Responses(problem)
     probabilities, plans = zip(*sorted(solved.mix, key=lambda pair: -pair[0]), strict=True)
-    firsts = tuple(responses.name(int(plan[0])) if len(plan) else None for plan in plans)
     weights = zip(problem.table.row_names, solved.hardest_prior, strict=False)
-    prior = MappingProxyType({name: weight for name, weight in weights if weight})
-    return Mix(probabilities, firsts, len(solved.shuffles), prior, responses, plans, solved.shuffles)
+    return Mix(
+        probabilities=probabilities,
+        first_queries=tuple(responses.name(int(plan[0])) if len(plan) else None for plan in plans),
+        symmetries=len(solved.shuffles),
+        hardest_prior=FrozenMapping((name, weight) for name, weight in weights if weight),
+        _problem=problem,
+        _plans=plans,
+        _shuffles=solved.shuffles,
+    )
 
 
-def likeliest(mix: Mix) -> Array:
+def likeliest_plan(mix: Mix) -> Array:
     return mix._plans[0]
 
 
-def draw(mix: Mix, seed: int | None) -> tuple[Nodes, Array]:
-    """A tree drawn from the mix and shuffled, and its plan."""
-    rng, problem = random.Random(seed), mix._responses.problem
-    scale = lcm(*(p.denominator for p in mix.probabilities))
-    ticket = Fraction(rng.randrange(scale), scale)
-    plan = next(
-        plan for plan, to in zip(mix._plans, accumulate(mix.probabilities), strict=True) if ticket < to
-    )
-    moves = _random_symmetry(problem, mix._shuffles, rng)
-    rows = moves[problem.queries :] - problem.queries
-    # The sets of one level are disjoint, so the level and the least row tell them apart.
-    asked = {(visit.depth, rows[visit.rows].min()): int(moves[visit.query]) for visit in walk(problem, plan)}
-    shuffled = []
+def draw_plan(mix: Mix, seed: int | None) -> Array:
+    """The plan of a tree that is drawn from the mix and shuffled."""
+    rng = random.Random(seed)
+    denominator = lcm(*(probability.denominator for probability in mix.probabilities))
+    ticket = Fraction(rng.randrange(denominator), denominator)
+    plan = mix._plans[bisect_right(list(accumulate(mix.probabilities)), ticket)]
+    if not mix._shuffles or len(plan) == 0:
+        return plan
+    return _shuffled(mix._problem, plan, _random_symmetry(mix._problem, mix._shuffles, rng))
 
-    def choose(members: Array, depth: int) -> int:
-        shuffled.append(asked[depth, members.min()])
-        return shuffled[-1]
 
-    return grow(mix._responses, choose), np.array(shuffled, np.int32)
+def _shuffled(problem: Problem, plan: Array, symmetry: Array) -> Array:
+    """The image of a plan. A symmetry may permute responses, so each query's blocks are put in order again."""
+    replayed = replay(problem, plan)
+    nodes = replayed.nodes
+    queries = symmetry[plan]
+    row_images = symmetry[problem.queries :] - problem.queries
+
+    # These leave out the root. Any one row of a block tells its code, and a guess leaves only one block.
+    parents = nodes["parent"][1:]
+    asked = queries[parents]
+    rows = row_images[replayed.rows[nodes["start"][1:]]]
+    is_column = asked < problem.queries
+    codes = np.zeros(len(parents), np.int64)
+    codes[is_column] = problem.codes[asked[is_column], rows[is_column]]
+    sizes = (nodes["subtree_end"] - np.arange(len(plan)))[1:]
+
+    shuffled = np.empty(len(plan), np.int32)
+    shuffled[path_sums(sibling_offsets(parents, codes, sizes), nodes["subtree_end"])] = queries
+    return shuffled
 
 
 def _random_symmetry(
     problem: Problem, generators: tuple[tuple[Array, Array], ...], rng: random.Random
 ) -> Array:
-    """A permutation of the queries followed by the rows, by product replacement with an accumulator.
+    """A permutation of the queries followed by the rows.
 
-    Its distribution tends to the uniform one on the group. The identities in the pool break any parity.
+    This is product replacement (Celler, Leedham-Green, Murray, Niemeyer and O'Brien) with an accumulator. Its
+    distribution tends to the uniform one on the group. The identities in the pool break any parity.
     """
     element = np.arange(problem.queries + problem.rows)
-    pool = [np.concatenate((queries, rows + problem.queries)) for rows, queries in generators] + [element] * 8
-    for _ in range(_LEAST_STIRS + _STIRS_PER_GENERATOR * len(generators) if generators else 0):
+    pool = [np.concatenate((queries, rows + problem.queries)) for rows, queries in generators]
+    pool += [element] * _IDENTITIES
+    for _ in range(_LEAST_STEPS + _STEPS_PER_GENERATOR * len(generators)):
         one, other = rng.sample(range(len(pool)), 2)
         pool[one] = pool[one][pool[other]]
-        element = element[rng.choice(pool)] if rng.getrandbits(1) else element
+        if rng.getrandbits(1):
+            element = element[rng.choice(pool)]
     return element

@@ -1,9 +1,10 @@
-"""A query tree as a flat tuple of nodes, in the table's own names.
+"""A query tree as a flat sequence of nodes, in the table's own names.
 
 The root is node 0 and children come after their parents, so every pass is a loop: trees get thousands of
 levels deep. Under ε, equal sets of rows share a node.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -35,16 +36,4 @@ class Node(NamedTuple):
         return self.query is None and self.rows > 0 and not self.found
 
 
-Nodes = tuple[Node, ...]
-
-
-def heights(nodes: Nodes) -> list[int]:
-    """The most queries asked from each node on. At a pending node, every query removes at least one row."""
-    below = [0] * len(nodes)
-    for index in reversed(range(len(nodes))):
-        node = nodes[index]
-        if node.branches:
-            below[index] = 1 + max(below[branch.child] for branch in node.branches)
-        elif node.pending:
-            below[index] = node.rows
-    return below
+Nodes = Sequence[Node]

@@ -8,7 +8,7 @@ from typing import Any
 
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number
-from hdsolve.model.rules import GOALS
+from hdsolve.model.rules import GOALS, rules_of
 from hdsolve.runtime.files import PathLike
 from hdsolve.trees.named.nodes import Branch, Node, Nodes
 
@@ -24,7 +24,7 @@ def encode(goal: str, eps: Fraction, nodes: Nodes) -> dict[str, Any]:
         "version": VERSION,
         "goal": goal,
         "eps": str(eps),
-        "nodes": [*map(_fields, nodes)],
+        "nodes": [_fields(node) for node in nodes],
     }
 
 
@@ -32,9 +32,10 @@ def _fields(node: Node) -> dict[str, Any]:
     if node.query is not None:
         branches = [list(branch) for branch in node.branches]
         return {"rows": node.rows, "guess" if node.guess else "query": node.query, "branches": branches}
-    return {"rows": node.rows, "found": list(node.found)} | (
-        {} if node.label is None else {"label": node.label}
-    )
+    fields = {"rows": node.rows, "found": list(node.found)}
+    if node.label is not None:
+        fields["label"] = node.label
+    return fields
 
 
 def read(path: PathLike) -> Any:
@@ -67,14 +68,17 @@ def _refusal(source: str, reason: str) -> InputError:
 def _decode(data: Any) -> tuple[str, Fraction, Nodes]:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'its "format" is not "{FORMAT}"')
-    version, goal, spelled, listed = (data.get(name) for name in ("version", "goal", "eps", "nodes"))
+    version = data.get("version")
     if type(version) is not int or version != VERSION:
         raise ValueError(f"its version is {version!r:.20}, and this hdsolve reads version {VERSION}")
+    goal = data.get("goal")
     if goal not in GOALS:
         raise ValueError(f"its goal is {goal!r:.40}")
+    spelled = data.get("eps")
     eps = parse_number(spelled) if isinstance(spelled, str) else None
-    if eps is None or eps < 0 or (eps and goal != "max"):
+    if eps is None or eps < 0 or (eps and not rules_of(goal).maxima_finish):
         raise ValueError(f"its eps is {spelled!r:.40}")
+    listed = data.get("nodes")
     if not isinstance(listed, list) or not listed:
         raise ValueError("it has no list of nodes")
     nodes = tuple(_node(fields, index, len(listed)) for index, fields in enumerate(listed))
@@ -82,7 +86,7 @@ def _decode(data: Any) -> tuple[str, Fraction, Nodes]:
     for index in range(1, len(nodes)):
         if not parents[index] or (parents[index] > 1 and not eps):
             raise ValueError(f"{parents[index]} branches lead to node {index}")
-    return goal, eps, nodes
+    return str(goal), eps, nodes
 
 
 def _node(fields: Any, index: int, count: int) -> Node:

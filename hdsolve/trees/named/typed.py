@@ -18,11 +18,9 @@ def as_players_write(typed: str, example: str) -> str | None:
     if counts := _COUNTS.fullmatch(example):
         return _counts(typed, counts[1], counts[2])
     tiles = typed.translate(_SAME_TILE)
-    return (
-        tiles
-        if _TILES.fullmatch(example) and _TILES.fullmatch(tiles) and len(tiles) == len(example)
-        else None
-    )
+    if _TILES.fullmatch(example) and _TILES.fullmatch(tiles) and len(tiles) == len(example):
+        return tiles
+    return None
 
 
 def how_to_type(example: str) -> str:
@@ -40,7 +38,10 @@ def _counts(typed: str, first: str, second: str) -> str | None:
     if typed != "0" and not re.fullmatch(f"(?:{peg})+", typed):
         return None
     pegs = re.findall(peg, typed)
-    return "".join(f"{sum(int(n or 1) for n, kind in pegs if kind == own)}{own}" for own in (first, second))
+    totals = {first: 0, second: 0}
+    for number, kind in pegs:
+        totals[kind] += int(number or 1)
+    return f"{totals[first]}{first}{totals[second]}{second}"
 
 
 def loose_match(typed: str, spellings: Iterable[str]) -> str | None:

@@ -4,13 +4,19 @@ import unicodedata
 from html import escape
 from itertools import accumulate
 
-from hdsolve.trees.named.nodes import Nodes
-from hdsolve.views.text.folding import Line, caption, unfolded
+from hdsolve.trees.named.nodes import Node
+from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.views.text.folding import TreeLine, caption, unfolded
 from hdsolve.views.text.terminal import printable
 
 _MOST_NODES = 250
 _LONGEST_TEXT = 56
-_MARGIN, _PITCH, _BOX, _PADDING, _STEM = 12, 32, 24, 9, 12
+# Lengths in pixels.
+_MARGIN = 12
+_PITCH = 32  # From one leaf to the next.
+_BOX = 24  # The height of a box.
+_PADDING = 9
+_STEM = 12  # From a box to the fork of its edges.
 _FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="13"'
 _STYLES = {
     "query": 'rx="4" fill="#e3f0f9" stroke="#0072b2"',
@@ -19,9 +25,10 @@ _STYLES = {
 }
 
 
-def to_svg(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
+def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
+    nodes = tree.nodes
     lines = unfolded(nodes, unfold, _MOST_NODES)
-    captions = [caption(nodes[line.node], goal) for line in lines]
+    captions = [caption(nodes[line.node], tree.goal) for line in lines]
     texts = [
         _shorten(words) + (f" … {line.hidden}" if line.hidden else "")
         for line, words in zip(lines, captions, strict=True)
@@ -37,20 +44,27 @@ def to_svg(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
     ]
     for at, line in enumerate(lines):
-        x, y = lefts[line.level], middles[at]
+        x = lefts[line.level]
+        y = middles[at]
         if line.level:
-            start, fork = lefts[line.level - 1] + widths[line.parent], forks[line.level]
+            start = lefts[line.level - 1] + widths[line.parent]
+            fork = forks[line.level]
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
-        kind = "folded" if line.hidden or node.pending else "query" if node.branches else "leaf"
         title = printable(", ".join(node.found) or captions[at])
         parts.append(
             f'<g class="node"><title>{escape(title)}</title>'
-            f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_STYLES[kind]}/>'
+            f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_style(line, node)}/>'
             f'<text x="{x + widths[at] // 2}" y="{y + 4}" text-anchor="middle" fill="#111">'
             f"{escape(texts[at])}</text></g>"
         )
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _style(line: TreeLine, node: Node) -> str:
+    if line.hidden or node.pending:
+        return _STYLES["folded"]
+    return _STYLES["query" if node.branches else "leaf"]
 
 
 def _edge(path: str, x: int, y: int, response: str) -> str:
@@ -60,13 +74,14 @@ def _edge(path: str, x: int, y: int, response: str) -> str:
     )
 
 
-def _columns(lines: list[Line], widths: list[int]) -> tuple[list[int], list[int]]:
+def _columns(lines: list[TreeLine], widths: list[int]) -> tuple[list[int], list[int]]:
     """For each level, where its boxes start, and where the edges to them fork.
 
     Only boxes with children set a column's width: nothing lies to the right of a leaf.
     """
     levels = 1 + max(line.level for line in lines)
-    parents, responses = [0] * levels, [0] * levels
+    parents = [0] * levels
+    responses = [0] * levels
     for line in lines[1:]:
         parents[line.level] = max(parents[line.level], widths[line.parent] + _STEM)
         responses[line.level] = max(responses[line.level], _width(_shorten(line.response)) + _STEM + 2)
@@ -75,13 +90,15 @@ def _columns(lines: list[Line], widths: list[int]) -> tuple[list[int], list[int]
     return lefts, [left - response for left, response in zip(lefts, responses, strict=True)]
 
 
-def _middles(lines: list[Line]) -> list[int]:
+def _middles(lines: list[TreeLine]) -> list[int]:
     """Leaves are stacked in order, and a parent sits midway between its first and its last child."""
     parents = {line.parent for line in lines}
-    middles, y = [0] * len(lines), _MARGIN + _BOX // 2
+    middles = [0] * len(lines)
+    y = _MARGIN + _BOX // 2
     for at in range(len(lines)):
         if at not in parents:
-            middles[at], y = y, y + _PITCH
+            middles[at] = y
+            y += _PITCH
     children: dict[int, list[int]] = {}
     for at in reversed(range(len(lines))):
         if at in parents:

@@ -8,8 +8,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hdsolve.views.html import ladder, trees
+from hdsolve.model.names import some
+from hdsolve.views.html import scale, trees
 from hdsolve.views.text import dimensions, folding
+from hdsolve.views.text.comparison import describe_mistake
 from hdsolve.views.text.terminal import printable
 
 _LONGEST_FRACTION = 13
@@ -33,9 +35,12 @@ def _environment() -> Environment:
     environment.filters.update(
         number=_number, in_decimals=_in_decimals, short=_short, approximate=_approximate, percent=_percent
     )
-    environment.filters.update(counted=folding.counted, some=folding.some)
+    environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
     environment.globals.update(
-        words=dimensions, ladder_of=ladder.ladder, tree_items=trees.items, depth_bars=trees.depth_bars
+        words=dimensions,
+        bound_scale=scale.bound_scale,
+        tree_items=trees.tree_items,
+        depth_bars=trees.depth_bars,
     )
     return environment
 

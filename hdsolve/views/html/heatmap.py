@@ -22,26 +22,26 @@ _SHADES = 8
 _INK = (31, 119, 200)
 
 
-class Cell(NamedTuple):
+class HeatCell(NamedTuple):
     text: str
     style: str
 
 
-class GridRow(NamedTuple):
+class HeatRow(NamedTuple):
     name: str
     marked: bool
-    cells: list[Cell]
+    cells: list[HeatCell]
 
 
-class Grid(NamedTuple):
+class HeatGrid(NamedTuple):
     """Some rows by some queries. `removed` counts, for each query, the rows of a witness that it removes."""
 
     queries: list[str]
-    rows: list[GridRow]
+    rows: list[HeatRow]
     removed: list[int] | None = None
 
 
-class Picture(NamedTuple):
+class HeatPicture(NamedTuple):
     """A heat map too large for cells. `marks` are the heights of the marked rows, in percent."""
 
     source: str
@@ -59,39 +59,42 @@ def grid(
     queries: Sequence[int],
     marked: Sequence[int] = (),
     maxima: bool = False,
-) -> Grid:
+) -> HeatGrid:
     """Cells shaded column by column; or, with the rows' `maxima` ringed, all on one scale."""
     codes = table.codes[np.ix_(rows, queries)]
-    shades, chosen = _shades(codes, one_scale=maxima), set(marked)
+    shades = _shades(codes, one_scale=maxima)
+    chosen = set(marked)
     lines = []
     for at, row in enumerate(rows):
         top = table.codes[row].max() if maxima else -1
         cells = [
-            Cell(_text(table, code), f"s{shade}" + " top" * int(code == top))
+            HeatCell(_text(table, code), f"s{shade} top" if code == top else f"s{shade}")
             for code, shade in zip(codes[at], shades[at], strict=True)
         ]
-        lines.append(GridRow(table.row_names[row], row in chosen, cells))
-    return Grid([table.query_names[query] for query in queries], lines)
+        lines.append(HeatRow(table.row_names[row], row in chosen, cells))
+    return HeatGrid([table.query_names[query] for query in queries], lines)
 
 
-def picture(table: Table, marked: Sequence[int], one_scale: bool) -> Picture:
+def picture(table: Table, marked: Sequence[int], one_scale: bool) -> HeatPicture:
     """One pixel a cell, of evenly spaced cells if there are too many. Opacity suits both themes."""
     from matplotlib.image import imsave
 
     rows, queries = (np.linspace(0, size - 1, min(size, _MOST_PIXELS)).astype(int) for size in table.shape)
     shades = _shades(table.codes[np.ix_(rows, queries)], one_scale)
     pixels = np.empty((*shades.shape, 4), np.uint8)
-    pixels[..., :3], pixels[..., 3] = _INK, 12 + shades * (240 // _SHADES)
+    pixels[..., :3] = _INK
+    pixels[..., 3] = 12 + shades * (240 // _SHADES)
     buffer = io.BytesIO()
     imsave(buffer, pixels, format="png", metadata={"Software": "hdsolve"})
     source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
     marks = sorted({round(100 * (row + 0.5) / table.shape[0], 1) for row in marked})
-    return Picture(source, marks, shades.shape != table.shape)
+    return HeatPicture(source, marks, shades.shape != table.shape)
 
 
-def witness_grid(problem: Problem, witness: Sequence[int]) -> Grid:
+def witness_grid(problem: Problem, witness: Sequence[int]) -> HeatGrid:
     """The witness under the queries that remove most of it, each answered so as to keep its largest block."""
-    table, codes = problem.table, problem.codes[:, list(witness)]
+    table = problem.table
+    codes = problem.codes[:, list(witness)]
     kept = np.array([_largest_block(column) for column in codes])
     removed = len(witness) - kept.sum(axis=1)
     queries = list(range(problem.queries))
@@ -102,12 +105,17 @@ def witness_grid(problem: Problem, witness: Sequence[int]) -> Grid:
         queries = list(patterns.values())[:_WITNESS_QUERIES]
     lines = []
     for at, row in enumerate(witness[:_WITNESS_ROWS]):
-        fates = [
-            "kept" if kept[x, at] else "gone top" if codes[x, at] == FINISHED else "gone" for x in queries
-        ]
+        fates = [_fate(kept[query, at], codes[query, at]) for query in queries]
         texts = [_text(table, table.codes[row, query]) for query in queries]
-        lines.append(GridRow(table.row_names[row], False, list(map(Cell, texts, fates))))
-    return Grid([table.query_names[query] for query in queries], lines, removed[queries].tolist())
+        lines.append(HeatRow(table.row_names[row], False, list(map(HeatCell, texts, fates))))
+    return HeatGrid([table.query_names[query] for query in queries], lines, removed[queries].tolist())
+
+
+def _fate(is_kept: bool, code: int) -> str:
+    """The style of a cell of the witness."""
+    if is_kept:
+        return "kept"
+    return "gone top" if code == FINISHED else "gone"
 
 
 def _largest_block(column: Array) -> Array:

@@ -1,9 +1,12 @@
 """A tree as the lines of nested, foldable lists, and its rows by depth as bars."""
 
+import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hdsolve.trees.named.nodes import heights
+from hdsolve.trees.compare.result import ComparisonData
+from hdsolve.trees.named.result import QueryTreeData, heights
+from hdsolve.trees.result import TreeData, tree_costs
 from hdsolve.views.text.folding import caption, counted, levels_that_fit, unfolded
 
 MOST_LINES = 6000
@@ -13,7 +16,7 @@ _MOST_LEVELS = 120
 _MOST_BARS = 16
 
 
-class Item(NamedTuple):
+class TreeItem(NamedTuple):
     """One node. A `fork` opens a list; `closes` counts the lists that end after the node."""
 
     response: str
@@ -25,42 +28,59 @@ class Item(NamedTuple):
     closes: int
 
 
-def items(tree: Any, most: int = MOST_LINES) -> list[Item]:
-    """The whole levels of a QueryTree that fit in `most` lines. The first few start unfolded."""
+def tree_items(tree: QueryTreeData, most_lines: int = MOST_LINES) -> list[TreeItem]:
+    """The whole levels of a tree that fit in `most_lines`. The first few start unfolded."""
     nodes = tree.nodes
-    lines = unfolded(nodes, min(levels_that_fit(nodes, most), _MOST_LEVELS))
-    shown, below = levels_that_fit(nodes, _OPEN_LINES), heights(nodes)
-    result = []
-    for line, following in zip(lines, [*(line.level for line in lines[1:]), 0], strict=True):
-        node, fork = nodes[line.node], following > line.level
-        note = f"not shown: {line.hidden}" if line.hidden else ""
-        if fork:
+    lines = unfolded(nodes, min(levels_that_fit(nodes, most_lines), _MOST_LEVELS))
+    open_levels = levels_that_fit(nodes, _OPEN_LINES)
+    below = heights(nodes)
+    next_levels = [line.level for line in lines[1:]] + [0]
+    items = []
+    for line, next_level in zip(lines, next_levels, strict=True):
+        node = nodes[line.node]
+        is_fork = next_level > line.level
+        note = ""
+        if is_fork:
             note = f"{counted(node.rows, 'row')} · ≤ {counted(below[line.node], 'query', 'queries')}"
-        text, closes = caption(node, tree.goal), max(0, line.level - following)
-        result.append(Item(line.response, text, note, not node.branches, fork, line.level < shown, closes))
-    return result
+        elif line.hidden:
+            note = f"not shown: {line.hidden}"
+        item = TreeItem(
+            response=line.response,
+            caption=caption(node, tree.goal),
+            note=note,
+            leaf=not node.branches,
+            fork=is_fork,
+            unfolded=line.level < open_levels,
+            closes=max(0, line.level - next_level),
+        )
+        items.append(item)
+    return items
 
 
-def depth_bars(results: Mapping[str, Any]) -> list[tuple[str, list[tuple[int, float]]]]:
+def depth_bars(results: Mapping[str, TreeData]) -> list[tuple[str, list[tuple[int, float]]]]:
     """For each depth, or range of depths, each tree's count of rows and its bar's length in percent."""
-    counts = [result.rows_by_depth for result in results.values()]
-    used = [depth for each in counts for depth, rows in enumerate(each) if rows]
-    first, stop = min(used), max(used) + 1
-    step = -(-(stop - first) // _MOST_BARS)
-    spans = [(low, min(low + step, stop)) for low in range(first, stop, step)]
-    sums = [[sum(each[low:high]) for each in counts] for low, high in spans]
-    most = max(map(max, sums))
-    return [
-        (str(low) if high == low + 1 else f"{low}–{high - 1}", [(n, round(100 * n / most, 1)) for n in rows])
-        for (low, high), rows in zip(spans, sums, strict=True)
-    ]
+    histograms = [result.rows_by_depth for result in results.values()]
+    depths = [depth for histogram in histograms for depth, rows in enumerate(histogram) if rows]
+    start = min(depths)
+    stop = max(depths) + 1
+    step = math.ceil((stop - start) / _MOST_BARS)
+    counts = {}
+    for low in range(start, stop, step):
+        high = min(low + step, stop) - 1
+        name = str(low) if low == high else f"{low}–{high}"
+        counts[name] = [sum(histogram[low : high + 1]) for histogram in histograms]
+    most = max(map(max, counts.values()))
+    return [(name, [(rows, round(100 * rows / most, 1)) for rows in each]) for name, each in counts.items()]
 
 
-def shown_trees(comparison: Any) -> dict[str, Any]:
+def shown_trees(comparison: ComparisonData) -> dict[str, TreeData]:
     """Greedy's tree and the optimal ones by title: one of the latter if it is best on both counts."""
-    depth, average = comparison.depth, comparison.average
+    depth = comparison.depth
+    average = comparison.average
     word = "Optimal" if depth.status == average.status == "optimal" else "Best found"
     for tree, other in ((average, depth), (depth, average)):
-        if tree.depth <= other.depth and tree.average <= other.average:
+        if all(
+            cost <= other_cost for cost, other_cost in zip(tree_costs(tree), tree_costs(other), strict=True)
+        ):
             return {"Greedy": comparison.greedy, word: tree}
     return {"Greedy": comparison.greedy, f"{word}: worst case": depth, f"{word}: average": average}

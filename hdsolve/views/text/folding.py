@@ -1,17 +1,23 @@
-"""Which nodes of a tree are shown, and in what words. Every form of a tree draws from here."""
+"""Which nodes of a tree are shown, and in what words. Every form of a tree draws from here.
+
+Only the nodes that are shown are read, so the top of a large tree costs little.
+"""
 
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from hdsolve.trees.named.nodes import Node, Nodes, heights
+from hdsolve.model.names import some as some
+from hdsolve.model.rules import rules_of
+from hdsolve.trees.named.nodes import Node, Nodes
+from hdsolve.trees.named.result import heights
 from hdsolve.views.text.terminal import decimal
 
-_NAMES_SHOWN = 4
+NO_PARENT = -1
 _LONG_RATIO = re.compile(r"(?<![0-9])[0-9]{1,4000}/[1-9][0-9]{19,4000}(?![0-9])")
 
 
-class Line(NamedTuple):
+class TreeLine(NamedTuple):
     """A node as it is shown: after `response` to the line `parent`. `hidden` says what is folded below it."""
 
     node: int
@@ -22,14 +28,10 @@ class Line(NamedTuple):
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
-
-
-def some(names: tuple[str, ...], shown: int = _NAMES_SHOWN) -> str:
-    """A list of names, cut short if it is long."""
-    if len(names) <= shown:
-        return ", ".join(names)
-    return f"{', '.join(names[: shown - 1])} and {len(names) - shown + 1} more"
+    """`1 row`, `2 rows`, or with a plural of its own, `2 queries`."""
+    if count == 1:
+        return f"1 {one}"
+    return f"{count} {many or one + 's'}"
 
 
 def caption(node: Node, goal: str) -> str:
@@ -42,52 +44,66 @@ def caption(node: Node, goal: str) -> str:
         return "done: take the best answer so far"
     if node.label is not None:
         return f"{node.label} ({some(node.found) if node.rows <= 2 else counted(node.rows, 'row')})"
-    return f"maximum of {some(node.found)}" if goal == "max" else some(node.found)
+    if rules_of(goal).maxima_finish:
+        return f"maximum of {some(node.found)}"
+    return some(node.found)
 
 
-def levels_that_fit(nodes: Nodes, most: int) -> int:
-    """How many levels of queries can be unfolded within `most` lines; at least one."""
-    level, lines, seen, frontier = 0, 1, {0}, {0}
+def levels_that_fit(nodes: Nodes, most_lines: int) -> int:
+    """How many levels of queries can be unfolded within `most_lines`; at least one."""
+    level = 0
+    lines = 1
+    seen = {0}
+    frontier = {0}
     while frontier:
-        children = [branch.child for index in frontier for branch in nodes[index].branches]
+        children = []
+        for index in frontier:
+            children += [branch.child for branch in nodes[index].branches]
+            if lines + len(children) > most_lines:
+                return max(level, 1)
         lines += len(children)
-        if lines > most:
-            return max(level, 1)
         frontier = set(children) - seen
         seen |= frontier
         level += 1
     return len(nodes)
 
 
-def unfolded(nodes: Nodes, unfold: int | None = None, most: int = 60) -> list[Line]:
-    """The lines of `unfold` levels, or of as many as fit in `most` lines, in preorder.
+def unfolded(nodes: Nodes, unfold: int | None = None, most_lines: int = 60) -> list[TreeLine]:
+    """The lines of `unfold` levels, or of as many as fit in `most_lines`, in preorder.
 
     A shared node is unfolded once, where it is nearest to the root.
     """
-    levels = levels_that_fit(nodes, most) if unfold is None else unfold
-    below, nearest = heights(nodes), _nearest_levels(nodes)
-    lines: list[Line] = []
+    levels = levels_that_fit(nodes, most_lines) if unfold is None else unfold
+    below = heights(nodes)
+    nearest = _nearest_levels(nodes, levels)
+    lines: list[TreeLine] = []
     opened: set[int] = set()
-    waiting = [(0, 0, "", -1)]
+    waiting = [(0, 0, "", NO_PARENT)]
     while waiting:
         index, level, response, parent = waiting.pop()
-        node, hidden = nodes[index], ""
+        node = nodes[index]
+        hidden = ""
         if node.branches and (level >= levels or level > nearest[index] or index in opened):
-            hidden = (
-                f"{counted(node.rows, 'row')}, at most {counted(below[index], 'query', 'queries')} from here"
-            )
-            hidden += "" if nearest[index] >= levels else ", as shown elsewhere"
+            queries = counted(below[index], "query", "queries")
+            hidden = f"{counted(node.rows, 'row')}, at most {queries} from here"
+            if nearest[index] < levels:
+                hidden += ", as shown elsewhere"
         elif node.branches:
             opened.add(index)
             waiting += [(child, level + 1, answer, len(lines)) for answer, child in reversed(node.branches)]
         response = _LONG_RATIO.sub(lambda ratio: f"{decimal(Fraction(ratio[0]))}…", response)
-        lines.append(Line(index, level, response, parent, hidden))
+        lines.append(TreeLine(index, level, response, parent, hidden))
     return lines
 
 
-def _nearest_levels(nodes: Nodes) -> list[int]:
-    nearest = [0] + [len(nodes)] * (len(nodes) - 1)
-    for index, node in enumerate(nodes):
-        for branch in node.branches:
-            nearest[branch.child] = min(nearest[branch.child], nearest[index] + 1)
+def _nearest_levels(nodes: Nodes, levels: int) -> dict[int, int]:
+    """The least level of each node that lies within `levels` of the root."""
+    nearest = {0: 0}
+    frontier = {0}
+    level = 0
+    while frontier and level < levels:
+        level += 1
+        children = {branch.child for index in frontier for branch in nodes[index].branches}
+        frontier = {child for child in children if child not in nearest}
+        nearest |= dict.fromkeys(frontier, level)
     return nearest

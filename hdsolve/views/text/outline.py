@@ -1,27 +1,38 @@
 """A tree as indented text."""
 
-from hdsolve.trees.named.nodes import Nodes
-from hdsolve.views.text.folding import caption, unfolded
+from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.views.text.folding import NO_PARENT, caption, unfolded
 from hdsolve.views.text.terminal import printable
 
 _MOST_INDENTS = 24
 _MOST_LINES = 80
 
 
-def outline(nodes: Nodes, goal: str, unfold: int | None = None) -> str:
+def outline(tree: QueryTreeData, unfold: int | None = None) -> str:
     """One line a node. A very deep line states its level instead of indenting, so the text stays linear."""
-    lines = unfolded(nodes, unfold, _MOST_LINES)
-    last_child = {line.parent: at for at, line in enumerate(lines)}
-    margins, text = {-1: ""}, []
-    for at, line in enumerate(lines):
-        margin, lead, last = margins[line.parent], "", last_child[line.parent] == at
-        if line.level > _MOST_INDENTS:
+    lines = unfolded(tree.nodes, unfold, _MOST_LINES)
+    last_children = {line.parent: position for position, line in enumerate(lines)}
+    is_cut = unfold is None and len(lines) > _MOST_LINES
+    shown = lines[: _MOST_LINES - 1] if is_cut else lines
+    margins_below = {NO_PARENT: ""}
+    text = []
+    for position, line in enumerate(shown):
+        margin = margins_below[line.parent]
+        if line.level == 0:
+            lead = ""
+            indent = ""
+        elif line.level > _MOST_INDENTS:
             lead = f"(level {line.level}) {line.response} → "
-        elif line.level:
-            lead = f"{'└' if last else '├'}─ {line.response} → "
-        margins[at] = margin + ("   " if last else "│  ") * (0 < line.level <= _MOST_INDENTS)
+            indent = ""
+        elif last_children[line.parent] == position:
+            lead = f"└─ {line.response} → "
+            indent = "   "
+        else:
+            lead = f"├─ {line.response} → "
+            indent = "│  "
+        margins_below[position] = margin + indent
         folded = f"  … {line.hidden}" if line.hidden else ""
-        text.append(printable(margin + lead + caption(nodes[line.node], goal) + folded))
-    if unfold is None and len(text) > _MOST_LINES:
-        text[_MOST_LINES - 1 :] = [f"└─ … and {len(text) - _MOST_LINES + 1} more responses"]
+        text.append(printable(margin + lead + caption(tree.nodes[line.node], tree.goal) + folded))
+    if is_cut:
+        text.append(f"└─ … and {len(lines) - len(shown)} more responses")
     return "\n".join(text)

@@ -1,93 +1,127 @@
-"""The lines that stand above a tree's outline. `result` is a TreeResult, which lives on a higher floor."""
+"""A tree result as text: its bounds and costs, above its outline."""
 
-from collections.abc import Sequence
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import groupby
-from typing import Any
 
 from hdsolve.model.exact import spell
+from hdsolve.model.names import some
 from hdsolve.trees.named.mix import Mix
-from hdsolve.views.text.folding import counted, some
+from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.trees.result import TreeData
+from hdsolve.views.text.folding import counted
+from hdsolve.views.text.outline import outline
 from hdsolve.views.text.terminal import interval, printable, with_decimal
 
 _LEAST = {"depth": "Least depth", "average": "Least average", "randomized": "Least randomized cost"}
 _SHOWN = 8
+_LONGEST_RUN_LISTED = 3
 
 
-def summary(result: Any) -> list[tuple[str, str]]:
-    lines = [_greedy_heading(result) if result.method == "greedy" else _optimal_heading(result)]
+def describe_tree(result: TreeData, unfold: int | None = None) -> str:
+    text = aligned(summary(result))
+    if result._tree is None:
+        return text
+    return f"{text}\n\n{outline(result._tree, unfold)}"
+
+
+def summary(result: TreeData) -> list[tuple[str, str]]:
+    """Headings and their texts: all but the tree."""
+    is_greedy = result.method == "greedy"
+    lines = [_greedy_heading(result) if is_greedy else _optimal_heading(result)]
     if result.mix is not None:
         lines += _mix_lines(result.mix, result.seed)
-    if result.tree is None:
-        return lines
-    unfolded = "" if result.tree.complete else " at most: the tree is too large to unfold in full"
-    lines.append(("Depth", f"{result.depth}{unfolded}"))
-    if result.average is not None:
-        how = " under the prior" if result.total is None else f", a total of {result.total}"
-        how += ", if every answer is a row's own entry" if result.tree.eps else ""
-        lines.append(("Average", with_decimal(result.average) + how))
-        lines.append(("Rows by depth", rows_by_depth(result.rows_by_depth)))
-    if result.method == "greedy":
-        met = ", so greedy is optimal" if result.lower == result.upper else ""
-        lines.append((_LEAST[result.objective], interval(result) + met))
+    if result._tree is not None:
+        lines += _cost_lines(result, result._tree)
+    if is_greedy:
+        verdict = ", so greedy is optimal" if result.lower == result.upper else ""
+        lines.append((_LEAST[result.objective], interval(result) + verdict))
     return lines
 
 
-def _greedy_heading(result: Any) -> tuple[str, str]:
-    eps = result.tree.eps
-    name = (
-        f"ε-greedy with ε = {spell(eps)}, which finds a maximum to within {spell(2 * eps)}"
-        if eps
-        else "greedy"
-    )
-    return "Strategy", name + ("" if result.first is None else f", from {result.first}")
+def _greedy_heading(result: TreeData) -> tuple[str, str]:
+    name = "greedy"
+    if result._tree is not None and (eps := result._tree.eps):
+        name = f"ε-greedy with ε = {spell(eps)}, which finds a maximum to within {spell(2 * eps)}"
+    if result.first is not None:
+        name += f", from {result.first}"
+    return "Strategy", name
 
 
-def _optimal_heading(result: Any) -> tuple[str, str]:
+def _optimal_heading(result: TreeData) -> tuple[str, str]:
     heading = _LEAST[result.objective]
-    limits = "" if result.first is None else f" from {result.first}"
-    limits += "" if result.max_depth is None else f" within depth {result.max_depth}"
+    limits = ""
+    if result.first is not None:
+        limits += f" from {result.first}"
+    if result.max_depth is not None:
+        limits += f" within depth {result.max_depth}"
     if result.status == "infeasible":
         return heading, f"infeasible: there is no tree{limits}"
     verdict = "proved optimal" if result.status == "optimal" else stopped(result.interrupted)
-    return heading, f"{interval(result)}{limits}, {verdict}" + (
-        "" if result.tree else " before a tree was found"
-    )
+    if result._tree is None:
+        verdict += " before a tree was found"
+    return heading, f"{interval(result)}{limits}, {verdict}"
 
 
 def stopped(interrupted: bool) -> str:
     return "interrupted" if interrupted else "stopped at a limit"
 
 
+def _cost_lines(result: TreeData, tree: QueryTreeData) -> list[tuple[str, str]]:
+    depth = str(result.depth)
+    if not tree.complete:
+        depth += " at most: the tree is too large to unfold in full"
+    if result.average is None:
+        return [("Depth", depth)]
+    average = with_decimal(result.average)
+    average += " under the prior" if result.total is None else f", a total of {result.total}"
+    if tree.eps:
+        average += ", if every answer is a row's own entry"
+    return [("Depth", depth), ("Average", average), ("Rows by depth", rows_by_depth(result.rows_by_depth))]
+
+
 def _mix_lines(mix: Mix, seed: int | None) -> list[tuple[str, str]]:
-    trees = tuple(
-        str(chance) + ("" if first is None else f" (from {first})")
-        for chance, first in zip(mix.probabilities, mix.first_queries, strict=True)
-    )
-    shuffled = ", each under a random symmetry of the table" if mix.symmetries else ""
-    heaviest = sorted(mix.hardest_prior, key=lambda name: -mix.hardest_prior[name])
-    groups = [(weight, tuple(names)) for weight, names in groupby(heaviest, mix.hardest_prior.get)]
-    prior = [f"{weight} on {'each of ' * (len(names) > 1)}{some(names)}" for weight, names in groups[:_SHOWN]]
-    prior += [f"less on {counted(rest, 'row')}"] if (rest := sum(len(g[1]) for g in groups[_SHOWN:])) else []
-    shown = "the likeliest; --seed N draws one to play" if seed is None else f"drawn with seed {seed}"
-    return [
-        ("Mix", counted(len(trees), "tree") + shuffled),
-        ("Probabilities", some(trees, _SHOWN)),
-        *([("Hardest prior", "; ".join(prior))] if prior else []),
-        ("Tree shown", shown),
+    trees = [
+        str(probability) if first is None else f"{probability} (from {first})"
+        for probability, first in zip(mix.probabilities, mix.first_queries, strict=True)
     ]
+    shuffled = ", each under a random symmetry of the table" if mix.symmetries else ""
+    lines = [("Mix", counted(len(trees), "tree") + shuffled), ("Probabilities", some(trees, _SHOWN))]
+    if mix.hardest_prior:
+        lines.append(("Hardest prior", _heaviest_rows(mix.hardest_prior)))
+    shown = "the likeliest; --seed N draws one to play" if seed is None else f"drawn with seed {seed}"
+    return [*lines, ("Tree shown", shown)]
+
+
+def _heaviest_rows(prior: Mapping[str, Fraction]) -> str:
+    """The few largest weights, each with its rows. Pairs of integers hash far faster than fractions do."""
+    rows_by_ratio = defaultdict(list)
+    for name, weight in prior.items():
+        rows_by_ratio[weight.as_integer_ratio()].append(name)
+    parts = []
+    lighter_rows = len(prior)
+    for weight in heapq.nlargest(_SHOWN, (prior[names[0]] for names in rows_by_ratio.values())):
+        names = rows_by_ratio[weight.as_integer_ratio()]
+        parts.append(f"{weight} on each of {some(names)}" if len(names) > 1 else f"{weight} on {names[0]}")
+        lighter_rows -= len(names)
+    if lighter_rows:
+        parts.append(f"less on {counted(lighter_rows, 'row')}")
+    return "; ".join(parts)
 
 
 def rows_by_depth(counts: Sequence[int]) -> str:
-    """`1 at depth 1, 6 at 2`, with a run of equal counts over many depths written once."""
+    """`1 at 1, 6 at 2`, with a run of equal counts over many depths written once."""
     parts = []
     for count, run in groupby(range(len(counts)), counts.__getitem__):
-        depths = list(run) if count else []
-        long = len(depths) > 3
-        parts += (
-            [f"{count} at each of {depths[0]} to {depths[-1]}"]
-            if long
-            else [f"{count} at {d}" for d in depths]
-        )
+        if count == 0:
+            continue
+        depths = list(run)
+        if len(depths) > _LONGEST_RUN_LISTED:
+            parts.append(f"{count} at each of {depths[0]} to {depths[-1]}")
+        else:
+            parts += [f"{count} at {depth}" for depth in depths]
     return ", ".join(parts)
 
 

@@ -9,10 +9,11 @@ import pytest
 import hdsolve
 from hdsolve.api.ask import ask
 from hdsolve.api.querytree import QueryTree
-from hdsolve.api.tree import make_problem
+from hdsolve.api.tasks import make_problem
 from hdsolve.certificates import checker
 from hdsolve.runtime.budget import Budget
-from hdsolve.trees.named.eps_greedy import Unfolding, Windows
+from hdsolve.trees.named.eps_greedy import Unfolding
+from hdsolve.trees.named.windows import Windows
 from hdsolve.trees.strategy_claim import strategy_claim
 from hdsolve.trees.task import Task
 from tests.support.runs import certificate_file

@@ -1,0 +1,69 @@
+"""From the options that `tree`, `compare`, `ask` and `report` share to a problem and a task."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.api.tables import as_table
+from hdsolve.formats.priors import prior_weights
+from hdsolve.model.errors import InputError, option, require_count
+from hdsolve.model.exact import to_number
+from hdsolve.model.names import locate
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import rules_of
+from hdsolve.trees.task import DEFAULT_MEMORY, Task
+
+_SIZE = re.compile(r"(?P<number>[0-9]{1,20}(?:\.[0-9]{1,20})?) ?(?P<unit>[kmgt](?:i?b)?|b)?")
+_UNITS = {"b": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+_MOST_MEMORY = 2**44
+
+
+def make_problem(table: Any, goal: str, label: str | int | None, eps: object = 0) -> Problem:
+    """The problem of a table, or of the cover that an oracle gives for `eps`."""
+    exact_eps = Fraction(0) if eps is None else to_number(option("eps"), eps)
+    if callable(table):
+        if exact_eps <= 0:
+            raise InputError(f"{option('eps')} is {eps!r}, and a covering oracle needs one above 0")
+        table = table(exact_eps)
+    if label is not None and not rules_of(goal).stops_at_one_label:
+        raise InputError(
+            f"{option('label')} goes with {option('goal', 'identify')} only, and the goal is {goal}"
+        )
+    return Problem(as_table(table, label), goal, exact_eps, "upper" if exact_eps else "lower")
+
+
+def make_task(
+    problem: Problem,
+    *,
+    prior: Any = None,
+    prior_column: str | int | None = None,
+    max_depth: int | None = None,
+    first: str | int | None = None,
+    memory: str | float | None = None,
+) -> Task:
+    """The task that users' options spell."""
+    if prior is None and prior_column is not None:
+        raise InputError(
+            f"{option('prior_column')} is {prior_column!r}, but there is no prior; add {option('prior', 'FILE')}"
+        )
+    if max_depth is not None:
+        require_count(option("max_depth"), max_depth, least=0)
+    return Task(
+        problem=problem,
+        weights=None if prior is None else prior_weights(problem.table, prior, prior_column),
+        max_depth=None if max_depth is None else int(max_depth),
+        first=None if first is None else locate(problem.table.query_names, first, "query"),
+        memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
+    )
+
+
+def _bytes(memory: object) -> int:
+    size = _SIZE.fullmatch(str(memory).lower())
+    if size is not None:
+        unit = size["unit"] or "m"
+        count = int(Fraction(size["number"]) * _UNITS[unit[0]])
+        if 0 < count <= _MOST_MEMORY:
+            return count
+    raise InputError(
+        f"{option('memory')} is {memory!r}; give a size up to 16T, such as 500M or 4G. A bare number is MB"
+    )

@@ -1,0 +1,119 @@
+"""Greedy against the optima, between the haystack bounds, under one time limit."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from hdsolve._jit.kernels import Array
+from hdsolve.haystack.bounds import query_bounds
+from hdsolve.haystack.result import HaystackData
+from hdsolve.model.bounds import status_of
+from hdsolve.runtime.run import Run
+from hdsolve.trees.compare.borrowing import OutsideBounds, better_of, borrow
+from hdsolve.trees.compare.mistakes import first_mistake
+from hdsolve.trees.compare.result import ComparisonData, MistakeData
+from hdsolve.trees.compare.sharing import named_part, share_out
+from hdsolve.trees.hd import solve_hd
+from hdsolve.trees.result import OBJECTIVES
+from hdsolve.trees.solving import greedy_plan, greedy_result, optimal_result, search_for
+from hdsolve.trees.strategy_claim import cheap_bound, prove_plan
+from hdsolve.trees.task import Solved, Task
+
+_NO_HD = "HD is not defined under the goal identify, where no query finishes a row; --goal guess has one."
+_SHARE_FOR_MISTAKES = 0.08
+
+
+def solve_comparison(task: Task, run: Run) -> ComparisonData:
+    """The task has no depth cap and no first query. Its prior weighs the average only."""
+    problem = task.problem
+    plan = greedy_plan(task, run)
+    greedy = greedy_result(task, run, "depth", plan)
+    counted_average, witness = cheap_bound(task, "average", run.budget)
+    if run.proof is not None:
+        prove_plan(run.proof, task, "average", plan, counted_average, witness)
+
+    parts = _ComparedParts(task)
+    search_budget = run.budget.part(run.budget.remaining * (1 - _SHARE_FOR_MISTAKES))
+    share_out(replace(run, budget=search_budget), parts.names, parts.attempt)
+
+    hd = parts.hd
+    solved = parts.solved
+    outside_bounds = _outside_bounds(hd, greedy.lower or Fraction(0), counted_average)
+    borrowed = borrow(task, run, solved, plan, outside_bounds)
+    best_depth = solved["depth"].upper
+    if hd is not None and best_depth and best_depth < hd.upper:
+        hd = _with_upper(hd, best_depth)
+        borrowed.append("The upper bound for HD is the depth of the best tree.")
+    return ComparisonData(
+        goal=problem.goal,
+        rows=problem.rows,
+        queries=problem.queries,
+        hd=hd,
+        hd_reason=_NO_HD if hd is None else None,
+        implied=None if hd is None else hd.bounds,
+        depth=optimal_result(task, run, "depth", solved["depth"]),
+        average=optimal_result(task, run, "average", solved["average"]),
+        randomized=optimal_result(task, run, "randomized", solved["randomized"]),
+        greedy=greedy,
+        mistakes=_mistakes(task, run, plan, solved),
+        borrowed=tuple(borrowed),
+        seconds=run.budget.seconds,
+        interrupted=run.budget.interrupted,
+    )
+
+
+class _ComparedParts:
+    """The best bounds so far of each part."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.names = list(OBJECTIVES)
+        if not task.problem.rules.stops_at_one_label:
+            self.names.insert(0, "HD")
+        self.hd: HaystackData | None = None
+        self.solved = dict.fromkeys(OBJECTIVES, Solved(Fraction(0), None, None))
+
+    def attempt(self, name: str, run: Run) -> bool:
+        """Search within the run's budget, and return whether the part is closed."""
+        if name == "HD":
+            return self._attempt_hd(run)
+        if not run.budget.spent():
+            task = replace(self._task, weights=None) if name == "randomized" else self._task
+            self.solved[name] = better_of(self.solved[name], search_for(name)(task, run))
+        return self.solved[name].lower == self.solved[name].upper
+
+    def _attempt_hd(self, run: Run) -> bool:
+        hd = solve_hd(self._task.problem, run)
+        if self.hd is not None:
+            hardest = max(hd, self.hd, key=lambda attempt: attempt.lower)
+            hd = _with_upper(hardest, min(hd.upper, self.hd.upper))
+        self.hd = hd
+        return hd.status == "optimal"
+
+
+def _outside_bounds(
+    hd: HaystackData | None, counted_depth: Fraction, counted_average: Fraction
+) -> OutsideBounds:
+    """Of equal bounds, the source that is listed first gets the credit."""
+    bounds: OutsideBounds = {objective: {} for objective in OBJECTIVES}
+    if hd is not None:
+        bounds["depth"]["HD"] = Fraction(hd.bounds.worst_case)
+        bounds["randomized"]["HD"] = hd.bounds.randomized
+    bounds["depth"]["counting"] = counted_depth
+    bounds["average"]["counting"] = counted_average
+    return bounds
+
+
+def _with_upper(hd: HaystackData, upper: Fraction) -> HaystackData:
+    bounds = query_bounds(hd.lower, upper, hd.rows)
+    return replace(hd, upper=upper, status=status_of(hd.lower, upper), bounds=bounds)
+
+
+def _mistakes(task: Task, run: Run, greedy: Array, solved: dict[str, Solved]) -> tuple[MistakeData, ...]:
+    mistakes = []
+    for objective, parts_left in (("depth", 2), ("average", 1)):
+        part = named_part(run, "greedy's first mistake", run.budget.remaining / parts_left)
+        best = solved[objective].plan
+        mistake = None if best is None else first_mistake(task, part, objective, greedy, best)
+        if mistake is not None:
+            mistakes.append(mistake)
+    return tuple(mistakes)

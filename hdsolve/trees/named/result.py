@@ -1,0 +1,52 @@
+"""A query tree as a value."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
+from hdsolve.trees.named import storage
+from hdsolve.trees.named.nodes import Nodes
+from hdsolve.trees.named.plan_nodes import PlanNodes
+
+
+@dataclass(frozen=True, repr=False)
+class QueryTreeData:
+    """The fields of `hdsolve.QueryTree`, which describes them."""
+
+    goal: str
+    eps: Fraction
+    nodes: Nodes
+
+    @property
+    def depth(self) -> int:
+        """The most queries that the tree asks. It is an upper bound if the tree is not `complete`."""
+        return heights(self.nodes)[0]
+
+    @property
+    def complete(self) -> bool:
+        """False if ε-greedy's tree was too large to unfold; `ask` then picks the rest as it goes."""
+        return isinstance(self.nodes, PlanNodes) or not any(node.pending for node in self.nodes)
+
+    def to_json(self) -> dict[str, Any]:
+        """The stored form, which `from_json` reads back."""
+        return storage.encode(self.goal, self.eps, self.nodes)
+
+
+def tree_of_plan(problem: Problem, plan: Array) -> QueryTreeData:
+    return QueryTreeData(problem.goal, problem.eps, PlanNodes(problem, plan))
+
+
+def heights(nodes: Nodes) -> list[int]:
+    """The most queries asked from each node on. At a pending node, every query removes at least one row."""
+    if isinstance(nodes, PlanNodes):
+        return nodes.heights
+    below = [0] * len(nodes)
+    for index in reversed(range(len(nodes))):
+        node = nodes[index]
+        if node.branches:
+            below[index] = 1 + max(below[branch.child] for branch in node.branches)
+        elif node.pending:
+            below[index] = node.rows
+    return below

@@ -1,0 +1,70 @@
+"""A tree, and bounds on the least value of an objective."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.model.bounds import Bound
+from hdsolve.trees.named.mix import Mix
+from hdsolve.trees.named.result import QueryTreeData
+
+OBJECTIVES = ("depth", "average", "randomized")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeData(Bound):
+    """The fields of `hdsolve.TreeResult`, which describes them.
+
+    `_tree` names a node only when it is read. Views draw from it, so they pay for what they show and no more.
+    """
+
+    method: str
+    objective: str
+    goal: str
+    rows: int
+    queries: int
+    seconds: float
+    interrupted: bool = False
+    max_depth: int | None = None
+    first: str | None = None
+    seed: int | None = None
+    depth: int | None = None
+    average: Fraction | None = None
+    total: int | None = None
+    rows_by_depth: tuple[int, ...] = ()
+    mix: Mix | None = field(default=None, repr=False)
+    _tree: QueryTreeData | None = field(default=None, repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        return {
+            "rows": self.rows,
+            "queries": self.queries,
+            "goal": self.goal,
+            "seconds": self.seconds,
+            **super().to_json(),
+            **costs_json(self),
+            "method": self.method,
+            "objective": self.objective,
+            "max_depth": self.max_depth,
+            "first": self.first,
+            **({} if self.mix is None else self.mix.to_json()),
+            "tree": None if self._tree is None else self._tree.to_json(),
+        }
+
+
+def costs_json(result: TreeData) -> dict[str, Any]:
+    """The fields that say what the result's own tree costs."""
+    return {
+        "depth": result.depth,
+        "average": None if result.average is None else str(result.average),
+        "total": result.total,
+        "rows_by_depth": list(result.rows_by_depth),
+    }
+
+
+def tree_costs(result: TreeData) -> tuple[int, Fraction]:
+    """The depth and the average of a result that is known to have both, as all in a comparison do."""
+    if result.depth is None or result.average is None:
+        raise ValueError("the result has no tree")
+    return result.depth, result.average
