@@ -47,10 +47,11 @@ def _decimals(bound: Bound) -> str:
 
 def remarks(result: ComparisonData) -> list[str]:
     """Sentences on HD, on where greedy goes wrong, and on what was cut short."""
-    if result.hd is None:
-        lines = [str(result.hd_reason)]
-    else:
-        lines = [f"The haystack dimension (HD) is {interval(result.hd)}."]
+    lines = []
+    if result.hd is not None:
+        lines.append(f"The haystack dimension (HD) is {interval(result.hd)}.")
+    if result.hd_reason is not None:
+        lines.append(result.hd_reason)
     lines += map(describe_mistake, result.mistakes)
     met = [objective for objective, ratio in result.ratios.items() if ratio.upper == 1]
     if met:

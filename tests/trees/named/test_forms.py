@@ -5,7 +5,6 @@ import random
 import re
 import shutil
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx
@@ -15,6 +14,7 @@ import hdsolve
 from hdsolve.api.ask import ask
 from hdsolve.api.querytree import QueryTree, load_tree
 from hdsolve.trees.named import storage
+from tests.support.folders import FIXTURES
 from tests.support.mutation import mutate
 from tests.support.strategies import play, seeded_case
 
@@ -118,7 +118,7 @@ def test_graphviz_shows_names_as_they_are():
 
 
 def test_the_stored_format_still_opens():
-    tree = load_tree(Path(__file__).parents[1] / "fixtures/formats/tree-v1.json")
+    tree = load_tree(FIXTURES / "formats" / "tree-v1.json")
     assert play(ask([[0, 0], [0, 1], [1, 1]], tree), [0, 1], "f2").found == "f2"
 
 
