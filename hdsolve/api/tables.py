@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from hdsolve.families import registry
-from hdsolve.formats.options import Options
-from hdsolve.formats.reading import read_file
-from hdsolve.model.errors import InputError, require_choice, require_count
+from hdsolve.formats.options import ReadOptions
+from hdsolve.formats.reading import TableReading, read_file
+from hdsolve.model.errors import InputError, option, require_choice, require_count
 from hdsolve.model.exact import brief
+from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.limits import MAX_CELLS
-from hdsolve.model.names import listing
+from hdsolve.model.names import counted, listing
 from hdsolve.model.table import Table
 from hdsolve.runtime.files import PathLike
 
@@ -42,7 +43,7 @@ def read_table(
     """
     if goal is not None:
         require_choice("the goal", goal, ("max", "guess", "identify"))
-    options = Options(
+    options = ReadOptions(
         delimiter=delimiter,
         encoding=encoding,
         decimal=decimal,
@@ -58,21 +59,26 @@ def read_table(
         levels=levels,
         max_cells=max_cells,
     )
-    table = read_file(path, options)
-    logging.getLogger("hdsolve").info("%s", describe(table, path, goal))
+    return accept_reading(read_file(path, options), path, goal)
+
+
+def accept_reading(reading: TableReading, source: object, goal: str | None) -> Table:
+    """The table, after the line that says how it was read, and the goal's checks if the goal is known."""
+    logging.getLogger("hdsolve").info("%s", _describe(reading, source, goal))
     if goal is not None:
-        table._check_goal(goal)
-    return table
+        check_goal(reading.table, goal)
+    return reading.table
 
 
-def describe(table: Table, source: object, goal: str | None) -> str:
-    """The one line that says how a table was read."""
-    merged = [f"{other} into {name}" for name, others in table.aliases.items() for other in others]
-    merging = f"{len(merged)} equal row{'s' * (len(merged) > 1)} merged ({listing(merged, 2)})"
-    return (
-        f"Read {'standard input' if source == '-' else source}{f' for the goal {goal}' if goal else ''}: "
-        f"{table._size()}; {', '.join(table._origin.facts)}; {merging if merged else 'no rows merged'}."
-    )
+def _describe(reading: TableReading, source: object, goal: str | None) -> str:
+    table = reading.table
+    name = "standard input" if source == "-" else source
+    purpose = f" for the goal {goal}" if goal else ""
+    merges = [f"{other} into {row}" for row, others in table.aliases.items() for other in others]
+    merging = "no rows merged"
+    if merges:
+        merging = f"{counted(len(merges), 'equal row')} merged ({listing(merges, 2)})"
+    return f"Read {name}{purpose}: {table._size()}; {', '.join(reading.facts)}; {merging}."
 
 
 def family(
@@ -81,7 +87,7 @@ def family(
     """A generated table, such as `family("mastermind:4,6")` or `family("mastermind", pegs=4, colours=6)`."""
     if not isinstance(spec, str):
         raise InputError(f"the family is {brief(spec)}; give text such as 'mastermind:4,6'")
-    require_count("--max-cells", max_cells)
+    require_count(option("max_cells"), max_cells)
     return registry.build(spec, parameters, max_cells, encoding)
 
 

@@ -1,7 +1,6 @@
 """The TABLE argument, and the options that say how to read it."""
 
 import argparse
-import logging
 import os
 from dataclasses import fields
 from typing import TYPE_CHECKING
@@ -52,25 +51,26 @@ def add_max_cells(parser: "argparse._ActionsContainer") -> None:
 
 def load_table(args: argparse.Namespace) -> "Table":
     """Read the table, say in one line how, and check it against the goal."""
-    from hdsolve.api.tables import describe
+    from hdsolve.api.tables import accept_reading
     from hdsolve.families import registry
-    from hdsolve.formats.options import Options
+    from hdsolve.formats.options import ReadOptions
     from hdsolve.formats.reading import read_file, reshaped
 
-    spec, goal = str(args.table), getattr(args, "goal", None)
-    options = Options(**{each.name: vars(args)[each.name] for each in fields(Options) if each.name in args})
+    spec = str(args.table)
+    goal = getattr(args, "goal", None)
+    options = ReadOptions(
+        **{each.name: vars(args)[each.name] for each in fields(ReadOptions) if each.name in args}
+    )
     if options.label is not None and goal not in (None, "identify"):
         raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
     if options.text and goal == "max":
         raise InputError("--text makes every cell text, and the goal max needs numbers; add --goal guess")
     exists = spec == "-" or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
     if registry.lookup(spec) and (not exists or os.path.isdir(spec)):  # noqa: PTH112
-        table = reshaped(registry.build(spec, {}, options.max_cells, options.encoding), options, "a family")
+        generated = registry.build(spec, {}, options.max_cells, options.encoding)
+        reading = reshaped(generated, options, "a family")
     elif exists or any(mark in spec.partition(":")[0] for mark in "./\\"):
-        table = read_file(spec, options)
+        reading = read_file(spec, options)
     else:
         raise InputError(f"{spec[:200]!r} is neither a file nor a family; {registry.suggestion(spec)}")
-    logging.getLogger("hdsolve").info("%s", describe(table, spec, goal))
-    if goal is not None:
-        table._check_goal(goal)
-    return table
+    return accept_reading(reading, spec, goal)

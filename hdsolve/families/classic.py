@@ -30,7 +30,8 @@ def intervals(n: int) -> Recipe:
     """A row is 1 on an interval of the n queries and 0 elsewhere."""
 
     def build() -> Table:
-        (low, high), points = np.triu_indices(n), np.arange(n)
+        low, high = np.triu_indices(n)
+        points = np.arange(n)
         names = [f"[{a + 1}..{b + 1}]" for a, b in zip(low.tolist(), high.tolist(), strict=True)]
         return Table._from_integers((low[:, None] <= points) & (points <= high[:, None]), names)
 
@@ -41,7 +42,10 @@ def _choose(n: int, k: int) -> int:
     """C(n, k), or a number past every limit when that would take long to compute."""
     if k > n:
         return 0
-    return comb(n, k) if min(k, n - k) < (64 if n < ASTRONOMICAL else 2) else ASTRONOMICAL
+    most_factors = 63 if n < ASTRONOMICAL else 1
+    if min(k, n - k) > most_factors:
+        return ASTRONOMICAL
+    return comb(n, k)
 
 
 @family("unimodal", "5,5", whole("n"), whole("levels"))
@@ -52,23 +56,28 @@ def unimodal(n: int, levels: int) -> Recipe:
             f"no row of {n} values rises and falls within {levels} levels; give at least {n // 2 + 1}"
         )
     # Under a peak of height h, each of the h lower values may stand once on each side.
-    tops, rows = range(levels - 1, n // 2 - 1, -1), 0
-    for top in tops[:_PEAKS_COUNTED]:
-        rows += _choose(2 * top, n - 1)
+    tops = range(levels - 1, n // 2 - 1, -1)
 
     def build() -> Table:
-        cells = sorted(
-            (*rise, top, *fall)
-            for top in tops
-            for left in range(max(0, n - 1 - top), min(n - 1, top) + 1)
-            for rise in combinations(range(top) if left else (), left)
-            for fall in combinations(range(top - 1, -1, -1) if n - 1 - left else (), n - 1 - left)
-        )
-        return Table._from_integers(np.array(cells, code_type(levels)))
+        cells = []
+        for top in tops:
+            for left in range(max(0, n - 1 - top), min(n - 1, top) + 1):
+                falls = [fall[::-1] for fall in _slopes(top, n - 1 - left)]
+                cells += [(*rise, top, *fall) for rise in _slopes(top, left) for fall in falls]
+        return Table._from_integers(np.array(sorted(cells), code_type(levels)))
 
-    return Recipe(
-        rows if n > 1 else levels, n, build, exact=n == 1 or len(tops[: _PEAKS_COUNTED + 1]) <= _PEAKS_COUNTED
-    )
+    if n == 1:
+        return Recipe(levels, n, build)
+    rows = sum(_choose(2 * top, n - 1) for top in tops[:_PEAKS_COUNTED])
+    uncounted_tops = tops[_PEAKS_COUNTED:]
+    return Recipe(rows, n, build, exact=not uncounted_tops)
+
+
+def _slopes(top: int, length: int) -> list[tuple[int, ...]]:
+    """The strictly rising runs of values below `top`."""
+    if length == 0:
+        return [()]  # `combinations` would copy the whole range first.
+    return list(combinations(range(top), length))
 
 
 @family("lipschitz", "5,4", whole("n"), whole("levels", least=2), whole("slope", default=1))
@@ -88,7 +97,8 @@ def lipschitz(n: int, levels: int, slope: int) -> Recipe:
 
     if levels > MAX_SIDE:
         return Recipe(levels, n, build, exact=n == 1)
-    ending, heights = np.ones(levels, np.int64), np.arange(levels)
+    heights = np.arange(levels)
+    ending = np.ones(levels, np.int64)  # How many rows so far end at each height.
     for _ in range(n - 1):
         if ending.sum() > ASTRONOMICAL // (2 * slope + 1):
             return Recipe(int(ending.sum()), n, build, exact=False)
@@ -135,4 +145,7 @@ def group_testing(items: int, defective: int) -> Recipe:
 
         return Table._from_integers(cells, names(sets), names(pools))
 
-    return Recipe(_choose(items, defective), power(2, items) - (items <= 64), build)
+    pool_count = power(2, items)
+    if items <= 64:  # Beyond, the count is only a number past every limit.
+        pool_count -= 1
+    return Recipe(_choose(items, defective), pool_count, build)

@@ -52,7 +52,8 @@ def cheating_code(arms: int, eps: Fraction, signal: Fraction) -> Recipe:
     def build() -> Table:
         pairs = [(i, j) for i in range(1, arms + 1) for j in range(arms + 1) if j != i]
         own, raised = (np.array(side) for side in zip(*pairs, strict=True))
-        best, rows = np.where(raised, raised, own) - 1, np.arange(len(pairs))
+        best = np.where(raised, raised, own) - 1
+        rows = np.arange(len(pairs))
         codes = np.hstack([np.full((len(pairs), arms), 2, np.uint8), bits(best, width)[:, ::-1]])
         codes[rows, best] = 4
         codes[rows, own - 1] = 3

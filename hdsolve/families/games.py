@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.families.registry import Parameter, Recipe, WordList, family, power, whole
+from hdsolve.families.registry import FamilyParameter, Recipe, WordList, family, power, whole
+from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.words import read_words
+from hdsolve.model.coding import code_type
 from hdsolve.model.errors import InputError
-from hdsolve.model.table import Table, code_type
+from hdsolve.model.origin import TableOrigin, TableWarnings
+from hdsolve.model.table import Table
 
 _SYMBOLS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _MAX_LETTERS = 12
@@ -47,14 +50,20 @@ def _peg_game(secrets: list[tuple[int, ...]], misplaced: str) -> Table:
     base = 10 if pegs < 10 else 100
 
     def score(secret: NDArray[np.bool_], guesses: NDArray[np.bool_]) -> NDArray[Any]:
-        return np.asarray((base - 1) * (secret & guesses).sum(0) + np.minimum(secret.sum(), guesses.sum(0)))
+        in_place = (secret & guesses).sum(0)
+        elsewhere = np.minimum(secret.sum(), guesses.sum(0)) - in_place
+        return np.asarray(base * in_place + elsewhere)
+
+    def spelling(response: Fraction) -> str:
+        in_place, elsewhere = divmod(response, base)
+        return f"{in_place}B{elsewhere}{misplaced}"
 
     if max(map(max, secrets)) < len(_SYMBOLS):
         names = ["".join(_SYMBOLS[symbol] for symbol in secret) for secret in secrets]
     else:
         names = ["-".join(map(str, secret)) for secret in secrets]
     codes = _responses(secrets, np.array(secrets), score, base * pegs)
-    return Table._from_integers(codes, names, names, spelling=lambda v: f"{v // base}B{v % base}{misplaced}")
+    return Table._from_integers(codes, names, names, spelling=spelling)
 
 
 @family("mastermind", "4,6", whole("pegs"), whole("colours"))
@@ -78,14 +87,17 @@ def bulls_and_cows(digits: int, symbols: int) -> Recipe:
 
 
 @family(
-    "wordle", "answers.txt,guesses.txt", Parameter("answers", WordList), Parameter("guesses", WordList, "")
+    "wordle",
+    "answers.txt,guesses.txt",
+    FamilyParameter("answers", WordList),
+    FamilyParameter("guesses", WordList, ""),
 )
 def wordle(answer_list: WordList, guess_list: WordList) -> Recipe:
     """Wordle, from word lists. Every answer may be guessed."""
-    answers = read_words(*answer_list)
-    listed = (
-        answers if isinstance(guess_list.source, str) and not guess_list.source else read_words(*guess_list)
-    )
+    notes = ReaderNotes()
+    answers = read_words(*answer_list, notes)
+    has_no_guess_list = isinstance(guess_list.source, str) and not guess_list.source
+    listed = answers if has_no_guess_list else read_words(*guess_list, notes)
     if len(answers[0]) != len(listed[0]):
         raise InputError(
             f"the answers have {len(answers[0])} letters and the guesses {len(listed[0])}; "
@@ -96,10 +108,11 @@ def wordle(answer_list: WordList, guess_list: WordList) -> Recipe:
     guesses = list(dict.fromkeys(listed + answers))
     if len(guesses) > len(listed):
         logging.getLogger("hdsolve").info("Added %d answers to the guesses.", len(guesses) - len(listed))
-    return Recipe(len(answers), len(guesses), lambda: _wordle_table(answers, guesses))
+    origin = TableOrigin(warnings=TableWarnings(always=tuple(notes.warnings)))
+    return Recipe(len(answers), len(guesses), lambda: _wordle_table(answers, guesses, origin))
 
 
-def _wordle_table(answers: list[str], guesses: list[str]) -> Table:
+def _wordle_table(answers: list[str], guesses: list[str], origin: TableOrigin) -> Table:
     """A response is a number in base 3: grey 0, yellow 1, green 2, the first letter first."""
     weights = 3 ** np.arange(len(answers[0]))[::-1]
 
@@ -114,4 +127,4 @@ def _wordle_table(answers: list[str], guesses: list[str]) -> Table:
 
     letters = np.array([list(map(ord, word)) for word in guesses])
     codes = _responses([list(map(ord, word)) for word in answers], letters, score, 2 * int(weights.sum()))
-    return Table._from_integers(codes, answers, guesses, spelling=spelling)
+    return Table._from_integers(codes, answers, guesses, spelling=spelling, origin=origin)

@@ -52,7 +52,8 @@ def example3(d: int) -> Recipe:
 @family("example4", "3,4,2", whole("n"), whole("m"), whole("c"))
 def example4(n: int, m: int, c: int) -> Recipe:
     """Example 4: n bits name a group of c queries, and m more bits the maximum within it."""
-    size, places = power(2, n + m), c * power(2, n)
+    size = power(2, n + m)
+    places = c * power(2, n)
 
     def build() -> Table:
         group, rest = np.divmod(np.arange(size), 2**m)
@@ -125,7 +126,8 @@ def theorem16(n: int, eps: Fraction, grid: str, queries: str, steps: int) -> Rec
 
 def _ball_size(n: int, radius: int) -> int:
     """How many whole points have an l1 norm of at most `radius`: the sum of 2^k C(n, k) C(radius, k)."""
-    total = term = 1
+    total = 1
+    term = 1
     for k in range(min(n, radius)):
         term = term * 2 * (n - k) * (radius - k) // (k + 1) ** 2
         total += term
@@ -152,8 +154,10 @@ def theorem17(eps: Fraction) -> Recipe:
         )
 
     def entry(n: int, m: int) -> Fraction:
-        if m >= n:
-            return Fraction(m == n, n)
+        if m > n:
+            return Fraction(0)
+        if m == n:
+            return Fraction(1, n)
         return Fraction(1, 2 ** (n - 1).bit_length()) - Fraction(1, 2**2**n)
 
     numbers = range(1, size + 1)

@@ -13,7 +13,7 @@ from hdsolve.model.limits import ASTRONOMICAL, require_size
 from hdsolve.model.table import Table
 
 
-class Parameter(NamedTuple):
+class FamilyParameter(NamedTuple):
     """`read(place, given)` checks a value and converts it. `default` is spelled as a user would type it."""
 
     name: str
@@ -35,8 +35,8 @@ class Family:
     name: str
     summary: str
     example: str
-    parameters: tuple[Parameter, ...]
-    plan: Callable[..., Recipe]
+    parameters: tuple[FamilyParameter, ...]
+    recipe: Callable[..., Recipe]
     aliases: tuple[str, ...]
 
     @property
@@ -45,29 +45,40 @@ class Family:
         parts = []
         for place, (name, _, default) in enumerate(self.parameters):
             mark = "," if place else ":"
-            optional = f"[{mark}{name}={default}]" if default else f"[{mark}{name.upper()}]"
-            parts.append(mark + name.upper() if default is None else optional)
+            if default is None:
+                parts.append(f"{mark}{name.upper()}")
+            elif default:
+                parts.append(f"[{mark}{name}={default}]")
+            else:
+                parts.append(f"[{mark}{name.upper()}]")
         return self.name + "".join(parts)
 
 
 FAMILIES: dict[str, Family] = {}
-Plan = Callable[..., Recipe]
+RecipeMaker = Callable[..., Recipe]
 
 
 def family(
-    name: str, example: str, *parameters: Parameter, aliases: tuple[str, ...] = ()
-) -> Callable[[Plan], Plan]:
+    name: str, example: str, *parameters: FamilyParameter, aliases: tuple[str, ...] = ()
+) -> Callable[[RecipeMaker], RecipeMaker]:
     """Register a function from parameters to a Recipe. Its docstring's first line is the family's summary."""
 
-    def register(plan: Plan) -> Plan:
-        summary = (plan.__doc__ or "").partition("\n")[0]
-        FAMILIES[name] = Family(name, summary, f"{name}:{example}".rstrip(":"), parameters, plan, aliases)
-        return plan
+    def register(recipe: RecipeMaker) -> RecipeMaker:
+        summary = (recipe.__doc__ or "").partition("\n")[0]
+        FAMILIES[name] = Family(
+            name=name,
+            summary=summary,
+            example=f"{name}:{example}".rstrip(":"),
+            parameters=parameters,
+            recipe=recipe,
+            aliases=aliases,
+        )
+        return recipe
 
     return register
 
 
-def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
+def whole(name: str, least: int = 1, default: int | None = None) -> FamilyParameter:
     def read(place: str, given: object) -> int:
         value = to_number(place, given)
         if value.denominator != 1 or value < least:
@@ -76,27 +87,27 @@ def whole(name: str, least: int = 1, default: int | None = None) -> Parameter:
             raise InputError(f"{place} is past the limit of 10^18; give less")
         return int(value)
 
-    return Parameter(name, read, None if default is None else str(default))
+    return FamilyParameter(name, read, None if default is None else str(default))
 
 
 def rational(
     name: str, holds: Callable[[Fraction], bool], rule: str, default: str | None = None
-) -> Parameter:
+) -> FamilyParameter:
     def read(place: str, given: object) -> Fraction:
         value = to_number(place, given)
         if not holds(value):
             raise InputError(f"{place} is {brief(str(given))}; give a number {rule}")
         return value
 
-    return Parameter(name, read, default)
+    return FamilyParameter(name, read, default)
 
 
-def choice(name: str, *choices: str) -> Parameter:
+def choice(name: str, *choices: str) -> FamilyParameter:
     def read(place: str, given: object) -> object:
         require_choice(place, str(given)[:40], choices)
         return given
 
-    return Parameter(name, read, choices[0])
+    return FamilyParameter(name, read, choices[0])
 
 
 def power(base: int, exponent: int) -> int:
@@ -131,8 +142,10 @@ def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: s
         if value is None:
             raise InputError(f"{found.name} needs {name}: write {found.usage}, such as {found.example}")
         argument = read(f"{found.name}'s {name}", value)
-        arguments.append(argument._replace(encoding=encoding) if isinstance(argument, WordList) else argument)
-    recipe = found.plan(*arguments)
+        if isinstance(argument, WordList):
+            argument = argument._replace(encoding=encoding)
+        arguments.append(argument)
+    recipe = found.recipe(*arguments)
     require_size(spec[:80], recipe.rows, recipe.queries, max_cells, recipe.exact)
     return recipe.build()
 
@@ -148,7 +161,8 @@ class WordList(NamedTuple):
 def _bind(found: Family, text: str, keywords: Mapping[str, object]) -> dict[str, object]:
     names = [parameter.name for parameter in found.parameters]
     pairs: list[tuple[str, object]] = []
-    for position, part in enumerate(text.split(",") if text.strip() else []):
+    parts = text.split(",") if text.strip() else []
+    for position, part in enumerate(parts):
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if equals and key.isidentifier() and not os.path.exists(part):  # noqa: PTH110
             pairs.append((key.lower(), value))
@@ -157,10 +171,10 @@ def _bind(found: Family, text: str, keywords: Mapping[str, object]) -> dict[str,
         else:
             raise InputError(f"{found.name} takes at most {len(names)} parameters: write {found.usage}")
     given: dict[str, object] = {}
-    for key, each in [*pairs, *keywords.items()]:
+    for key, argument in [*pairs, *keywords.items()]:
         name = "colours" if key == "colors" else key
         if name not in names or name in given:
             fault = f"was given {name} twice" if name in given else f"has no parameter {name[:40]!r}"
             raise InputError(f"{found.name} {fault}: write {found.usage}")
-        given[name] = each
+        given[name] = argument
     return given

@@ -21,7 +21,8 @@ def _drawn(
     rows: int, queries: int, seed: int, levels: int, entries: Callable[[NDArray[Any]], Any]
 ) -> NDArray[Any]:
     """`entries` of uniform 63-bit numbers, one a cell."""
-    stream, cells = np.random.PCG64(seed), np.empty((rows, queries), code_type(levels))
+    stream = np.random.PCG64(seed)
+    cells = np.empty((rows, queries), code_type(levels))
     for band in bands(cells):
         cells[band] = entries((stream.random_raw(cells[band].shape) >> 1).astype(np.int64))
     return cells
@@ -33,7 +34,9 @@ def random(rows: int, queries: int, levels: int, seed: int) -> Recipe:
     if levels > MAX_SIDE:
         raise InputError(f"random's levels is {levels}, past the limit of {MAX_SIDE:,}; give fewer")
     return Recipe(
-        rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, levels, lambda u: u % levels))
+        rows,
+        queries,
+        lambda: Table._from_integers(_drawn(rows, queries, seed, levels, lambda draw: draw % levels)),
     )
 
 
@@ -49,7 +52,7 @@ def symptoms(rows: int, queries: int, density: Fraction, seed: int) -> Recipe:
     """A sparse table of causes by symptoms: each entry is 1 with probability `density`. For --goal guess."""
     cut = int(density * 2**63)
     return Recipe(
-        rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, 2, lambda u: u < cut))
+        rows, queries, lambda: Table._from_integers(_drawn(rows, queries, seed, 2, lambda draw: draw < cut))
     )
 
 

@@ -1,1 +1,1 @@
-"""Reading and writing tables."""
+"""SpelledValues and writing tables."""

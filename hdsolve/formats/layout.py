@@ -1,15 +1,15 @@
 """Which line of a grid is the header, and which column holds the rows' names."""
 
-import logging
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.formats.grid import BLANK, NUMBER, TEXT, Grid
-from hdsolve.formats.options import Options
+from hdsolve.formats.grid import BLANK, NUMBER, TEXT, CellGrid, is_count
+from hdsolve.formats.notes import ReaderNotes
+from hdsolve.formats.options import ReadOptions
 from hdsolve.model.coding import Codes, occurring
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.names import distinct_names, locate
 
@@ -22,152 +22,169 @@ _SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+]?\d+")
 
 
-class Layout(NamedTuple):
-    """The parts of a grid, by column.
-
-    `question` and `doubts` matter under `guess` and `identify`; `numbering` under `max`.
-    """
+class GridLayout(NamedTuple):
+    """The parts of a grid, by column, and the doubts about them that depend on the goal."""
 
     header: bool
     titles: tuple[str, ...]
     names: int | None
     label: int | None
     queries: list[int]
-    question: str | None
-    numbering: str | None
-    doubts: list[str]
+    names_question: str | None
+    warnings_about_maxima: list[str]
+    warnings_about_telling_apart: list[str]
+
+    @property
+    def first_row(self) -> int:
+        return 1 if self.header else 0
 
 
-def find_layout(grid: Grid, options: Options) -> Layout:
-    header = bool(options.header) or (options.header is None and not grid.is_plain and _has_header(grid))
+def find_layout(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> GridLayout:
+    header = bool(options.header)
+    if options.header is None and not grid.is_plain:
+        header = _has_header(grid, notes)
     if header and len(grid.codes) == 1:
         raise InputError(
-            f"{grid.name} has a header and no rows; add rows, or give --no-header if it is a row"
+            f"{grid.name} has a header and no rows; add rows, or give {option('header', False)} if it is a row"
         )
     width = grid.codes.shape[1]
     written = grid.texts(grid.codes[0]) if header else [""] * width
-    below = grid.part(header, list(range(width)))
-    names = _names_column(below, written, header, options)
+    below = grid.part(1 if header else 0, list(range(width)))
+    has_empty_corner = header and _CORNER.fullmatch(written[0]) is not None
+    names = _names_column(below, written, has_empty_corner, options)
     titles = _titles(written, names)
     label = None if options.label is None else locate(titles, options.label, "column")
     dropped = {locate(titles, wanted, "column") for wanted in options.dropped}
     dropped |= {at for at in range(1, width) if _is_placeholder(below, written[at], at)}
     question = None
-    if options.names is None and (label == 0 or 0 in dropped):
-        names = None
-    elif options.names is None and names == 0 and not (header and _CORNER.fullmatch(written[0])):
-        _warn_of_shared_names(below)
-    elif options.names is None and names is None and header and width > 1:
-        question = _question(below, titles[0])
+    if options.names is None:
+        if label == 0 or 0 in dropped:
+            names = None
+        elif names == 0 and not has_empty_corner:
+            _warn_of_shared_names(below, notes)
+        elif names is None and header and width > 1:
+            question = _names_question(below, titles[0])
     if label is not None and (label == names or label in dropped):
         raise InputError(
-            f"column {brief(titles[label])} is the label, so it cannot be in --names or --drop too"
+            f"column {brief(titles[label])} is the label, "
+            f"so it cannot be in {option('names')} or {option('drop')} too"
         )
     queries = [at for at in range(width) if at not in dropped and at not in (names, label)]
     if not queries:
         raise InputError(
-            f"{grid.name} has no column left to be a query; check --delimiter, --names and --drop"
+            f"{grid.name} has no column left to be a query; "
+            f"check {option('delimiter')}, {option('names')} and {option('drop')}"
         )
     if header:
-        _check_rows(grid, queries, names, asked=options.header is not None)
-    doubts = _names_among_queries(below, titles, queries) if options.names is None else []
-    numbering = _numbering(below, titles[0]) if question else None
-    return Layout(header, titles, names, label, queries, question, numbering, doubts)
+        if options.header is None:
+            _warn_of_second_header(grid, queries, notes)
+        _warn_of_repeated_header(grid, queries, notes)
+        _warn_of_totals(grid, names, notes)
+    return GridLayout(
+        header=header,
+        titles=titles,
+        names=names,
+        label=label,
+        queries=queries,
+        names_question=question,
+        warnings_about_maxima=_numbering(below, titles[0]) if question else [],
+        warnings_about_telling_apart=_names_among_queries(below, titles, queries)
+        if options.names is None
+        else [],
+    )
 
 
-def _names_column(below: Grid, written: list[str], header: bool, options: Options) -> int | None:
+def _names_column(
+    below: CellGrid, written: list[str], has_empty_corner: bool, options: ReadOptions
+) -> int | None:
     if options.names is None:
         if below.is_plain or len(written) == 1:
             return None
-        return 0 if (header and _CORNER.fullmatch(written[0])) or _holds_names(below) else None
+        return 0 if has_empty_corner or _holds_names(below) else None
     if isinstance(options.names, bool):
         return 0 if options.names else None
     return locate(_titles(written, None), options.names, "column")
 
 
-def _is_placeholder(below: Grid, title: str, column: int) -> bool:
+def _is_placeholder(below: CellGrid, title: str, column: int) -> bool:
     """Whether a column is an empty one, to which pandas or Excel has given a title."""
     return bool(_PLACEHOLDER.fullmatch(title) and (below.kinds[below.codes[:, column]] == BLANK).all())
 
 
 def _titles(written: list[str], names: int | None) -> tuple[str, ...]:
     """x1, x2, … count every column but the names, so that dropping one renames no other."""
-    titles = list(
-        distinct_names(
-            [t for at, t in enumerate(written) if at != names], len(written) - (names is not None), "x"
-        )
-    )
+    others = [title for at, title in enumerate(written) if at != names]
+    titles = list(distinct_names(others, len(others), "x"))
     if names is not None:
-        titles.insert(names, written[names] if written[names] not in ("", *titles) else f"@{names + 1}")
+        is_usable = written[names] not in ("", *titles)
+        titles.insert(names, written[names] if is_usable else f"@{names + 1}")
     return tuple(titles)
 
 
-def is_count(cells: list[str]) -> bool:
-    """Whether cells are 0, 1, 2, … or 1, 2, 3, …"""
-    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in (0, 1))
-
-
-def _has_header(grid: Grid) -> bool:
-    first, below = grid.codes[0], grid.codes[1:]
-    cells, kinds = grid.texts(first), grid.kinds[first]
+def _has_header(grid: CellGrid, notes: ReaderNotes) -> bool:
+    first = grid.codes[0]
+    below = grid.codes[1:]
+    cells = grid.texts(first)
+    kinds = grid.kinds[first]
     if not cells[0]:
-        _warn_of_empty_entry(grid)
+        _warn_of_empty_entry(grid, notes)
         return True
-    named = int(kinds[0] == TEXT)
-    if len(cells) - named >= _LEAST_COUNT and is_count(cells[named:]):
-        top = re.compile(rf"\+?0*{cells[-1]}([.,]0*)?")
-        codes = np.flatnonzero(occurring(below[:, named:], len(grid.spellings)))
-        return not any(map(top.fullmatch, grid.texts(codes)))
-    start = min(1, len(cells) - 1)
+    count_start = 1 if kinds[0] == TEXT else 0
+    if len(cells) - count_start >= _LEAST_COUNT and is_count(cells[count_start:]):
+        # The line numbers the columns, unless its largest number is an entry below.
+        largest = re.compile(rf"\+?0*{cells[-1]}([.,]0*)?")
+        codes = np.flatnonzero(occurring(below[:, count_start:], len(grid.spellings)))
+        return not any(map(largest.fullmatch, grid.texts(codes)))
+    start = min(1, len(cells) - 1)  # The first column may hold names, so it counts only if it is alone.
     if not (kinds[start:] == TEXT).any():
-        _warn_of_numbered_header(grid)
+        _warn_of_numbered_header(grid, notes)
         return False
-    found = occurring(below[:, start:], len(grid.spellings))
-    worded = (grid.kinds[found] == TEXT).any()
+    occurs_below = occurring(below[:, start:], len(grid.spellings))
     # Over a body of numbers, a title that recurs among the row names is still a title.
-    found[below[:, 0]] |= worded
+    if (grid.kinds[occurs_below] == TEXT).any():
+        occurs_below[below[:, 0]] = True
     for at in range(start, len(cells)):
-        if kinds[at] == TEXT and found[first[at]]:
+        if kinds[at] == TEXT and occurs_below[first[at]]:
             raise _ask_header(grid, at, "recurs below")
     if (kinds[start:] == NUMBER).any():
         raise _ask_header(grid, start + int((kinds[start:] == TEXT).argmax()), "is text among numbers")
     return True
 
 
-def _ask_header(grid: Grid, at: int, why: str) -> InputError:
+def _ask_header(grid: CellGrid, at: int, why: str) -> InputError:
     return InputError(
         f"{grid.place(0, at)}: {brief(grid.spellings[grid.codes[0, at]])} {why}, so this may be a header "
-        "or a row; "
-        "say which with --header or --no-header"
+        f"or a row; say which with {option('header', True)} or {option('header', False)}"
     )
 
 
-def _warn_of_empty_entry(grid: Grid) -> None:
+def _warn_of_empty_entry(grid: CellGrid, notes: ReaderNotes) -> None:
     """An empty corner over a column of measurements, beside numbers, may be a missing entry."""
+    line = grid.codes[0, 1:]
     column = grid.codes[1:, 0]
-    if not (grid.kinds[grid.codes[0]] == TEXT).any() and (grid.kinds[column] == NUMBER).all():
-        counted = is_count(grid.texts(grid.codes[0, 1:])) and is_count(grid.texts(column))
-        square = np.array_equal(grid.codes[0, 1:], column) and _all_distinct(column)
-        if not counted and not square:
-            logging.getLogger("hdsolve").warning(
-                "%s is empty, so the first line is read as a header and the first column as names; "
-                "if they are entries, give --no-header and --blank VALUE",
-                grid.place(0, 0),
-            )
-
-
-def _warn_of_numbered_header(grid: Grid) -> None:
-    corner, below = grid.codes[0, 0], grid.codes[1:, 0]
-    lone_text = grid.kinds[corner] == TEXT and len(below) and (grid.kinds[below] == NUMBER).all()
-    if lone_text or _HEADING.fullmatch(grid.spellings[corner]):
-        logging.getLogger("hdsolve").warning(
-            "%s: %s starts a line of numbers, which is read as a row; give --header if it is the header",
-            grid.place(0, 0),
-            brief(grid.spellings[corner]),
+    if (grid.kinds[line] == TEXT).any() or not (grid.kinds[column] == NUMBER).all():
+        return
+    both_count = is_count(grid.texts(line)) and is_count(grid.texts(column))
+    are_same_names = np.array_equal(line, column) and _all_distinct(column)
+    if not both_count and not are_same_names:
+        notes.warn(
+            f"{grid.place(0, 0)} is empty, so the first line is read as a header and the first column as names; "
+            f"if they are entries, give {option('header', False)} and a value for {option('blank')}"
         )
 
 
-def _holds_names(below: Grid) -> bool:
+def _warn_of_numbered_header(grid: CellGrid, notes: ReaderNotes) -> None:
+    corner = grid.codes[0, 0]
+    below = grid.codes[1:, 0]
+    is_lone_text = grid.kinds[corner] == TEXT and len(below) > 0 and (grid.kinds[below] == NUMBER).all()
+    if is_lone_text or _HEADING.fullmatch(grid.spellings[corner]):
+        notes.warn(
+            f"{grid.place(0, 0)}: {brief(grid.spellings[corner])} starts a line of numbers, which is read as "
+            f"a row; give {option('header', True)} if it is the header"
+        )
+
+
+def _holds_names(below: CellGrid) -> bool:
     """Whether the first column is text and mostly distinct."""
     cells = below.codes[:, 0]
     distinct = np.unique(cells[below.kinds[cells] != BLANK])
@@ -177,19 +194,18 @@ def _holds_names(below: Grid) -> bool:
     return len(distinct) == len(cells) or len(_shared(below)) < len(distinct)
 
 
-def _shared(below: Grid) -> Codes:
+def _shared(below: CellGrid) -> Codes:
     """The cells of the first column that other columns hold too."""
     distinct = np.unique(below.codes[:, 0])
     return np.asarray(distinct[occurring(below.codes[:, 1:], len(below.spellings))[distinct]])
 
 
-def _warn_of_shared_names(below: Grid) -> None:
-    if 2 * len(shared := _shared(below)) > len(below.codes):
-        logging.getLogger("hdsolve").warning(
-            "%s: the first column is read as names, though other columns hold %s too; "
-            "give --no-names if it is a query",
-            below.name,
-            brief(below.spellings[shared[0]]),
+def _warn_of_shared_names(below: CellGrid, notes: ReaderNotes) -> None:
+    shared = _shared(below)
+    if 2 * len(shared) > len(below.codes):
+        notes.warn(
+            f"{below.name}: the first column is read as names, though other columns hold "
+            f"{brief(below.spellings[shared[0]])} too; give {option('names', False)} if it is a query"
         )
 
 
@@ -197,7 +213,7 @@ def _all_distinct(cells: Codes) -> bool:
     return len(np.unique(cells)) == len(cells)
 
 
-def _question(below: Grid, title: str) -> str | None:
+def _names_question(below: CellGrid, title: str) -> str | None:
     cells = below.codes[:, 0]
     if len(cells) < 2 or not _all_distinct(cells):
         return None
@@ -205,53 +221,65 @@ def _question(below: Grid, title: str) -> str | None:
     if not any(whole) or not (np.array(whole) | (below.kinds[cells] == TEXT)).all():
         return None
     return (
-        f"{below.name}: the first column, {brief(title)}, holds a different whole number in every row, so "
-        "it may be "
-        "the rows' names or a query that tells them all apart; say which with --names @1 or --no-names"
+        f"{below.name}: the first column, {brief(title)}, holds a different whole number in every row, "
+        "so it may be the rows' names or a query that tells them all apart; "
+        f"say which with {option('names', '@1')} or {option('names', False)}"
     )
 
 
-def _numbering(below: Grid, title: str) -> str | None:
+def _numbering(below: CellGrid, title: str) -> list[str]:
     counts = len(below.codes) >= _LEAST_COUNT and is_count(below.texts(below.codes[:, 0]))
     if not counts and not _HEADING.fullmatch(title):
-        return None
-    return (
+        return []
+    return [
         f"{below.name}: the first column, {brief(title)}, seems to number the rows, but is read as a query; "
-        "give --names @1 if it is none, or --no-names if it is one"
-    )
+        f"give {option('names', '@1')} if it is none, or {option('names', False)} if it is one"
+    ]
 
 
-def _names_among_queries(below: Grid, titles: tuple[str, ...], columns: list[int]) -> list[str]:
+def _names_among_queries(below: CellGrid, titles: tuple[str, ...], columns: list[int]) -> list[str]:
     if len(below.codes) < _LEAST_NAMES:
         return []
     worded = (below.kinds[below.codes[:_LEAST_NAMES]] == TEXT).all(axis=0)
     return [
         f"column {brief(titles[at])} has other text in every row, so that one query tells all rows apart; "
-        "if it holds names, give it to --names or --drop"
+        f"if it holds names, give it to {option('names')} or {option('drop')}"
         for at in columns
         if worded[at] and _all_distinct(below.codes[:_LEAST_NAMES, at]) and _all_distinct(below.codes[:, at])
     ][:3]
 
 
-def _check_rows(grid: Grid, queries: list[int], names: int | None, asked: bool) -> None:
-    """Look for lines that are no rows: a second header, the header again, or totals."""
-    warn, codes = logging.getLogger("hdsolve").warning, grid.codes
-    second = codes[1, queries]
-    if not asked and len(codes) > 3 and len(queries) > 1 and (grid.kinds[second] == TEXT).all():
-        rest = occurring(grid.part(2, queries).codes, len(grid.spellings))
-        if not rest[second].any() and 2 * rest.sum() <= (len(codes) - 2) * len(queries):
-            warn(
-                "%s starts a row that shares no cell with the rest; delete it if it is a second header",
-                grid.place(1, 0),
+def _warn_of_second_header(grid: CellGrid, queries: list[int], notes: ReaderNotes) -> None:
+    """A line of units, say: all text, none of which recurs in a body whose cells otherwise do."""
+    second = grid.codes[1, queries]
+    if len(grid.codes) <= 3 or len(queries) == 1 or not (grid.kinds[second] == TEXT).all():
+        return
+    rest = grid.part(2, queries).codes
+    occurs_in_rest = occurring(rest, len(grid.spellings))
+    if not occurs_in_rest[second].any() and 2 * occurs_in_rest.sum() <= rest.size:
+        notes.warn(
+            f"{grid.place(1, 0)} starts a row that shares no cell with the rest; "
+            "delete it if it is a second header"
+        )
+
+
+def _warn_of_repeated_header(grid: CellGrid, queries: list[int], notes: ReaderNotes) -> None:
+    header = grid.codes[0]
+    if len(queries) <= 2 or not _all_distinct(header):
+        return
+    for row in np.flatnonzero(grid.codes[:, 0] == header[0])[1:].tolist():
+        if (grid.codes[row] == header).all():
+            notes.warn(
+                f"{grid.place(row, 0)} starts a row that repeats the header; delete it unless it is a row"
             )
-    for row in np.flatnonzero(codes[1:, 0] == codes[0, 0]) + 1:
-        if len(queries) > 2 and _all_distinct(codes[0]) and (codes[row] == codes[0]).all():
-            warn(
-                "%s starts a row that repeats the header; delete it unless it is a row",
-                grid.place(int(row), 0),
-            )
-            break
-    if names is not None and _SUMMARY.fullmatch(last := grid.spellings[codes[-1, names]]):
-        warn(
-            "%s: %s is read as a row; delete it if it sums up the others", grid.place(-1, names), brief(last)
+            return
+
+
+def _warn_of_totals(grid: CellGrid, names: int | None, notes: ReaderNotes) -> None:
+    if names is None:
+        return
+    last_name = grid.spellings[grid.codes[-1, names]]
+    if _SUMMARY.fullmatch(last_name):
+        notes.warn(
+            f"{grid.place(-1, names)}: {brief(last_name)} is read as a row; delete it if it sums up the others"
         )

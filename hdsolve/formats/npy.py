@@ -1,5 +1,6 @@
 """NumPy's .npy files. The header is checked before any data is read, and nothing is ever unpickled."""
 
+import sys
 import warnings
 from math import prod
 from typing import Any, BinaryIO
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from hdsolve.formats.grid import Grid, collect, kinds_of
-from hdsolve.formats.options import Options
+from hdsolve.formats.grid import CellGrid, collect, kinds_of
+from hdsolve.formats.notes import ReaderNotes
+from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
 from hdsolve.model.coding import code_array
 from hdsolve.model.errors import InputError
@@ -18,16 +20,24 @@ from hdsolve.model.limits import require_size
 from hdsolve.model.table import Table
 
 
-def read_array(source: Source, options: Options, shares: bool) -> Grid:
+def read_array(source: Source, options: ReadOptions, notes: ReaderNotes, shares: bool) -> CellGrid:
     """The grid of an array of rows by queries. With `shares`, a vector is one column."""
     cells = _load(source, options.max_cells, shares)
     if cells.dtype.kind == "U":
-        return collect(source.name, enumerate((row.tolist() for row in cells), 1), options)
+        return collect(source.name, enumerate((row.tolist() for row in cells), 1), options, notes)
     codes, items = code_array(cells, source.name)
-    spellings = ["" if item != item and options.blank is not None else str(item) for item in items]
-    lines, columns = (np.arange(1, size + 1) for size in cells.shape)
-    return Grid(
-        source.name, codes, spellings, kinds_of(spellings), lines, columns, is_plain=True, facts=["an array"]
+    nan_is_blank = options.blank is not None
+    spellings = ["" if nan_is_blank and item != item else str(item) for item in items]
+    rows, columns = cells.shape
+    notes.facts.append("an array")
+    return CellGrid(
+        name=source.name,
+        codes=codes,
+        spellings=spellings,
+        kinds=kinds_of(spellings),
+        lines=np.arange(1, rows + 1),
+        columns=np.arange(1, columns + 1),
+        is_plain=True,
     )
 
 
@@ -43,14 +53,19 @@ def _load(source: Source, max_cells: int, shares: bool) -> NDArray[Any]:
     if kind.kind not in "biufU" or not kind.itemsize:
         held = "Python objects, which are never unpickled" if kind.hasobject else f"items of type {kind}"
         raise InputError(f"{source.name} holds {held}; save an array of numbers or text")
-    shape = (*shape, 1) if shares and len(shape) == 1 else shape
+    if shares and len(shape) == 1:
+        shape = (*shape, 1)
     if len(shape) != 2 or min(shape) < 1:
         raise InputError(f"{source.name} has shape {brief(shape)}; save an array of rows by queries")
     require_size(source.name, shape[0], shape[1], max_cells)
     size = prod(shape) * kind.itemsize
     data = source.read(size + 1)
-    if len(data) != size or (kind.kind == "U" and np.frombuffer(data, f"{kind.str[0]}u4").max() > 0x10FFFF):
+    if len(data) != size:
         raise damaged
+    if kind.kind == "U":
+        code_points = np.frombuffer(data, f"{kind.str[0]}u4")
+        if code_points.max() > sys.maxunicode:
+            raise damaged
     return np.frombuffer(data, kind).reshape(shape, order="F" if by_column else "C")
 
 

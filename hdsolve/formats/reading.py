@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from hdsolve.formats import npy, stored, workbook
 from hdsolve.formats.coarsen import coarsened, coarsening_facts
 from hdsolve.formats.delimited import read_delimited
-from hdsolve.formats.grid import BLANK, Grid
-from hdsolve.formats.layout import Layout, find_layout
-from hdsolve.formats.options import Options
+from hdsolve.formats.grid import BLANK, CellGrid
+from hdsolve.formats.layout import GridLayout, find_layout
+from hdsolve.formats.notes import ReaderNotes
+from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source, open_source
-from hdsolve.formats.spellings import read_values
+from hdsolve.formats.spellings import SpelledValues, read_values
 from hdsolve.model.coding import first_cell, occurring
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, is_number, spell, to_value
 from hdsolve.model.limits import require_size
 from hdsolve.model.names import listing, locate
-from hdsolve.model.table import Origin, Table
+from hdsolve.model.origin import TableOrigin, TableWarnings
+from hdsolve.model.table import Table
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",
@@ -33,18 +37,28 @@ _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{]|[-"\d][^\]]*(\]\s*)?$))'
 _MOST_WARNINGS = 3
 
 
-def read_file(path: object, options: Options) -> Table:
+class TableReading(NamedTuple):
+    """A table, and the facts about how it was read, such as `comma-separated`."""
+
+    table: Table
+    facts: tuple[str, ...]
+
+
+def read_file(path: object, options: ReadOptions) -> TableReading:
     """The table in a file. Its first bytes tell its format, so a wrong suffix or a pipe does no harm."""
+    notes = ReaderNotes()
     with open_source(path) as source:
         if is_json(source):
             document = stored.parse(source, options.encoding)
             if not isinstance(document, list):
                 table = stored.table_of(source.name, document, options.max_cells)
                 return reshaped(table, options, "a saved table")
-            grid = stored.grid_of(source.name, document, options)
+            grid = stored.grid_of(source.name, document, options, notes)
         else:
-            grid = read_grid(source, options)
-    return _interpret(grid.transposed() if options.transpose else grid, options)
+            grid = read_grid(source, options, notes)
+    if options.transpose:
+        grid = grid.transposed()
+    return _interpret(grid, options, notes)
 
 
 def is_json(source: Source) -> bool:
@@ -52,96 +66,138 @@ def is_json(source: Source) -> bool:
     return _JSON_START.match(head) is not None
 
 
-def read_grid(source: Source, options: Options, shares: bool = False) -> Grid:
+def read_grid(source: Source, options: ReadOptions, notes: ReaderNotes, shares: bool = False) -> CellGrid:
     """The cells of a workbook, an array or delimited text. `shares` says that it is a list of weights."""
     for mark, what in _OTHER_FORMATS.items():
         if source.starts_with(mark):
             raise InputError(f"{source.name} is {what}")
     if source.starts_with(b"PK\x03\x04", b"PK\x05\x06"):
         options.refuse("a workbook", "delimiter")
-        return workbook.read_workbook(source, options)
+        return workbook.read_workbook(source, options, notes)
     options.refuse("a file that is not a workbook", "sheet")
     if source.starts_with(b"\x93NUMPY"):
-        options.refuse("an array", "delimiter", *["decimal"] * (not shares))
-        return npy.read_array(source, options, shares)
-    return read_delimited(source, options, shares)
+        options.refuse("an array", "delimiter")
+        if not shares:  # A prior's decimal mark is the table's, and was not given for this file.
+            options.refuse("an array", "decimal")
+        return npy.read_array(source, options, notes, shares)
+    return read_delimited(source, options, notes, shares)
 
 
-def cell_values(grid: Grid, options: Options, facts: list[str]) -> dict[int, Value]:
+def _cell_values(grid: CellGrid, options: ReadOptions) -> SpelledValues:
     """The value of each code that occurs in a grid."""
     used = np.flatnonzero(occurring(grid.codes, len(grid.spellings))).tolist()
-    spellings = {code: grid.spellings[code] for code in used}
-    for code in (code for code in used if not spellings[code]):
-        filler = "" if options.blank is None else options.blank
-        spellings[code] = filler.strip() if isinstance(filler, str) else str(to_value(filler))
-        if not spellings[code]:
-            raise InputError(
-                f"{grid.place_of(grid.kinds == BLANK)} is empty; fill it in, "
-                "or say what an empty cell means with --blank VALUE"
-            )
+    spellings = {code: grid.spellings[code] or _blank_spelling(grid, options.blank) for code in used}
     if options.text:
-        return dict(spellings)
-    values, commas = read_values(spellings, options.decimal, grid.delimiter == ";", grid.place_of)
-    facts += ["decimal commas"] * commas
-    return values
+        return SpelledValues(dict(spellings), decimal_commas=False)
+    return read_values(spellings, options.decimal, grid.delimiter == ";", grid.place_of)
 
 
-def _interpret(grid: Grid, options: Options) -> Table:
-    layout = find_layout(grid, options)
-    body = grid.part(layout.header, layout.queries)
+def _blank_spelling(grid: CellGrid, blank: object) -> str:
+    """What stands in for the grid's empty cells."""
+    if blank is not None:
+        spelling = blank.strip() if isinstance(blank, str) else str(to_value(blank))
+        if spelling:
+            return spelling
+    raise InputError(
+        f"{grid.place_of(grid.kinds == BLANK)} is empty; fill it in, "
+        f"or say what an empty cell means, such as {option('blank', 0)}"
+    )
+
+
+def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> TableReading:
+    layout = find_layout(grid, options, notes)
+    body = grid.part(layout.first_row, layout.queries)
     require_size(grid.name, body.codes.shape[0], body.codes.shape[1], options.max_cells)
-    origin = Origin([*grid.facts, *_layout_facts(layout, options)], question=layout.question)
-    origin.encoding, origin.decimal, origin.numbering = options.encoding, options.decimal, layout.numbering
-    entries = cell_values(body, options, origin.facts)
-    origin.warnings += layout.doubts + _lookalikes(body, entries)
-    is_text = np.zeros(len(grid.spellings), bool)
-    is_text[[code for code, value in entries.items() if isinstance(value, str)]] = True
-    if is_text.any():
-        row, column = first_cell(body.codes, is_text)
-        title = layout.titles[layout.queries[column]]
-        origin.text_at = body.place(row, column) + f" ({brief(title)})" * layout.header
+    entries, has_decimal_commas = _cell_values(body, options)
+    facts = notes.facts + _layout_facts(layout, options)
+    if has_decimal_commas:
+        facts.append("decimal commas")
+    doubts = layout.warnings_about_telling_apart + _lookalikes(body, entries)
+
+    rows = None
+    if layout.names is not None:
+        rows = grid.texts(grid.codes[layout.first_row :, layout.names])
+    labels = None
+    if layout.label is not None:
+        column = grid.part(layout.first_row, [layout.label])
+        label_values = _cell_values(column, options).values
+        labels = _labels(column, label_values)
+        doubts += _lookalikes(column, label_values)
+
+    origin = TableOrigin(
+        warnings=TableWarnings(
+            always=tuple(notes.warnings),
+            about_maxima=tuple(layout.warnings_about_maxima),
+            about_telling_apart=tuple(doubts),
+        ),
+        first_text_place=_first_text_place(body, entries, layout),
+        names_question=layout.names_question,
+        encoding=options.encoding,
+        decimal=options.decimal,
+    )
     values = [entries.get(code, "") for code in range(len(grid.spellings))]
-    rows = None if layout.names is None else grid.texts(grid.codes[int(layout.header) :, layout.names])
-    queries = [layout.titles[at] for at in layout.queries]
-    labels = (
-        None if layout.label is None else _labels(grid.part(layout.header, [layout.label]), options, origin)
+    table = Table._from_codes(
+        body.codes,
+        coarsened(body.codes, values, options),
+        rows=rows,
+        queries=[layout.titles[at] for at in layout.queries],
+        legend=_legend(body, entries),
+        labels=labels,
+        origin=origin,
     )
-    # A number such as 50% or 0,5 is shown as it was written.
-    legend: dict[Value, str] = {
-        value: text
-        for code, value in entries.items()
-        if not isinstance(value, str) and (text := grid.spellings[code]) and not is_number(text)
-    }
-    return Table._from_codes(
-        body.codes, coarsened(body.codes, values, options), rows, queries, legend, labels, origin
-    )
+    return TableReading(table, tuple(facts))
 
 
-def _labels(column: Grid, options: Options, origin: Origin) -> list[str]:
-    values = cell_values(column, options, [])
-    origin.warnings += _lookalikes(column, values)
-    spelled: dict[Value, str] = {}
-    labels = {code: spelled.setdefault(v, column.spellings[code] or str(v)) for code, v in values.items()}
-    return [labels[code] for code in column.codes[:, 0].tolist()]
+def _first_text_place(body: CellGrid, entries: Mapping[int, Value], layout: GridLayout) -> str | None:
+    is_text = np.zeros(len(body.spellings), bool)
+    is_text[[code for code, value in entries.items() if isinstance(value, str)]] = True
+    if not is_text.any():
+        return None
+    row, column = first_cell(body.codes, is_text)
+    place = body.place(row, column)
+    if layout.header:
+        place += f" ({brief(layout.titles[layout.queries[column]])})"
+    return place
 
 
-def _layout_facts(layout: Layout, options: Options) -> list[str]:
+def _legend(body: CellGrid, entries: Mapping[int, Value]) -> dict[Value, str]:
+    """A number such as 50% or 0,5 is shown as it was written."""
+    legend: dict[Value, str] = {}
+    for code, value in entries.items():
+        written = body.spellings[code]
+        if written and not isinstance(value, str) and not is_number(written):
+            legend[value] = written
+    return legend
+
+
+def _labels(column: CellGrid, values: Mapping[int, Value]) -> list[str]:
+    """Each row's label. Cells of one value all take its first spelling."""
+    first_spellings: dict[Value, str] = {}
+    for code, value in values.items():
+        first_spellings.setdefault(value, column.spellings[code] or str(value))
+    return [first_spellings[values[code]] for code in column.codes[:, 0].tolist()]
+
+
+def _layout_facts(layout: GridLayout, options: ReadOptions) -> list[str]:
     def column(at: int) -> str:
-        titled = layout.header and layout.titles[at] != f"@{at + 1}"
-        return f"column {brief(layout.titles[at]) if titled else at + 1}"
+        has_title = layout.header and layout.titles[at] != f"@{at + 1}"
+        return f"column {brief(layout.titles[at]) if has_title else at + 1}"
 
-    return [
-        *["transposed"] * bool(options.transpose),
-        "a header" if layout.header else "no header",
-        "no row names" if layout.names is None else f"row names from {column(layout.names)}",
-        *([] if layout.label is None else [f"labels from {column(layout.label)}"]),
-        *[f"dropped {listing(list(map(str, options.dropped)))}"] * bool(options.dropped),
-        *["cells as text"] * bool(options.text),
-        *coarsening_facts(options),
-    ]
+    facts = []
+    if options.transpose:
+        facts.append("transposed")
+    facts.append("a header" if layout.header else "no header")
+    facts.append("no row names" if layout.names is None else f"row names from {column(layout.names)}")
+    if layout.label is not None:
+        facts.append(f"labels from {column(layout.label)}")
+    if options.dropped:
+        facts.append(f"dropped {listing(list(map(str, options.dropped)))}")
+    if options.text:
+        facts.append("cells as text")
+    return facts + coarsening_facts(options)
 
 
-def _lookalikes(grid: Grid, values: Mapping[int, Value]) -> list[str]:
+def _lookalikes(grid: CellGrid, values: Mapping[int, Value]) -> list[str]:
     """Warnings about spellings that are one number, or that differ only in their case."""
     first: dict[object, int] = {}
     pairs = []
@@ -155,34 +211,48 @@ def _lookalikes(grid: Grid, values: Mapping[int, Value]) -> list[str]:
         if isinstance(values[one], str):
             warnings.append(f"{both} differ only in letter case or spacing, and count as two responses")
         else:
-            warnings.append(f"{both} are one number, and count as one response; --text keeps them apart")
-    more = len(pairs) - _MOST_WARNINGS
-    return warnings + [f"{grid.name} has {more} more such pairs of spellings"] * (more > 0)
+            warnings.append(
+                f"{both} are one number, and count as one response; {option('text', True)} keeps them apart"
+            )
+    if len(pairs) > _MOST_WARNINGS:
+        warnings.append(f"{grid.name} has {len(pairs) - _MOST_WARNINGS} more such pairs of spellings")
+    return warnings
 
 
-def reshaped(table: Table, options: Options, what: str) -> Table:
+def reshaped(table: Table, options: ReadOptions, what: str) -> TableReading:
     """A table that needed no interpreting, after the options that still apply to it."""
     options.refuse(what, "delimiter", "sheet", "header", "names", "text", "blank")
-    facts = coarsening_facts(options)
-    if facts or options.transpose or options.dropped or options.label is not None:
-        table = _rearranged(table, options, keep_legend=not facts)
-    table._origin.facts[:0] = [what, *["transposed"] * bool(options.transpose), *facts]
-    table._origin.encoding, table._origin.decimal = options.encoding, options.decimal
-    return table
+    origin = replace(table._origin, encoding=options.encoding, decimal=options.decimal)
+    coarsening = coarsening_facts(options)
+    if coarsening or options.transpose or options.dropped or options.label is not None:
+        table = _rearranged(table, options, keep_legend=not coarsening)
+    facts = [what]
+    if options.transpose:
+        facts.append("transposed")
+    return TableReading(table._with_origin(origin), (*facts, *coarsening))
 
 
-def _rearranged(table: Table, options: Options, keep_legend: bool) -> Table:
-    codes, rows, queries = table.codes[table.source_rows], table.source_names, table.query_names
-    labels = table.labels and [table.labels[row] for row in table.source_rows]
+def _rearranged(table: Table, options: ReadOptions, keep_legend: bool) -> Table:
+    codes = table.codes[table.source_rows]
+    rows = table.source_names
+    queries = table.query_names
+    labels = None
+    if table.labels is not None:
+        labels = [table.labels[row] for row in table.source_rows]
     if options.transpose:
         if labels:
-            raise InputError("the table has labels, which belong to its rows; leave out --transpose")
-        codes, rows, queries = codes.T, queries, rows
+            raise InputError(
+                f"the table has labels, which belong to its rows; leave out {option('transpose')}"
+            )
+        codes = codes.T
+        rows = table.query_names
+        queries = table.source_names
     dropped = {locate(queries, wanted, "column") for wanted in options.dropped}
     if options.label is not None:
         if labels:
-            raise InputError("the table has labels already; leave out --label")
-        dropped.add(label := locate(queries, options.label, "column"))
+            raise InputError(f"the table has labels already; leave out {option('label')}")
+        label = locate(queries, options.label, "column")
+        dropped.add(label)
         labels = [spell(table.values[code]) for code in codes[:, label].tolist()]
     kept = [at for at in range(len(queries)) if at not in dropped]
     codes = codes[:, kept]

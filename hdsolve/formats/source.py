@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.limits import MAX_LINE
 
@@ -44,15 +44,14 @@ class Source(NamedTuple):
             text = io.TextIOWrapper(self.stream, encoding or json.detect_encoding(self.stream.peek(4)))
         except (LookupError, TypeError, ValueError):
             raise InputError(
-                f"--encoding is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252"
+                f"{option('encoding')} is {brief(encoding)}; give one such as utf-8, utf-16 or cp1252"
             ) from None
         try:
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if "\0" in line:
                     raise InputError(
-                        f"{self.name}, line {number} holds a NUL character, so it is not {text.encoding} "
-                        "text; "
-                        "remove it, or name the encoding, such as --encoding utf-16-le"
+                        f"{self.name}, line {number} holds a NUL character, so it is not {text.encoding} text; "
+                        f"remove it, or name the encoding, such as {option('encoding', 'utf-16-le')}"
                     )
                 if len(line) > longest:
                     raise InputError(
@@ -61,8 +60,8 @@ class Source(NamedTuple):
                 yield line.removeprefix("\ufeff") or "\n"
         except UnicodeError:
             raise InputError(
-                f"{self.name} is not {text.encoding} text; name its encoding, such as --encoding cp1252, "
-                "or save it as UTF-8"
+                f"{self.name} is not {text.encoding} text; name its encoding, "
+                f"such as {option('encoding', 'cp1252')}, or save it as UTF-8"
             ) from None
         finally:
             if not text.closed:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, is_number, parse_number
 
 
@@ -33,17 +33,21 @@ def _read(text: str, mark: str) -> Fraction | None:
         return None
     sign, whole, part, exponent, percent = match.groups("")
     number = parse_number(f"{re.sub('[^0-9]', '', whole)}.{part}{exponent}")
-    return number and number * (1 if sign in "+" else -1) / (100 if percent else 1)
+    if number is None:
+        return None
+    if sign not in ("", "+"):
+        number = -number
+    return number / 100 if percent else number
 
 
-class Reading(NamedTuple):
+class SpelledValues(NamedTuple):
     values: dict[int, Value]
     decimal_commas: bool
 
 
 def read_values(
     spellings: Mapping[int, str], decimal: str | None, semicolons: bool, place: Callable[[int], str]
-) -> Reading:
+) -> SpelledValues:
     """The value of each spelling, by its code. `place` says where a code first stands.
 
     `1,234` and `1.234` each have two readings. The other numbers of the file decide, or else `decimal` must.
@@ -60,26 +64,39 @@ def read_values(
             undecided[code] = readings
         else:
             values[code] = next(iter(readings.values()), text)
-            marks.update(readings if "," in text or "." in text else ())
+            if _has_mark(text):
+                marks.update(readings)
     for code, readings in undecided.items():
         dotted = "." in spellings[code]
-        possible = marks or ({"point"} if dotted and not semicolons else set())
+        possible = marks
+        if not marks and dotted and not semicolons:
+            possible = {"point"}
         if len(possible) != 1 or (dotted and "comma" in possible and not semicolons):
             raise InputError(
                 f"{place(code)}: {brief(spellings[code])} reads as "
-                f"{float(min(readings.values(), key=abs)):g} or as "
-                "a thousand times that; name the decimal mark with --decimal point or --decimal comma"
+                f"{float(min(readings.values(), key=abs)):g} or as a thousand times that; "
+                f"name the decimal mark with {option('decimal', 'point')} or {option('decimal', 'comma')}"
             )
         values[code] = readings[min(possible)]
-    return Reading(values, "comma" in marks)
+    return SpelledValues(values, "comma" in marks)
+
+
+def _has_mark(text: str) -> bool:
+    return "," in text or "." in text
 
 
 def _readings(text: str, decimal: str | None) -> dict[str, Fraction]:
-    marks = [decimal] if decimal else ["point", "comma"] if "," in text or "." in text else ["point"]
+    """The number that `text` spells under each decimal mark that it may have."""
+    if decimal:
+        marks = [decimal]
+    elif _has_mark(text):
+        marks = ["point", "comma"]
+    else:
+        marks = ["point"]
     readings = {mark: number for mark in marks if (number := _read(text, mark)) is not None}
     if not readings and _MISSING.fullmatch(text):
         raise InputError(
-            f"{brief(text)} is a missing or failed value; put a number in its place, --drop the column, "
-            "or use --text to make it one more response"
+            f"{brief(text)} is a missing or failed value; put a number in its place, "
+            f"leave the column out with {option('drop')}, or use {option('text', True)} to make it one more response"
         )
     return readings

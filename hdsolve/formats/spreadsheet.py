@@ -9,7 +9,10 @@ _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 
 def as_text(cell: str) -> str:
     """The cell, behind an apostrophe if a spreadsheet would compute it."""
-    return f"'{cell}" if _FORMULA.match(cell) and not (is_number(cell) and "/" not in cell) else cell
+    if not _FORMULA.match(cell):
+        return cell
+    is_signed_decimal = is_number(cell) and "/" not in cell
+    return cell if is_signed_decimal else f"'{cell}"
 
 
 def as_written(cell: str) -> str:

@@ -7,8 +7,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from hdsolve.formats.grid import Grid, collect
-from hdsolve.formats.options import Options
+from hdsolve.formats.grid import CellGrid, collect
+from hdsolve.formats.notes import ReaderNotes
+from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
 from hdsolve.model.coding import Codes, code_type
 from hdsolve.model.errors import InputError
@@ -16,7 +17,8 @@ from hdsolve.model.exact import Value, brief, to_number
 from hdsolve.model.limits import MAX_NESTING, MAX_UNPACKED, require_size
 from hdsolve.model.table import Table
 
-FORMAT, VERSION = "hdsolve-table", 1
+FORMAT = "hdsolve-table"
+VERSION = 1
 
 _NOT_BRACKETS = re.compile(r'(?:[^\[\]{}"]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
 
@@ -48,21 +50,26 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def grid_of(name: str, rows: list[Any], options: Options) -> Grid:
+def grid_of(name: str, rows: list[Any], options: ReadOptions, notes: ReaderNotes) -> CellGrid:
     """The grid of a plain list of rows."""
     for number, row in enumerate(rows, 1):
         if (
             not isinstance(row, list)
             or len(row) != len(rows[0])
-            or any(isinstance(c, list | dict) for c in row)
+            or any(isinstance(cell, list | dict) for cell in row)
         ):
             raise InputError(
                 f"{name}, row {number} is {brief(row)}; give rows as lists of cells, all of one length"
             )
-    cells = (["" if c is None else c if isinstance(c, str) else str(int(c)) for c in row] for row in rows)
-    grid = collect(name, enumerate(cells, 1), options)
-    grid.facts.insert(0, "JSON")
-    return grid
+    notes.facts.append("JSON")
+    cells = ([_spelling(cell) for cell in row] for row in rows)
+    return collect(name, enumerate(cells, 1), options, notes)
+
+
+def _spelling(cell: str | int | None) -> str:
+    if isinstance(cell, int):
+        return str(int(cell))  # `true` is 1.
+    return cell or ""
 
 
 def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
@@ -86,7 +93,8 @@ def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
 
     values: list[Value] = [to_number(f'{name}: one of "numbers"', text) for text in strings("numbers")]
     values += strings("texts")
-    rows, queries = strings("rows"), strings("queries")
+    rows = strings("rows")
+    queries = strings("queries")
     require_size(name, len(rows), len(queries), max_cells)
     codes = _codes(name, document.get("cells"), (len(rows), len(queries)), len(values))
     labels = None if document.get("labels") is None else strings("labels", len(rows))
@@ -123,5 +131,6 @@ def write_stored(table: Table, stream: BinaryIO) -> None:
     stream.write(f'{{{fields}\n"cells": ['.encode())
     for index, row in enumerate(table.source_rows):
         cells = json.dumps(table.codes[row].tolist(), separators=(",", ":"))
-        stream.write(f"{',' * (index > 0)}\n{cells}".encode())
+        separator = ",\n" if index else "\n"
+        stream.write(f"{separator}{cells}".encode())
     stream.write(b"\n]}\n")

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.source import open_source
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import brief
@@ -16,23 +17,25 @@ _WORD = re.compile(r"""[^\s,;|"'\[\]“”‘’\u200b\x1a]+""")
 _HEADINGS = {"word", "words", "answer", "answers", "guess", "guesses", "solution", "solutions", "wordle"}
 
 
-def read_words(what: str, given: object, encoding: str | None = None) -> list[str]:
+def read_words(what: str, given: object, encoding: str | None, notes: ReaderNotes) -> list[str]:
     """The distinct words, in lower case, of a file or of a Python list. They must have one length."""
     if isinstance(given, str | os.PathLike):
         with open_source(given) as source:
-            return _words(source.name, source.lines(encoding))
+            return _words(source.name, source.lines(encoding), notes)
     if not isinstance(given, Iterable):
         raise InputError(f"{what} is {brief(given)}; give a file's name or a list of words")
-    return _words(what, map(str, given))
+    return _words(what, map(str, given), notes)
 
 
 def _tokens(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
-        for match in _WORD.finditer(line.partition("#")[0] if line.lstrip().startswith("#") else line):
+        if line.lstrip().startswith("#"):
+            continue
+        for match in _WORD.finditer(line):
             yield number, unicodedata.normalize("NFC", match[0].lower())
 
 
-def _words(name: str, lines: Iterable[str]) -> list[str]:
+def _words(name: str, lines: Iterable[str], notes: ReaderNotes) -> list[str]:
     found: list[tuple[int, str]] = []
     for token in _tokens(lines):
         found.append(token)
@@ -41,12 +44,14 @@ def _words(name: str, lines: Iterable[str]) -> list[str]:
     if not found:
         raise InputError(f"{name} holds no words; write one on each line")
     length = Counter(len(word) for _, word in found).most_common(1)[0][0]
-    notes = logging.getLogger("hdsolve")
-    if found[0][1] in _HEADINGS and len(found[0][1]) != length:
-        notes.info("Passed over the heading %r of %s.", found.pop(0)[1], name)
-    elif found[0][1] in _HEADINGS:
-        notes.warning(
-            "%s starts with %r, which is read as a word; delete it if it is a heading", name, found[0][1]
+    logger = logging.getLogger("hdsolve")
+    _, first_word = found[0]
+    if first_word in _HEADINGS and len(first_word) != length:
+        del found[0]
+        logger.info("Passed over the heading %r of %s.", first_word, name)
+    elif first_word in _HEADINGS:
+        notes.warn(
+            f"{name} starts with {first_word!r}, which is read as a word; delete it if it is a heading"
         )
     lettered = 2 * sum(word.isalpha() for _, word in found) > len(found)
     for number, word in found:
@@ -57,5 +62,5 @@ def _words(name: str, lines: Iterable[str]) -> list[str]:
             )
     words = list(dict.fromkeys(word for _, word in found))
     if len(words) < len(found):
-        notes.info("Passed over %d repeated words of %s.", len(found) - len(words), name)
+        logger.info("Passed over %d repeated words of %s.", len(found) - len(words), name)
     return words

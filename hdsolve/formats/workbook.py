@@ -1,28 +1,29 @@
 """Excel workbooks (.xlsx)."""
 
 import io
-import logging
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
-from hdsolve.formats.grid import Grid, Record, collect
+from hdsolve.formats.grid import CellGrid, Record, collect
+from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.npy import as_double
-from hdsolve.formats.options import Options
+from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
 from hdsolve.formats.spreadsheet import as_text, as_written
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, spell
 from hdsolve.model.limits import MAX_SIDE, MAX_UNPACKED
 from hdsolve.model.names import listing, locate
 from hdsolve.model.table import Table
 
-_SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
+_SHEET_ROWS = 2**20
+_SHEET_COLUMNS = 2**14
 _WRITTEN_CELLS = 20_000_000  # Each takes up to about 50 bytes unpacked, and we must be able to read it back.
 
 
-def read_workbook(source: Source, options: Options) -> Grid:
+def read_workbook(source: Source, options: ReadOptions, notes: ReaderNotes) -> CellGrid:
     """The grid of one sheet. A formula counts as the value that was saved with it."""
     import openpyxl
 
@@ -31,14 +32,13 @@ def read_workbook(source: Source, options: Options) -> Grid:
         with warnings.catch_warnings(action="ignore"):
             _check_archive(source.name, packed)
             book = openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)
-            sheet = _choose_sheet(source.name, book.worksheets, options.sheet)
-            grid = collect(source.name, _records(sheet, options.decimal), options)
+            sheet = _choose_sheet(source.name, book.worksheets, options.sheet, notes)
+            notes.facts.append(f"sheet {brief(sheet.title)}")
+            return collect(source.name, _records(sheet, options.decimal), options, notes)
     except (InputError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever its ZIP and XML parsers raise.
         raise InputError(f"{source.name} is a damaged workbook; save it again as .xlsx or CSV") from None
-    grid.facts.insert(0, f"sheet {brief(sheet.title)}")
-    return grid
 
 
 def _check_archive(name: str, packed: BinaryIO) -> None:
@@ -55,7 +55,7 @@ def _check_archive(name: str, packed: BinaryIO) -> None:
             )
 
 
-def _choose_sheet(name: str, sheets: list[Any], wanted: str | int | None) -> Any:
+def _choose_sheet(name: str, sheets: list[Any], wanted: str | int | None, notes: ReaderNotes) -> Any:
     if wanted is not None:
         return sheets[locate([sheet.title for sheet in sheets], wanted, "sheet")]
     filled = [
@@ -64,11 +64,8 @@ def _choose_sheet(name: str, sheets: list[Any], wanted: str | int | None) -> Any
         if sheet.sheet_state == "visible" and any(any(cells) for _, cells in _records(sheet, None))
     ]
     if len(filled) > 1:
-        logging.getLogger("hdsolve").warning(
-            "%s has the sheets %s; the first is read, and --sheet picks another",
-            name,
-            listing([sheet.title for sheet in filled]),
-        )
+        titles = listing([sheet.title for sheet in filled])
+        notes.warn(f"{name} has the sheets {titles}; the first is read, and {option('sheet')} picks another")
     return (filled or sheets)[0]
 
 
@@ -78,7 +75,8 @@ def _records(sheet: Any, decimal: str | None) -> Iterator[Record]:
         if number > MAX_SIDE:
             raise InputError(f"sheet {brief(sheet.title)} is past the limit of {MAX_SIDE:,} rows")
         # A formatted row may run on, empty, to the sheet's last column.
-        stop = filled = len(cells) - cells.count(None)
+        filled = len(cells) - cells.count(None)
+        stop = filled
         while stop - cells[:stop].count(None) < filled:
             stop = min(2 * stop, len(cells))
         yield number, [_spelling(cell, decimal) for cell in cells[:stop]]
@@ -87,7 +85,9 @@ def _records(sheet: Any, decimal: str | None) -> Iterator[Record]:
 def _spelling(cell: object, decimal: str | None) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", "," if decimal == "comma" else ".")
-    return "" if cell is None else str(int(cell)) if isinstance(cell, int) else str(cell)
+    if isinstance(cell, int):
+        return str(int(cell))  # True is 1.
+    return "" if cell is None else str(cell)
 
 
 def write_workbook(table: Table, stream: BinaryIO) -> None:
@@ -96,7 +96,8 @@ def write_workbook(table: Table, stream: BinaryIO) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    rows, queries = len(table.source_names), table.shape[1]
+    rows = len(table.source_names)
+    queries = len(table.query_names)
     if rows >= _SHEET_ROWS or queries >= _SHEET_COLUMNS or rows * queries > _WRITTEN_CELLS:
         raise InputError(
             f"{rows:,} rows by {queries:,} queries are too many for a workbook; write .csv instead"

@@ -23,7 +23,11 @@ _DENSE_RANGE = 2**16
 
 def code_type(count: int) -> type[np.unsignedinteger[Any]]:
     """The smallest unsigned type that holds the codes 0 … count − 1."""
-    return np.uint8 if count <= 2**8 else np.uint16 if count <= 2**16 else np.uint32
+    if count <= 2**8:
+        return np.uint8
+    if count <= 2**16:
+        return np.uint16
+    return np.uint32
 
 
 def bands(cells: Codes) -> Iterator[slice]:
@@ -83,11 +87,11 @@ def merge_rows(codes: Codes) -> tuple[NDArray[np.int64], list[int]]:
     for index, row in enumerate(codes):
         content = row.tobytes()
         key = hash(content)
-        while (found := by_hash.setdefault(key, len(first))) < len(first):
-            if codes[first[found]].tobytes() == content:
-                break
-            key += 1
-        else:
+        found = by_hash.setdefault(key, len(first))
+        while found < len(first) and codes[first[found]].tobytes() != content:
+            key += 1  # Another row has this hash: linear probing.
+            found = by_hash.setdefault(key, len(first))
+        if found == len(first):
             first.append(index)
         merged[index] = found
     return merged, first
@@ -98,16 +102,20 @@ def code_array(cells: NDArray[Any], what: str = "the table") -> tuple[Codes, Seq
     if cells.dtype.kind == "b":
         return cells.astype(np.uint8), [0, 1]
     if cells.dtype.kind in "iu":
-        low, high = int(cells.min()), int(cells.max())
+        low = int(cells.min())
+        high = int(cells.max())
         count = high - low + 1
         if count <= min(cells.size, _DENSE_RANGE) and high < 2**63:
             codes = _mapped(cells, count, lambda band: band.astype(np.int64) - low) if low else cells
             return codes, range(low, high + 1)
-    items, waiting = cells[0, :0], []
+    # Merging only once as many items wait as are known keeps the sorting within O(n log n).
+    items = cells[0, :0]
+    waiting = []
     for band in bands(cells):
         waiting.append(np.unique(cells[band]))
         if sum(map(len, waiting)) >= len(items) or band.stop >= len(cells):
-            items, waiting = np.unique(np.concatenate([items, *waiting])), []
+            items = np.unique(np.concatenate([items, *waiting]))
+            waiting = []
             require_spellings(what, len(items))
     return _mapped(cells, len(items), items.searchsorted), list(items)
 
@@ -144,7 +152,7 @@ def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Value]]:
         try:
             values.append(_entry(item))
         except InputError as error:
-            raise _at(*first_cell(codes, np.arange(len(items)) == code), error) from None
+            raise _cell_error(*first_cell(codes, np.arange(len(items)) == code), error) from None
     return codes, values
 
 
@@ -152,20 +160,23 @@ def _code_rows(rows: Any) -> tuple[Codes, list[Value]]:
     known: dict[tuple[type, object], int] = {}  # By type too: 0.1 equals a Fraction that is not 1/10.
     values: list[Value] = []
     lines: list[Codes] = []
-    for f, row in enumerate(_items(rows, "the table", "rows (read_table reads a file, and family a family)")):
+    for row_index, row in enumerate(
+        _items(rows, "the table", "rows (read_table reads a file, and family a family)")
+    ):
         line = []
-        for x, cell in enumerate(_items(row, f"row {f + 1}", "entries")):
+        for column, cell in enumerate(_items(row, f"row {row_index + 1}", "entries")):
             try:
                 code = known.setdefault((type(cell), cell), len(values))
                 if code == len(values):
                     values.append(_entry(cell))
             except (InputError, TypeError) as error:
                 fault = error if isinstance(error, InputError) else f"{brief(cell)} is not a single value"
-                raise _at(f, x, fault) from None
+                raise _cell_error(row_index, column, fault) from None
             line.append(code)
         if lines and len(line) != len(lines[0]):
             raise InputError(
-                f"row {f + 1} has {len(line)} entries and row 1 has {len(lines[0])}; give rows of one length"
+                f"row {row_index + 1} has {len(line)} entries and row 1 has {len(lines[0])}; "
+                "give rows of one length"
             )
         lines.append(np.array(line, code_type(len(values))))
     return np.array(lines), values
@@ -184,7 +195,7 @@ def _entry(cell: object) -> Value:
     return value
 
 
-def _at(row: int, column: int, fault: object) -> InputError:
+def _cell_error(row: int, column: int, fault: object) -> InputError:
     return InputError(f"row {row + 1}, column {column + 1}: {fault}; put a number or text in its place")
 
 

@@ -6,7 +6,7 @@ import reprlib
 from decimal import Decimal
 from fractions import Fraction
 
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 
 Value = Fraction | str
 
@@ -30,12 +30,12 @@ def parse_number(text: str) -> Fraction | None:
     match = _NUMBER.fullmatch(text)
     if match is None:
         return None
-    above, below, exponent = match.groups()
-    digits = max(len(above), len(below)) if below else len(text)
+    numerator, denominator, exponent = match.groups()
+    digits = max(len(numerator), len(denominator)) if denominator else len(text)
     if digits > MAX_DIGITS or (exponent and abs(int(exponent)) > MAX_EXPONENT):
         raise InputError(
             f"the number {brief(text)} is past the limit of {MAX_DIGITS} digits and exponents to "
-            f"{MAX_EXPONENT}; shorten it, or use --text if it is a code"
+            f"{MAX_EXPONENT}; shorten it, or use {option('text', True)} if it is a code"
         )
     return Fraction(int(text)) if text.isdigit() else Fraction(text)
 
@@ -51,21 +51,27 @@ def to_value(cell: object) -> Value:
         if max(abs(exact.numerator), exact.denominator) >= _TOO_LARGE:
             raise InputError(f"a number is past the limit of {MAX_DIGITS} digits; round it")
         return exact
-    if getattr(getattr(cell, "dtype", None), "kind", None) == "b" and not getattr(cell, "shape", ()):
+    if _is_numpy_bool(cell):
         return Fraction(bool(cell))
     if isinstance(cell, numbers.Real | Decimal) and (number := parse_number(str(cell))) is not None:
         return number
     raise InputError(f"{brief(cell)} is neither a finite number nor text")
 
 
-def to_number(option: str, given: object) -> Fraction:
-    """An option's value as a rational."""
+def _is_numpy_bool(cell: object) -> bool:
+    """Found without importing NumPy."""
+    kind = getattr(getattr(cell, "dtype", None), "kind", None)
+    return kind == "b" and not getattr(cell, "shape", ())
+
+
+def to_number(what: str, given: object) -> Fraction:
+    """A value that must be a number, as a rational. `what` names it in messages."""
     try:
         value = to_value(given)
     except InputError as error:
-        raise InputError(f"{option}: {error}") from None
+        raise InputError(f"{what}: {error}") from None
     if isinstance(value, str):
-        raise InputError(f"{option} is {brief(given)}; give a number such as 2, 0.25 or 1/3")
+        raise InputError(f"{what} is {brief(given)}; give a number such as 2, 0.25 or 1/3")
     return value
 
 
@@ -77,7 +83,8 @@ def spell(value: Value) -> str:
     if places is None or abs(value) >= 10**30:
         return str(value)
     whole, part = divmod(abs(value.numerator) * 10**places // value.denominator, 10**places)
-    return f"{'-' * (value < 0)}{whole}.{part:0{places}}"
+    sign = "-" if value < 0 else ""
+    return f"{sign}{whole}.{part:0{places}}"
 
 
 def brief(given: object) -> str:

@@ -1,6 +1,6 @@
 """The stated limits on tables, which docs/limits.md lists."""
 
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 
 MAX_CELLS = 2**28
 MAX_SIDE = 1_000_000
@@ -21,7 +21,8 @@ def require_size(what: str, rows: int, queries: int, max_cells: int, exact: bool
         raise InputError(f"{size}, past the limit of {MAX_SIDE:,} on each; choose a smaller table")
     if rows * queries > max_cells:
         raise InputError(
-            f"{size}: {rows * queries:,} cells, past the limit of {max_cells:,}; --max-cells raises it"
+            f"{size}: {rows * queries:,} cells, past the limit of {max_cells:,}; "
+            f"{option('max_cells')} raises it"
         )
 
 

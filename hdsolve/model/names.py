@@ -12,12 +12,15 @@ def locate(names: Sequence[str], wanted: str | int, what: str) -> int:
     text = str(wanted)
     digits = text.removeprefix("@")
     is_position = digits.isascii() and digits.isdigit() and len(digits) < 19
-    if text in names and not (is_position and text != digits):
+    is_marked_position = is_position and text.startswith("@")
+    if text in names and not is_marked_position:
         return names.index(text)
     if is_position and 1 <= int(digits) <= len(names):
         return int(digits) - 1
     close = [name for name in names if name.casefold() == text.strip().casefold()]
-    close = close or difflib.get_close_matches(text[:60], [name[:60] for name in names[:2000]], 1, 0.8)
+    if not close:
+        candidates = [name[:60] for name in names[:2000]]
+        close = difflib.get_close_matches(text[:60], candidates, n=1, cutoff=0.8)
     hint = f"did you mean {brief(close[0])}? " if close else ""
     raise InputError(
         f"there is no {what} {brief(text)}; {hint}give a name ({listing(names)}) "
@@ -37,6 +40,13 @@ def some(names: Sequence[str], shown: int = 4) -> str:
     return f"{', '.join(names[: shown - 1])} and {len(names) - shown + 1} more"
 
 
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `2 rows`."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {plural or noun + 's'}"
+
+
 def distinct_names(given: Iterable[object] | None, count: int, prefix: str) -> tuple[str, ...]:
     """One name each: a missing one is `prefix` and its position, and a repeated one is numbered."""
     if given is None:
@@ -48,7 +58,9 @@ def distinct_names(given: Iterable[object] | None, count: int, prefix: str) -> t
     if len(names) != count:
         raise InputError(f"{len(names)} names were given for {count} {what}; give one name each")
     uses = dict.fromkeys(names, 0)
-    for i, name in enumerate(names if len(uses) < count else ()):
+    if len(uses) == count:
+        return tuple(names)
+    for i, name in enumerate(names):
         uses[name] += 1
         if uses[name] > 1:
             while f"{name} ({uses[name]})" in uses:

@@ -12,6 +12,7 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.coding import code_type, transposed
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import Value
+from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.partition import is_done_from_python, new_partition, partition_from_python
 from hdsolve.model.rules import FINISHED, GOALS, Game, rules_of
 from hdsolve.model.survivors import rank_survivors
@@ -74,7 +75,7 @@ class Problem:
             raise InputError(
                 f"{option('eps')} is {self.eps}; it must be 0 or more, and goes with {option('goal', 'max')} only"
             )
-        self.table._check_goal(self.goal)
+        check_goal(self.table, self.goal)
 
     def _finishing_entries(self) -> Array:
         """For each row, the least entry that finishes it, as an index into the table's values."""

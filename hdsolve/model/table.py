@@ -1,8 +1,7 @@
 """A finite function class: distinct rows by queries, with exact entries."""
 
-import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from html import escape
 from types import MappingProxyType
@@ -12,31 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdsolve.model.coding import code_array, code_cells, code_type, first_cell, merge_rows, ranked
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, spell
-from hdsolve.model.names import distinct_names, listing, locate
+from hdsolve.model.names import counted, distinct_names, listing, locate
+from hdsolve.model.origin import TableOrigin, TableWarnings
 
-__all__ = ["Origin", "Table", "code_type", "locate"]
+__all__ = ["Table", "code_type", "locate"]
 
 _PREVIEW = 10
-
-
-@dataclass
-class Origin:
-    """What a reader knows beyond the entries.
-
-    `facts` say how it read the file, and `text_at` where the first text stands. The goal may not be known
-    until the table is solved, so what depends on it waits here: `question` and `warnings` for `guess` and
-    `identify`, and the warning `numbering` for `max`. A prior is read with the same `encoding` and `decimal`.
-    """
-
-    facts: list[str] = field(default_factory=list)
-    text_at: str | None = None
-    question: str | None = None
-    numbering: str | None = None
-    warnings: list[str] = field(default_factory=list)
-    encoding: str | None = None
-    decimal: str | None = None
 
 
 class Table:
@@ -63,23 +45,21 @@ class Table:
     source_rows: NDArray[np.int64]
     labels: tuple[str, ...] | None
     _legend: dict[Value, str]
-    _origin: Origin
+    _origin: TableOrigin
 
     def __init__(
         self, cells: Any, *, rows: Iterable[object] | None = None, queries: Iterable[object] | None = None
     ) -> None:
-        if hasattr(cells, "columns"):
-            rows = _axis_names(getattr(cells, "index", None)) if rows is None else rows
-            queries = _axis_names(cells.columns) if queries is None else queries
-        self._fill(*code_cells(cells), rows, queries)
-        first = np.unique(self.codes[:, 0])
-        named = len(first) == len(self.codes) > 2 and isinstance(self.values[first[0]], str)
-        if named and rows is None and hasattr(cells, "columns"):
-            self._origin.warnings.append(
-                f"column {brief(self.query_names[0])} has other text in every row, so that one query "
-                "tells all "
-                "rows apart; if it holds names, make it the data frame's index"
-            )
+        is_frame = hasattr(cells, "columns")
+        if is_frame and rows is None:
+            rows = _axis_names(getattr(cells, "index", None))
+        if is_frame and queries is None:
+            queries = _axis_names(cells.columns)
+        codes, values = code_cells(cells)
+        state = _state(codes, values, rows, queries)
+        if is_frame and rows is None:
+            state["_origin"] = _frame_origin(state["codes"], state["values"], state["query_names"])
+        self.__setstate__(state)
 
     @classmethod
     def from_function(
@@ -90,7 +70,8 @@ class Table:
             raise InputError(
                 "from_function takes a function, then the rows and the queries, such as range(8)"
             )
-        rows, queries = list(rows), list(queries)
+        rows = list(rows)
+        queries = list(queries)
         return cls(([function(row, query) for query in queries] for row in rows), rows=rows, queries=queries)
 
     @classmethod
@@ -102,16 +83,10 @@ class Table:
         queries: Iterable[object] | None = None,
         legend: Mapping[Value, str] | None = None,
         labels: Sequence[str] | None = None,
-        origin: Origin | None = None,
+        origin: TableOrigin | None = None,
     ) -> "Table":
         """The table whose entry (f, x) is `values[codes[f, x]]`. `labels` are those before merging."""
-        table = cls.__new__(cls)
-        table._fill(codes, values, rows, queries)
-        kept = {value: legend[value] for value in table.values if value in legend} if legend else {}
-        vars(table).update(_legend=kept, _origin=origin or Origin())
-        if labels is not None:
-            vars(table).update(labels=table._merged_labels(labels))
-        return table
+        return cls._from_state(_state(codes, values, rows, queries, legend, labels, origin))
 
     @classmethod
     def _from_integers(
@@ -121,44 +96,29 @@ class Table:
         queries: Iterable[object] | None = None,
         unit: Fraction = Fraction(1),
         spelling: Callable[[Fraction], str] | None = None,
+        origin: TableOrigin | None = None,
     ) -> "Table":
-        """The table of `cells` × `unit`."""
+        """The table of `cells` × `unit`. `spelling` gives the legend."""
         codes, items = code_array(cells)
-        table = cls._from_codes(codes, [int(item) * unit for item in items], rows, queries)
-        if spelling:
-            vars(table).update(_legend={value: spelling(Fraction(value)) for value in table.values})
+        state = _state(codes, [int(item) * unit for item in items], rows, queries, origin=origin)
+        if spelling is not None:
+            state["_legend"] = {value: spelling(value) for value in state["values"]}
+        return cls._from_state(state)
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> "Table":
+        table = cls.__new__(cls)
+        table.__setstate__(state)
         return table
 
-    def _fill(
-        self,
-        codes: NDArray[Any],
-        values: Sequence[Value],
-        rows: Iterable[object] | None,
-        queries: Iterable[object] | None,
-    ) -> None:
-        if codes.ndim != 2 or not codes.size:
-            raise InputError("a table needs at least one row and one query")
-        source_names = distinct_names(rows, len(codes), "f")
-        query_names = distinct_names(queries, codes.shape[1], "x")
-        codes, values = ranked(codes, values)
-        source_rows, first = merge_rows(codes)
-        self.__setstate__(
-            {
-                "codes": codes if len(first) == len(codes) else codes[first],
-                "values": values,
-                "row_names": tuple(source_names[i] for i in first),
-                "query_names": query_names,
-                "source_names": source_names,
-                "source_rows": source_rows,
-                "labels": None,
-                "_legend": {},
-                "_origin": Origin(),
-            }
-        )
+    def _with_origin(self, origin: TableOrigin) -> "Table":
+        """An equal table, which shares this one's arrays."""
+        return self._from_state({**vars(self), "_origin": origin})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.codes.flags.writeable = self.source_rows.flags.writeable = False
+        self.codes.flags.writeable = False
+        self.source_rows.flags.writeable = False
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a Table cannot be changed; make a new one instead of setting {name}")
@@ -199,17 +159,25 @@ class Table:
 
     def _size(self) -> str:
         rows, queries = self.shape
-        return f"{rows} row{'s' * (rows != 1)} by {queries} {'query' if queries == 1 else 'queries'}"
+        return f"{counted(rows, 'row')} by {counted(queries, 'query', 'queries')}"
 
     def _preview(self) -> list[list[str]]:
         """The top left corner, under its names."""
-        more = ["…"] * (self.shape[1] > _PREVIEW)
-        lines = [["", *self.query_names[:_PREVIEW], *more, *["label"] * (self.labels is not None)]]
-        for f, name in enumerate(self.row_names[:_PREVIEW]):
-            entries = [self.values[code] for code in self.codes[f, :_PREVIEW]]
+        rows, queries = self.shape
+        more = ["…"] if queries > _PREVIEW else []
+        header = ["", *self.query_names[:_PREVIEW], *more]
+        if self.labels is not None:
+            header.append("label")
+        lines = [header]
+        for row, name in enumerate(self.row_names[:_PREVIEW]):
+            entries = [self.values[code] for code in self.codes[row, :_PREVIEW]]
             shown = [self._legend.get(entry) or spell(entry) for entry in entries]
-            lines.append([name, *shown, *more, *(self.labels or ())[f : f + 1]])
-        lines += [["…"] * len(lines[0])] * (self.shape[0] > _PREVIEW)
+            line = [name, *shown, *more]
+            if self.labels is not None:
+                line.append(self.labels[row])
+            lines.append(line)
+        if rows > _PREVIEW:
+            lines.append(["…"] * len(header))
         return [[cell if len(cell) <= 24 else cell[:23] + "…" for cell in line] for line in lines]
 
     @property
@@ -238,30 +206,19 @@ class Table:
         """The row that a name, an alias or a position before merging means."""
         return int(self.source_rows[locate(self.source_names, wanted, "row")])
 
-    def _require_numbers(self, job: str) -> None:
+    def _require_numbers(self, job: str, other_way_out: str = "") -> None:
         """Refuse a table that holds text."""
-        if isinstance(self.values[-1], str):
-            row, query = first_cell(self.codes, np.array([isinstance(value, str) for value in self.values]))
+        if not isinstance(self.values[-1], str):
+            return
+        is_text = np.array([isinstance(value, str) for value in self.values])
+        row, query = first_cell(self.codes, is_text)
+        place = self._origin.first_text_place
+        if place is None:
             place = f"row {brief(self.row_names[row])}, column {brief(self.query_names[query])}"
-            other_goal = "use --goal guess for a table of text, " if "goal" in job else ""
-            raise InputError(
-                f"{self._origin.text_at or place} holds the text "
-                f"{brief(self.values[self.codes[row, query]])}, "
-                f"and {job} needs numbers; {other_goal}correct the cell, or --drop the column"
-            )
-
-    def _check_goal(self, goal: str) -> None:
-        """Raise or log, once, what the reader found that matters under this goal."""
-        origin = self._origin
-        if goal == "max":
-            self._require_numbers("the goal max")
-            warnings, origin.numbering = [origin.numbering], None
-        elif origin.question:
-            raise InputError(origin.question)
-        else:
-            warnings, origin.warnings = list(origin.warnings), []
-        for warning in filter(None, warnings):
-            logging.getLogger("hdsolve").warning("%s", warning)
+        raise InputError(
+            f"{place} holds the text {brief(self.values[self.codes[row, query]])}, and {job} needs numbers; "
+            f"{other_way_out}correct the cell, or leave the column out with {option('drop')}"
+        )
 
     def _labelled(self, column: str | int) -> "Table":
         """This table with one column taken out of the queries to be the rows' labels."""
@@ -272,28 +229,79 @@ class Table:
         spelled = {code: spell(self.values[code]) for code in np.unique(codes[:, at]).tolist()}
         labels = [spelled[code] for code in codes[:, at].tolist()]
         queries = self.query_names[:at] + self.query_names[at + 1 :]
-        origin = replace(self._origin, text_at=None, question=self._origin.question if at else None)
+        origin = replace(self._origin, first_text_place=None)
+        if at == 0:
+            origin = replace(origin, names_question=None)  # The column in question is no query now.
         return Table._from_codes(
             np.delete(codes, at, 1), self.values, self.source_names, queries, self._legend, labels, origin
         )
 
-    def _merged_labels(self, labels: Sequence[str]) -> tuple[str, ...]:
-        merged: dict[int, str] = {}
-        clashes = [
-            (name, row, label)
-            for name, row, label in zip(self.source_names, self.source_rows.tolist(), labels, strict=True)
-            if merged.setdefault(row, label) != label
-        ]
-        if clashes:
-            name, row, label = clashes[0]
-            pairs = [f"{self.row_names[row]} and {name}" for name, row, _ in clashes[1:]]
-            more = f". So it is with {len(pairs)} more: {listing(pairs, 3)}" if pairs else ""
-            raise InputError(
-                f"no query separates rows {brief(self.row_names[row])} and {brief(name)}, but their "
-                "labels differ "
-                f"({brief(merged[row])} and {brief(label)}); remove one of them or add a query{more}"
-            )
-        return tuple(merged.values())
+
+def _state(
+    codes: NDArray[Any],
+    values: Sequence[Value],
+    rows: Iterable[object] | None,
+    queries: Iterable[object] | None,
+    legend: Mapping[Value, str] | None = None,
+    labels: Sequence[str] | None = None,
+    origin: TableOrigin | None = None,
+) -> dict[str, Any]:
+    """The attributes of a table: its values ranked, its names made distinct, and its equal rows merged."""
+    if codes.ndim != 2 or not codes.size:
+        raise InputError("a table needs at least one row and one query")
+    source_names = distinct_names(rows, len(codes), "f")
+    query_names = distinct_names(queries, codes.shape[1], "x")
+    codes, values = ranked(codes, values)
+    source_rows, first = merge_rows(codes)
+    row_names = tuple(source_names[source] for source in first)
+    if labels is not None:
+        labels = _merged_labels(labels, source_names, source_rows.tolist(), row_names)
+    if legend:
+        legend = {value: legend[value] for value in values if value in legend}
+    return {
+        "codes": codes if len(first) == len(codes) else codes[first],
+        "values": values,
+        "row_names": row_names,
+        "query_names": query_names,
+        "source_names": source_names,
+        "source_rows": source_rows,
+        "labels": labels,
+        "_legend": legend or {},
+        "_origin": origin or TableOrigin(),
+    }
+
+
+def _merged_labels(
+    labels: Sequence[str], source_names: Sequence[str], source_rows: list[int], row_names: Sequence[str]
+) -> tuple[str, ...]:
+    """One label for each distinct row. Equal rows must agree on it."""
+    merged: dict[int, str] = {}
+    clashes = []
+    for name, row, label in zip(source_names, source_rows, labels, strict=True):
+        if merged.setdefault(row, label) != label:
+            clashes.append((name, row, label))
+    if clashes:
+        name, row, label = clashes[0]
+        pairs = [f"{row_names[row]} and {name}" for name, row, _ in clashes[1:]]
+        more = f". So it is with {len(pairs)} more: {listing(pairs, 3)}" if pairs else ""
+        raise InputError(
+            f"no query separates rows {brief(row_names[row])} and {brief(name)}, but their labels differ "
+            f"({brief(merged[row])} and {brief(label)}); remove one of them or add a query{more}"
+        )
+    return tuple(merged.values())
+
+
+def _frame_origin(codes: NDArray[Any], values: Sequence[Value], query_names: Sequence[str]) -> TableOrigin:
+    """The origin of a data frame with no index, whose first column may hold the rows' names."""
+    distinct = np.unique(codes[:, 0])
+    looks_like_names = len(distinct) == len(codes) > 2 and isinstance(values[distinct[0]], str)
+    if not looks_like_names:
+        return TableOrigin()
+    warning = (
+        f"column {brief(query_names[0])} has other text in every row, so that one query tells all rows apart; "
+        "if it holds names, make it the data frame's index"
+    )
+    return TableOrigin(warnings=TableWarnings(about_telling_apart=(warning,)))
 
 
 def _axis_names(axis: Any) -> Iterable[object] | None:

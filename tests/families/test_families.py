@@ -150,7 +150,7 @@ def test_the_size_is_known_before_building(spec):
     table = family(spec)
     cells = len(table.source_names) * table.shape[1]
     assert family(spec, max_cells=cells) == table
-    with pytest.raises(InputError, match="--max-cells"):
+    with pytest.raises(InputError, match="max_cells"):
         family(spec, max_cells=cells - 1)
 
 

@@ -65,14 +65,14 @@ def test_a_workbook_as_people_lay_it_out(tmp_path, caplog):
     rows = [["Pump faults"], [], [None, "cause", "a", "b"], [None, "p", 0.1, True], [None, "q", "1/3", 2.0]]
     path = workbook(tmp_path / "t.xlsx", empty=[], data=rows, other=[[7]])
     assert read_table(path) == Table([["0.1", 1], ["1/3", 2]], rows=["p", "q"], queries=["a", "b"])
-    assert "--sheet" in caplog.text
+    assert "and sheet picks" in caplog.text
     assert read_table(path, sheet="other") == read_table(path, sheet=3) == Table([[7]])
 
 
 def test_a_workbooks_numbers_do_not_depend_on_the_decimal_mark(tmp_path):
     path = workbook(tmp_path / "t.xlsx", data=[[1.234, "0,5"]])
     assert read_table(path, decimal="comma") == Table([["1.234", "0.5"]])
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="decimal"):
         read_table(path)
 
 

@@ -74,7 +74,7 @@ def test_files_just_past_each_limit(tmp_path):
         "columns": (b"name" + b",1" * (limits.MAX_SIDE + 1), f"{limits.MAX_SIDE:,}"),
         "rows": (b"1\n" * (limits.MAX_SIDE + 1), f"{limits.MAX_SIDE:,}"),
         "nesting": (b"[" * (limits.MAX_NESTING + 1), "levels of nesting"),
-        "cells": (array_header(2**14 + 1, 2**14), "--max-cells"),
+        "cells": (array_header(2**14 + 1, 2**14), "max_cells"),
         "promised": (array_header(2**14, 2**14), "truncated"),
         "unpacked": (workbook_that_unpacks_to(limits.MAX_UNPACKED + 1), "unpacks to"),
         "padding": (b"1," * 20000 + b"\n" + b"1,1\n" * 20000, "line 1 has"),
@@ -121,7 +121,7 @@ def test_just_within_the_limits(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text(f"n,a,b\np,{'9' * MAX_DIGITS},1e{MAX_EXPONENT}\nq,0,0\n")
     assert read_table(path, max_cells=4).row(0) == (10**MAX_DIGITS - 1, 10**MAX_EXPONENT)
-    with pytest.raises(InputError, match="--max-cells"):
+    with pytest.raises(InputError, match="max_cells"):
         read_table(path, max_cells=3)
 
 

@@ -87,7 +87,7 @@ def test_a_prior_is_read_in_its_tables_encoding(tmp_path, saved):
         ("1\n-2\n3\n4\n", "line 2.*'-2'"),
         ("1\nx\n3\n4\n", "line 2.*'x'"),
         ("0\n0\n0\n0\n", "is 0"),
-        ("1,1\n2,1\n3,1\n4,1\n", "--prior-column"),
+        ("1,1\n2,1\n3,1\n4,1\n", "with prior_column"),
         ("ant,1\nbee,1\ncow,1\ndog,1\n", "line 4.*'dog'"),
         ("dog,1\nbee,1\ncow,1\nant,1\n", "line 1.*'dog'"),
         ("ant,1\nbee,1\ncow,1\n", "no weight for doe"),
@@ -128,7 +128,7 @@ def test_word_lists(saved, content):
         ("elder\nerr\nerror", "line 2: 'err'"),
         ("elder\nerr0r\nerror", "line 2"),
         ("\n", "no words"),
-        (b"cr\xeape", "--encoding"),
+        (b"cr\xeape", "encoding='cp1252'"),
     ],
 )
 def test_bad_word_lists(saved, content, words):

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import pickle
 import sys
 from fractions import Fraction as F
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from hdsolve import InputError, Table, read_table
+from hdsolve.model.goal_checks import check_goal, table_warnings
 
 CLEAN = "cause,a,b\nZoë,0.5,1200\nold fuse,-2,3\nwire,1,0\n"
 TABLE = Table([["1/2", 1200], [-2, 3], [1, 0]], rows=["Zoë", "old fuse", "wire"], queries=["a", "b"])
@@ -129,31 +131,31 @@ def test_rules_and_options(read, content, options, cells):
     [
         ("", {}, "is empty"),
         ("a,b\n", {}, "no rows"),
-        ("1,2\n\n3,\n", {}, "line 3, column 2 is empty.*--blank"),
+        ("1,2\n\n3,\n", {}, "line 3, column 2 is empty.*blank=0"),
         ("1,2\n3\n4,5\n", {"blank": 0}, "line 2 has 1 cell.*column 2"),
         ("1,2\n3,4,9\n4,5\n", {}, "line 2 has 3 cells.*column 3.*'9'"),
         ("1\n3,4\n4,5\n", {}, "line 1 has 1 cell"),
         ("p\nq,3,4\nr,4,5\n", {}, "line 1 has 1 cell"),
         ("a,b\n1,2,3\n4,5,6\n", {}, "line 1 has 2 cells"),
         ("1,2\n3,NaN\n", {"goal": "guess"}, "line 2, column 2.*NaN"),
-        ("a,b\n\n1,2\n3,x\n", {"goal": "max"}, "line 4, column 2.*'x'.*--goal guess"),
+        ("a,b\n\n1,2\n3,x\n", {"goal": "max"}, "line 4, column 2.*'x'.*goal='guess'"),
         ("1,2\n3,x\n", {"goal": "max", "transpose": True, "names": False}, "line 2, column 2"),
         ("p,y,\nq,u,z\nr,n,y\n", {"blank": 0}, "recurs below"),
-        ("y,n\nn,y\n", {}, "recurs below.*--header or --no-header"),
-        ("n,a,2020\np,1,2\n", {}, "--header"),
-        ("id,a\n7,1\n9,1\n", {"goal": "identify"}, "--names.*--no-names"),
-        ("id,a\n7,1\nE9,1\n", {"goal": "guess"}, "--names.*--no-names"),
-        ("a;b\n1,234;2\n", {}, "line 2, column 1.*--decimal"),
-        ("a;b\n1.234;2\n", {}, "--decimal"),
-        ("a;b,c\nd;e,f\n", {}, "--delimiter"),
+        ("y,n\nn,y\n", {}, "recurs below.*header=True or header=False"),
+        ("n,a,2020\np,1,2\n", {}, "header=True"),
+        ("id,a\n7,1\n9,1\n", {"goal": "identify"}, "names='@1' or names=False"),
+        ("id,a\n7,1\nE9,1\n", {"goal": "guess"}, "names='@1' or names=False"),
+        ("a;b\n1,234;2\n", {}, "line 2, column 1.*decimal='comma'"),
+        ("a;b\n1.234;2\n", {}, "decimal='comma'"),
+        ("a;b,c\nd;e,f\n", {}, "delimiter='semicolon' or delimiter='comma'"),
         ('a,b\nx,"y\nz,w\n', {}, "line 2 opens a quote"),
-        ("n,a\nZoë,1\n".encode("cp1252"), {}, "--encoding"),
+        ("n,a\nZoë,1\n".encode("cp1252"), {}, "encoding='cp1252'"),
         ("1,2\n" * 9 + "\0", {}, "line 10.*NUL"),
         (b"\xd0\xcf\x11\xe0", {}, "save it as .xlsx"),
-        ("1", {"encoding": "rot13"}, "--encoding"),
-        ("1", {"delimiter": "ab"}, "--delimiter"),
-        ("1", {"sheet": 1}, "--sheet"),
-        ("1", {"levels": 0}, "--levels"),
+        ("1", {"encoding": "rot13"}, "^encoding is"),
+        ("1", {"delimiter": "ab"}, "^delimiter is"),
+        ("1", {"sheet": 1}, "^sheet does not"),
+        ("1", {"levels": 0}, "^levels is"),
         ("1", {"round": 1, "levels": 2}, "exclude"),
         ("a,b\n1,2\n", {"drop": ["c"]}, "no column 'c'"),
         ("a,b\n1,2\n", {"drop": [1, 2]}, "no column left"),
@@ -170,9 +172,9 @@ def test_refusals_name_the_place_and_the_way_out(read, content, options, words):
     [
         ("1,0.5\n1,1/2\n", "one number"),
         ("a,b\n1,yes\n1,Yes\n", "letter case"),
-        (",0.5\n0.25,1\n", "--no-header"),
-        ("name,10,20\np,1,0\nq,0,1\n", "--header"),
-        ("a,b\ny,n\nn,y\n", "--no-names"),
+        (",0.5\n0.25,1\n", "header=False"),
+        ("name,10,20\np,1,0\nq,0,1\n", "header=True"),
+        ("a,b\ny,n\nn,y\n", "names=False"),
         ("n,a\np,1\nq,2\nTotal,3\n", "'Total'"),
         ("n,a,b\nunit,mg,kg\np,1,0\nq,0,1\nr,1,1\n", "second header"),
         ("a,n\n" + "".join(f"1,r{i}\n" for i in range(9)), "'n' has other text"),
@@ -180,16 +182,44 @@ def test_refusals_name_the_place_and_the_way_out(read, content, options, words):
     ],
 )
 def test_doubts_are_warned_of(read, content, words, caplog):
-    read(content, goal="guess")
+    table = read(content, goal="guess")
     assert words in caplog.text
+    assert list(table_warnings(table, "guess")) == caplog.messages
 
 
 def test_the_question_waits_for_the_goal(read, caplog):
     table = read("id,a\n7,1\n9,1\n")
-    table._check_goal("max")
+    check_goal(table, "max")
     assert "number the rows" in caplog.text
-    with pytest.raises(InputError, match="--no-names"):
-        table._check_goal("guess")
+    with pytest.raises(InputError, match="names=False"):
+        check_goal(table, "guess")
+
+
+DOUBTFUL = "n,a,b,kind\np,1,0,7\nq,1.0,1,8\nTotal,2,1,8\n"
+
+
+def test_each_warning_is_logged_once_and_checking_leaves_the_table_as_it_was(read, caplog):
+    table = read(DOUBTFUL)
+    before = pickle.dumps(table)
+    (totals,) = caplog.messages
+    for checked in (table, table, table._labelled("kind")):
+        check_goal(checked, "identify")
+    assert pickle.dumps(table) == before
+    assert len(caplog.messages) == 2
+    assert list(table_warnings(table, "identify")) == caplog.messages
+    assert table_warnings(table, "max") == table_warnings(table, None) == (totals,)
+
+
+def test_a_second_reading_warns_again(read, caplog):
+    tables = [read(DOUBTFUL, goal="guess"), read(DOUBTFUL, goal="guess")]
+    assert caplog.messages == [warning for table in tables for warning in table_warnings(table, "guess")]
+
+
+def test_a_command_prints_each_warning_once_and_names_the_flag(cli, tmp_path):
+    (tmp_path / "t.csv").write_text(DOUBTFUL)
+    run = cli("tree", tmp_path / "t.csv", "--goal", "guess", "--method", "greedy", "--quiet")
+    assert run.err.count("Warning: ") == 2
+    assert "--text keeps them apart" in run.err
 
 
 def test_a_label_column_is_never_names(read):

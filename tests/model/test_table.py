@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hdsolve import InputError, Table
 from hdsolve.api.tables import as_table
 from hdsolve.model.exact import parse_number, spell
+from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.names import locate
 
 
@@ -85,7 +86,7 @@ def test_a_data_frame_brings_its_names_and_keeps_each_columns_type():
 
 
 def test_names_left_in_a_data_frames_column_are_warned_of(caplog):
-    Table(pd.DataFrame({"who": ["a", "b", "c"], "x": [0, 0, 1]}))._check_goal("guess")
+    check_goal(Table(pd.DataFrame({"who": ["a", "b", "c"], "x": [0, 0, 1]})), "guess")
     assert "'who'" in caplog.text
 
 

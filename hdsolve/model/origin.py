@@ -1,0 +1,23 @@
+"""What is known of a table beyond its entries. The goal may come only with a solve, so this travels with it."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableWarnings:
+    """The doubts of one reading. Tables that derive from that reading share this very object."""
+
+    always: tuple[str, ...] = ()  # These were logged as they were found.
+    about_maxima: tuple[str, ...] = ()  # For the goal max.
+    about_telling_apart: tuple[str, ...] = ()  # For the goals guess and identify.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOrigin:
+    """A table's warnings and refusals, and how a prior for it is to be read."""
+
+    warnings: TableWarnings = field(default_factory=TableWarnings)
+    first_text_place: str | None = None  # Where the file has its first entry that is no number.
+    names_question: str | None = None  # Why guess and identify must refuse: the first column may be names.
+    encoding: str | None = None
+    decimal: str | None = None
