@@ -4,76 +4,107 @@ import numpy as np
 
 from hdsolve._jit.kernels import inner_kernel
 from hdsolve.model.rules import FINISHED
-from hdsolve.trees.depth.counting import unlike_pairs
-from hdsolve.trees.depth.layout import FRESH, LABEL_BINS, NONE, Work
+from hdsolve.trees.depth.counting import take_unlike_pairs
+from hdsolve.trees.depth.state import FRESH, LABEL_BINS, NONE, DepthBlock, DepthNode, DepthState
 
 
 @inner_kernel
-def split(work: Work, level: int) -> None:
-    """Lay out the blocks of a node's query. Rows keep their order, so a set has one spelling."""
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    rows, tally, column = stack.rows[node.at : node.at + node.count], stack.tally, board.codes[node.query]
-    ends, end, node.blocks = stack.spare, node.top, 0
+def lay_out_blocks(state: DepthState, level: int) -> None:
+    """Copy out the blocks of a node's query. Rows keep their order, so a set has one spelling in the cache.
+
+    This is the model's `partition`, fused with the count of labels that says how hard each block is.
+    """
+    game = state.data.game
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    rows = stack.rows[node.start : node.start + node.size]
+    column = game.codes[node.query]
+    sizes = stack.bin_sizes
     for row in rows:
-        place = board.labels[np.uint32(row)] & (LABEL_BINS - 1)
-        tally[np.uint64(LABEL_BINS * column[np.uint32(row)] + place)] += 1
-    for code in range(board.responses[node.query] + 1):
-        count = 0
+        label_bin = game.labels[np.uint32(row)] & (LABEL_BINS - 1)
+        sizes[np.uint64(LABEL_BINS * column[np.uint32(row)] + label_bin)] += 1
+
+    ends = stack.block_ends
+    placed = 0
+    node.block_count = 0
+    for code in range(game.responses[node.query] + 1):
+        size = 0
         for place in range(LABEL_BINS * code, LABEL_BINS * (code + 1)):
-            count += tally[place]
-        if count:
-            pairs = unlike_pairs(work, code)
-            if code != FINISHED:
-                block = stack.blocks[level, node.blocks]
-                block.code, block.at, block.count = code, end, count
-                block.hardness = pairs if board.labelled else count
-                ends[code] = end - node.top
-                node.blocks += 1
-                end += count
-    for row in rows:
-        code = column[np.uint32(row)]
+            size += sizes[place]
+        if size == 0:
+            continue
+        unlike_pairs = take_unlike_pairs(state, code)
         if code != FINISHED:
-            stack.rows[node.top + ends[code]] = row
-            ends[code] += 1
-    stack.status[0].work += 4 * len(rows) + 2 * board.responses[node.query] + 20
+            block: DepthBlock = stack.blocks[level, node.block_count]
+            block.code = code
+            block.start = node.blocks_start + placed
+            block.size = size
+            block.hardness = unlike_pairs if game.rules.shared_labels else size
+            node.block_count += 1
+            ends[code] = placed
+            placed += size
+
+    for row in rows:
+        row_code = column[np.uint32(row)]
+        if row_code != FINISHED:
+            stack.rows[node.blocks_start + ends[row_code]] = row
+            ends[row_code] += 1
+    stack.counters[0].work += 4 * len(rows) + 2 * game.responses[node.query] + 20
 
 
 @inner_kernel
-def hardest_block(work: Work, level: int) -> int:
-    """The block to search next: the likeliest to fail. NONE once all have plans."""
-    blocks, chosen, hardest = work.stack.blocks[level], NONE, NONE
-    for b in range(work.stack.nodes[level].blocks):
-        if blocks[b].hardness > hardest:
-            chosen, hardest = b, blocks[b].hardness
+def hardest_block(state: DepthState, level: int) -> int:
+    """The block to search next: the likeliest to fail, by the fail-first principle. NONE once all have plans."""
+    blocks = state.stack.blocks[level]
+    chosen = NONE
+    greatest_hardness = NONE
+    for b in range(state.stack.nodes[level].block_count):
+        if blocks[b].hardness > greatest_hardness:
+            chosen = b
+            greatest_hardness = blocks[b].hardness
     return chosen
 
 
 @inner_kernel
-def open_block(work: Work, level: int, b: int) -> None:
-    """Make a block the node's child. Its plan goes after those of the blocks before it."""
-    node, child, block = work.stack.nodes[level], work.stack.nodes[level + 1], work.stack.blocks[level, b]
-    node.block, node.code = b, block.code
-    child.phase, child.at, child.count, child.depth = FRESH, block.at, block.count, node.depth - 1
-    child.plan_at, child.top = node.plan_end, node.top + node.count
+def open_block(state: DepthState, level: int, b: int) -> None:
+    """Make a block the node's child. Its plan goes after those of the blocks that were searched before it."""
+    node: DepthNode = state.stack.nodes[level]
+    child: DepthNode = state.stack.nodes[level + 1]
+    block: DepthBlock = state.stack.blocks[level, b]
+    node.block = b
+    node.code = block.code
+    child.phase = FRESH
+    child.start = block.start
+    child.size = block.size
+    child.depth = node.depth - 1
+    child.plan_start = node.plan_end
+    child.blocks_start = node.blocks_start + node.size
 
 
 @inner_kernel
-def close_block(work: Work, level: int) -> None:
+def close_block(state: DepthState, level: int) -> None:
     """Note where the child that fitted has left its plan."""
-    node, child = work.stack.nodes[level], work.stack.nodes[level + 1]
-    block = work.stack.blocks[level, node.block]
-    block.hardness, block.plan_at, block.plan_end = NONE, child.plan_at, child.plan_end
+    node: DepthNode = state.stack.nodes[level]
+    child: DepthNode = state.stack.nodes[level + 1]
+    block: DepthBlock = state.stack.blocks[level, node.block]
+    block.hardness = NONE
+    block.plan_start = child.plan_start
+    block.plan_end = child.plan_end
     node.plan_end = child.plan_end
 
 
 @inner_kernel
-def join_plans(work: Work, level: int) -> None:
+def join_plans(state: DepthState, level: int) -> None:
     """Put the node's query first, and its blocks' plans in the order of their codes."""
-    stack, node, length = work.stack, work.stack.nodes[level], 1
-    stack.spare[0] = node.query
-    for b in range(node.blocks):
-        for i in range(stack.blocks[level, b].plan_at, stack.blocks[level, b].plan_end):
-            stack.spare[length] = stack.plan[i]
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    joined = stack.joined_plan
+    joined[0] = node.query
+    length = 1
+    for b in range(node.block_count):
+        block: DepthBlock = stack.blocks[level, b]
+        for i in range(block.plan_start, block.plan_end):
+            joined[length] = stack.plan[i]
             length += 1
     for i in range(length):
-        stack.plan[node.plan_at + i] = stack.spare[i]
+        stack.plan[node.plan_start + i] = joined[i]

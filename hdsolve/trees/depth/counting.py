@@ -2,7 +2,11 @@
 
 Let a query leave at most b blocks of a set, finish at most f of its rows, and surely remove at most k. None
 of the three grows on a subset, so a tree of depth d finishes at most c(d) = min(f + b·c(d − 1), k + c(d − 1))
-rows of it. The second term is the haystack bound: every set that the search meets is tried as a witness.
+rows of it. The first term is the information-theoretic bound. The second is the haystack bound: every set that
+the search meets is tried as a witness.
+
+Ranking by the squares of the blocks is the expected-size heuristic of Mastermind, and ranking by the unlike
+pairs that stay together is a form of Gini's impurity.
 """
 
 import numpy as np
@@ -10,104 +14,146 @@ import numpy as np
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.model.rules import FINISHED
-from hdsolve.trees.depth.cores import add_row, bit, conclude
-from hdsolve.trees.depth.layout import COUNT, LABEL_BINS, Work
+from hdsolve.trees.depth.cores import add_to_core
+from hdsolve.trees.depth.lemmas import BY_COUNT, log_lemma
+from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
+from hdsolve.trees.depth.state import LABEL_BINS, DepthNode, DepthState, DepthStatus
 
-_SAMPLE_ROWS = 256
+# The sample that ranks queries on labels has so many rows at depth 0, and doubles with each depth up to a limit.
+_SAMPLE_ROWS = 32
+_SAMPLE_DOUBLINGS = 8
+# A score by sizes has the sum of squares in its high bits, and the largest block, which breaks ties, in the low.
 _SIZE_BITS = 24
+_SIZE_MASK = 2**_SIZE_BITS - 1
+_MOST_SQUARES = 2**36
 _SMALL_CORE = 32
 
 
 @inner_kernel
-def overflows(work: Work, level: int) -> bool:
+def is_overfull(state: DepthState, level: int) -> bool:
     """Whether a node has more labels than its depth has room for. Just enough rows become its core."""
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    room, chosen = board.capacity[node.depth], 0
-    if min(node.count, board.label_count) <= room or not (board.use_counting or node.depth == 0):
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    room = data.capacity[node.depth]
+    if min(node.size, data.label_count) <= room:
         return False
-    at = len(stack.rows) - room - 1
-    for i in range(node.at, node.at + node.count):
-        row, new = stack.rows[i], True
-        for j in range(chosen if board.labelled else 0):
-            new &= board.labels[stack.rows[at + j]] != board.labels[row]
-        if new:
-            stack.rows[at + chosen] = row
-            chosen += 1
+    # At depth 0 this is no bound but the end of the search, which no switch removes.
+    if node.depth > 0 and not data.use_counting:
+        return False
+    status: DepthStatus = stack.status[0]
+    status.stamp += 1
+    stamp = status.stamp
+    chosen = 0
+    for i in range(node.start, node.start + node.size):
+        row = stack.rows[i]
+        if data.game.rules.shared_labels:
+            label = data.game.labels[row]
+            if stack.label_stamps[label] == stamp:
+                continue
+            stack.label_stamps[label] = stamp
+        stack.core_rows[chosen] = row
+        chosen += 1
         if chosen > room:
-            for j in range(chosen):
-                add_row(work, level, int64(stack.rows[at + j]))
-            conclude(work, level, COUNT, at, chosen)
+            core = stack.core_rows[:chosen]
+            for member in core:
+                add_to_core(state, level, int64(member))
+            log_lemma(state, level, BY_COUNT, core)
             return True
     return False
 
 
 @inner_kernel
-def rank_by_sizes(work: Work, level: int) -> None:
+def rank_by_sizes(state: DepthState, level: int) -> None:
     """Score every query by the squares of its blocks, and strike out those with a block too large to fit."""
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    rows, tally, scores = stack.rows[node.at : node.at + node.count], stack.tally, stack.scores[level]
-    width = finished = removed = 0
-    for x in range(len(board.codes)):
-        column = board.codes[x]
+    game = state.data.game
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    rows = stack.rows[node.start : node.start + node.size]
+    sizes = stack.block_sizes
+    scores = stack.scores[level]
+    most_blocks = 0
+    most_finished = 0
+    most_removed = 0
+    for query in range(len(game.codes)):
+        column = game.codes[query]
         for row in rows:
-            tally[column[np.uint32(row)]] += 1
-        finished, tally[FINISHED] = max(finished, tally[FINISHED]), 0
-        largest = blocks = squares = 0
-        few_codes = board.responses[x] < len(rows)
-        for i in range(board.responses[x] if few_codes else len(rows)):
-            code = i + 1 if few_codes else int64(column[np.uint32(rows[i])])
-            size, tally[code] = int64(tally[code]), 0
-            largest, blocks, squares = max(largest, size), blocks + (size > 0), squares + size * size
-        width, removed = max(width, blocks), max(removed, len(rows) - largest)
-        scores[x] = min(squares, 2**36) << _SIZE_BITS | min(largest, 2**_SIZE_BITS - 1)
-    stack.status[0].work += len(board.codes) * (len(rows) + 8)
-    if board.use_counting:
-        room = board.capacity[0]
+            sizes[column[np.uint32(row)]] += 1
+        most_finished = max(most_finished, sizes[FINISHED])
+        sizes[FINISHED] = 0
+        largest = 0
+        blocks = 0
+        squares = 0
+        # The sizes are read and cleared by code or by row, whichever are fewer.
+        by_code = game.responses[query] < len(rows)
+        for i in range(min(game.responses[query], len(rows))):
+            code = i + 1 if by_code else int64(column[np.uint32(rows[i])])
+            size = int64(sizes[code])
+            sizes[code] = 0
+            largest = max(largest, size)
+            blocks += size > 0  # A branch here could not be predicted.
+            squares += size * size
+        most_blocks = max(most_blocks, blocks)
+        most_removed = max(most_removed, len(rows) - largest)
+        scores[query] = (min(squares, _MOST_SQUARES) << _SIZE_BITS) | min(largest, _SIZE_MASK)
+    stack.counters[0].work += len(game.codes) * (len(rows) + 8)
+    if state.data.use_counting:
+        room = state.data.capacity[0]
         for _ in range(node.depth - 1):
-            room = min(finished + width * room, removed + room, len(rows))
-        _strike_overfull(work, level, room)
+            room = min(most_finished + most_blocks * room, most_removed + room, len(rows))
+        _strike_overfull(state, level, room)
 
 
 @inner_kernel
-def _strike_overfull(work: Work, level: int, room: int) -> None:
-    """Blocks that `overflows` will catch are left to it if it finds a small core."""
-    stack, node = work.stack, work.stack.nodes[level]
-    if work.board.capacity[node.depth - 1] <= min(room, _SMALL_CORE):
+def _strike_overfull(state: DepthState, level: int, room: int) -> None:
+    """Strike out the queries that leave a block of more than `room` rows."""
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    # This makes the node's whole set its core. So blocks are left to `is_overfull` if that finds small cores.
+    if state.data.capacity[node.depth - 1] <= min(room, _SMALL_CORE):
         return
-    for x in range(len(work.board.codes)):
-        if stack.scores[level, x] & (2**_SIZE_BITS - 1) > room and stack.untried[level, x >> 6] & bit(x):
-            stack.untried[level, x >> 6] ^= bit(x)
-            node.counted = 1
+    for query in range(len(state.data.game.codes)):
+        largest = stack.scores[level, query] & _SIZE_MASK
+        if largest > room and stack.untried[level, word_of(query)] & bit_of(query):
+            stack.untried[level, word_of(query)] ^= bit_of(query)
+            node.is_counted = True
 
 
 @inner_kernel
-def rank_by_labels(work: Work, level: int) -> None:
+def rank_by_labels(state: DepthState, level: int) -> None:
     """Score the untried queries by the pairs of unlike labels that they keep together in a sample."""
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    rows = stack.rows[node.at : node.at + min(node.count, _SAMPLE_ROWS << min(node.depth, 8) >> 3)]
-    tally, bins = stack.tally, stack.spare
+    game = state.data.game
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    sample_size = min(node.size, _SAMPLE_ROWS << min(node.depth, _SAMPLE_DOUBLINGS))
+    rows = stack.rows[node.start : node.start + sample_size]
+    sizes = stack.bin_sizes
+    bins = stack.sample_bins
     for i in range(len(rows)):
-        bins[i] = board.labels[rows[i]] % LABEL_BINS
-    for word in range(len(board.everything)):
-        left = stack.untried[level, word]
-        while left:
-            x = 64 * word + lowest_bit(left)
-            left ^= bit(x)
-            column, score = board.codes[x], 0
+        bins[i] = game.labels[rows[i]] % LABEL_BINS
+    for word in range(len(state.data.all_queries)):
+        unscored = stack.untried[level, word]
+        while unscored:
+            query = WORD_BITS * word + lowest_bit(unscored)
+            unscored ^= bit_of(query)
+            column = game.codes[query]
             for i in range(len(rows)):
-                tally[np.uint64(LABEL_BINS * column[np.uint32(rows[i])] + bins[i])] += 1
-            for code in range(1, board.responses[x] + 1):
-                score += unlike_pairs(work, code)
-            stack.scores[level, x] = score
-            stack.status[0].work += len(rows) + 4 * board.responses[x]
+                sizes[np.uint64(LABEL_BINS * column[np.uint32(rows[i])] + bins[i])] += 1
+            score = 0
+            for code in range(FINISHED + 1, game.responses[query] + 1):
+                score += take_unlike_pairs(state, code)
+            stack.scores[level, query] = score
+            stack.counters[0].work += len(rows) + 4 * game.responses[query]
 
 
 @inner_kernel
-def unlike_pairs(work: Work, code: int) -> int:
-    """The pairs of a tallied block whose labels differ. Clears the tally."""
-    tally, size, pairs = work.stack.tally, 0, 0
+def take_unlike_pairs(state: DepthState, code: int) -> int:
+    """The pairs of rows in different label bins, in a block that `bin_sizes` counts. It clears the counts."""
+    sizes = state.stack.bin_sizes
+    earlier_rows = 0
+    pairs = 0
     for place in range(LABEL_BINS * code, LABEL_BINS * (code + 1)):
-        pairs += size * tally[place]
-        size += tally[place]
-        tally[place] = 0
+        pairs += earlier_rows * sizes[place]
+        earlier_rows += sizes[place]
+        sizes[place] = 0
     return pairs

@@ -1,4 +1,4 @@
-"""The depth search as an engine that a crew can run and share out."""
+"""The depth search as an engine that a `HelperPool` can run and share out."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,8 +8,12 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.symmetry import Group
 from hdsolve.trees.cache import Cache
-from hdsolve.trees.depth.groups import Path, PathGroups
-from hdsolve.trees.depth.layout import (
+from hdsolve.trees.depth.data import DepthData
+from hdsolve.trees.depth.groups import PathGroups, QueryPath
+from hdsolve.trees.depth.masks import from_mask, to_mask
+from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
+from hdsolve.trees.depth.search import search
+from hdsolve.trees.depth.state import (
     CHOOSING,
     FITS,
     FRESH,
@@ -17,38 +21,33 @@ from hdsolve.trees.depth.layout import (
     READY,
     REFUTED,
     WANTS_GROUP,
-    Board,
-    Work,
-    from_mask,
+    DepthState,
     new_stack,
-    to_mask,
 )
-from hdsolve.trees.depth.search import search
 
-SLICE_WORK = 3_000_000
-# Below these depths a node is cheaper to search than its group is to find, or than it is to hand over.
-SYMMETRIC_DEPTH = 3
-LENT_DEPTH = 3
+# What finding the group of a node counts as.
 _GROUP_WORK = 500_000
-_LAST, _FIRST = 2**62, -1
+# The scores of a query while a helper has it, and once the helper's answer is in the cache.
+_TRY_LAST = 2**62
+_TRY_FIRST = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
-    """Do the `rows` that follow `path` fit in `depth`, starting with the query `forced` if there is one?
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DepthJob:
+    """Do those of `rows` that follow `path` fit in `depth`, starting with the query `forced` if there is one?
 
-    `group` must keep `rows` as a set. A `logged` job that fails also gives a lemma that says why.
+    `group` must keep `rows` as a set. A job that `is_logged` and fails also gives a lemma that says why.
     """
 
     rows: Array
     depth: int
     forced: int | None = None
     group: Group | None = None
-    logged: bool = False
-    path: Path = ()
+    is_logged: bool = False
+    path: QueryPath = ()
 
 
-class Verdict(NamedTuple):
+class DepthVerdict(NamedTuple):
     """A plan that fits, or else the name of a lemma."""
 
     plan: Array | None
@@ -56,93 +55,124 @@ class Verdict(NamedTuple):
 
 
 class DepthEngine:
-    def __init__(self, board: Board, cache: Cache) -> None:
-        self._stack = new_stack(board)
-        self._work, self._status = Work(board, self._stack, cache), self._stack.status[0]
+    """One stack of the search, on data and a cache that other engines may share."""
+
+    def __init__(self, data: DepthData, parameters: DepthParameters, cache: Cache) -> None:
+        self._parameters = parameters
+        self._codes = data.game.codes
+        self._stack = new_stack(data)
+        self._state = DepthState(data=data, stack=self._stack, cache=cache)
+        self._status = self._stack.status[0]
+        self._counters = self._stack.counters[0]
         self._groups: PathGroups | None = None
+        self._status["symmetric_depth"] = parameters.symmetric_depth
 
     @property
     def work(self) -> int:
-        """The effort so far, in units of about one cell of the table."""
-        return int(self._status["work"])
+        return int(self._counters["work"])
 
-    def start(self, job: Job) -> None:
-        stack, status, level, rows = self._stack, self._status, len(job.path), job.rows
-        if job.logged and not status["logging"]:
-            stack.recent_count[:] = 0  # Their lemmas were never logged.
+    def statistics(self) -> DepthStatistics:
+        return DepthStatistics(**{name: int(self._counters[name]) for name in self._counters.dtype.names})
+
+    def start(self, job: DepthJob) -> None:
+        self._job = job
+        status = self._status
+        if job.is_logged and not status["is_logging"]:
+            # The lemmas of these cores were never logged.
+            self._stack.recent_counts[:] = 0
         if job.group and (self._groups is None or self._groups.root is not job.group):
-            self._groups = PathGroups(self._work.board.codes, job.group)
-        self._job, stack.nodes[:] = job, 0
-        for node, (query, code) in zip(stack.nodes, job.path, strict=False):
-            node["query"], node["code"] = query, code
-            rows = rows[self._work.board.codes[query, rows] == code]
+            self._groups = PathGroups(self._codes, job.group)
+        status["level"] = len(job.path)
+        status["root_level"] = len(job.path)
+        status["is_forced"] = job.forced is not None
+        status["is_logging"] = job.is_logged
+        status["has_group"] = bool(job.group)
+        self._set_up_nodes(job)
+
+    def _set_up_nodes(self, job: DepthJob) -> None:
+        stack = self._stack
+        stack.nodes[:] = 0
+        rows = job.rows
+        for level, (query, code) in enumerate(job.path):
+            stack.nodes[level]["query"] = query
+            stack.nodes[level]["code"] = code
+            rows = rows[self._codes[query, rows] == code]
         stack.rows[: len(rows)] = rows
-        status["level"] = status["root"] = level
-        status["forced"], status["logging"] = job.forced is not None, job.logged
-        status["symmetric_depth"] = SYMMETRIC_DEPTH
-        root = stack.nodes[level]
-        root["phase"], root["count"], root["top"], root["depth"] = FRESH, len(rows), len(rows), job.depth
-        status["grouped"] = bool(job.group)
+        root_level = len(job.path)
+        root = stack.nodes[root_level]
+        root["phase"] = FRESH
+        root["size"] = len(rows)
+        root["blocks_start"] = len(rows)
+        root["depth"] = job.depth
         if job.forced is not None:
-            root["phase"], root["anchor"], root["symmetric"] = CHOOSING, NONE, bool(job.group)
-            stack.untried[level] = to_mask(np.arange(len(self._work.board.codes)) == job.forced)
+            root["phase"] = CHOOSING
+            root["anchor"] = NONE
+            root["is_symmetric"] = bool(job.group)
+            stack.untried[root_level] = to_mask(np.arange(len(self._codes)) == job.forced)
 
     def advance(self) -> bool:
-        until = self.work + SLICE_WORK
-        search(self._work, until)
-        while self._stack.nodes[self._status["level"]]["phase"] == WANTS_GROUP:
-            self._give_group(int(self._status["level"]))
-            search(self._work, until)
-        return self._stack.nodes[self._status["root"]]["phase"] in (FITS, REFUTED)
+        nodes = self._stack.nodes
+        work_limit = self.work + self._parameters.slice_work
+        search(self._state, work_limit)
+        while nodes[self._status["level"]]["phase"] == WANTS_GROUP:
+            self._keep_one_query_an_orbit(int(self._status["level"]))
+            search(self._state, work_limit)
+        return nodes[self._status["root_level"]]["phase"] in (FITS, REFUTED)
 
-    def _give_group(self, level: int) -> None:
-        """Leave a node one query of each orbit to try."""
+    def _keep_one_query_an_orbit(self, level: int) -> None:
+        """Queries that a symmetry of the path exchanges fail or fit alike: this is orbital branching."""
         node = self._stack.nodes[level]
         node["phase"] = READY
-        self._status["work"] += _GROUP_WORK
+        self._counters["work"] += _GROUP_WORK
         if self._groups is not None and (group := self._groups.of_path(self._path(level))):
-            node["symmetric"], queries = True, group.queries.shape[1]
+            node["is_symmetric"] = True
+            queries = len(self._codes)
             self._stack.untried[level] = to_mask(group.query_orbits[:queries] == np.arange(queries))
 
-    def _path(self, level: int) -> Path:
+    def _path(self, level: int) -> QueryPath:
         return tuple(self._stack.nodes[["query", "code"]][:level].tolist())
 
-    def result(self) -> Verdict:
-        root = self._stack.nodes[self._status["root"]]
+    def result(self) -> DepthVerdict:
+        root = self._stack.nodes[self._status["root_level"]]
         plan = self._stack.plan[: root["plan_end"]].copy() if root["phase"] == FITS else None
-        return Verdict(plan, int(root["lemma"]))
+        return DepthVerdict(plan=plan, lemma=int(root["lemma"]))
 
     def take_lemmas(self) -> bytes:
-        logged, self._status["logged"] = int(self._status["logged"]), 0
-        return bytes(self._stack.log[:logged].astype("<i8", copy=False).tobytes())
+        words = self._stack.log[: self._status["log_length"]]
+        self._status["log_length"] = 0
+        return words.astype("<i8", copy=False).tobytes()
 
-    def lend(self, workers: int) -> Job | None:
+    def split_off(self, workers: int) -> DepthJob | None:
         """The best query left at the highest node where one has failed, since then the rest tend to fail too.
 
-        The search puts that query last, and first again when the answer is in.
+        That is the rule "young brothers wait" of game programs. The search puts the query last, and first
+        again when the answer is in.
         """
-        nodes, levels = self._stack.nodes, range(int(self._status["root"]), int(self._status["level"]))
-        for level in sorted(levels, key=lambda level: nodes[level]["children"] == 0):
-            if nodes[level]["depth"] >= LENT_DEPTH and nodes[level]["ranked"]:
-                scores, queries = self._stack.scores[level], from_mask(self._stack.untried[level])
-                queries = queries[(scores[queries] > _FIRST) & (scores[queries] < _LAST)]
-                if len(queries):
-                    query = int(queries[scores[queries].argmin()])
-                    scores[query] = _LAST
-                    depth = int(nodes[level]["depth"])
-                    return replace(self._job, depth=depth, forced=query, path=self._path(level))
+        nodes = self._stack.nodes
+        levels = range(int(self._status["root_level"]), int(self._status["level"]))
+        for level in sorted(levels, key=lambda level: nodes[level]["citation_count"] == 0):
+            depth = int(nodes[level]["depth"])
+            if depth < self._parameters.split_off_depth or not nodes[level]["is_ranked"]:
+                continue
+            scores = self._stack.scores[level]
+            untried = from_mask(self._stack.untried[level])
+            unclaimed = untried[(scores[untried] > _TRY_FIRST) & (scores[untried] < _TRY_LAST)]
+            if len(unclaimed):
+                query = int(unclaimed[scores[unclaimed].argmin()])
+                scores[query] = _TRY_LAST
+                return replace(self._job, depth=depth, forced=query, path=self._path(level))
         return None
 
-    def needs(self, job: Job) -> bool:
+    def needs(self, job: DepthJob) -> bool:
         level = len(job.path)
-        return bool(
-            job.forced is not None
-            and level <= self._status["level"]
-            and self._stack.nodes[level]["depth"] == job.depth
-            and self._path(level) == job.path
-            and job.forced in (*from_mask(self._stack.untried[level]), self._stack.nodes[level]["query"])
-        )
+        if job.forced is None or level > self._status["level"]:
+            return False
+        node = self._stack.nodes[level]
+        if node["depth"] != job.depth or self._path(level) != job.path:
+            return False
+        return bool(job.forced == node["query"] or job.forced in from_mask(self._stack.untried[level]))
 
-    def settle(self, job: Job, result: Verdict) -> None:
+    def merge(self, job: DepthJob, result: DepthVerdict) -> None:
+        """The helper has left its findings in the cache, so its query now costs next to nothing."""
         if self.needs(job):
-            self._stack.scores[len(job.path), job.forced] = _FIRST
+            self._stack.scores[len(job.path), job.forced] = _TRY_FIRST

@@ -1,97 +1,141 @@
-"""From the search's log of lemmas to the steps of a certificate: only what the bound rests on, in order."""
+"""From the search's log of lemmas to the steps of a certificate: only what the bound rests on, in order.
+
+Proof checkers for SAT call this trimming.
+"""
 
 from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
+from hdsolve.runtime.spool import Spool
 from hdsolve.symmetry import Group
-from hdsolve.trees.crew import Journal
-from hdsolve.trees.depth.groups import Path, PathGroups
-from hdsolve.trees.depth.layout import COUNT, LEMMA_HEADER, ORBITS
+from hdsolve.trees.depth.groups import PathGroups, QueryPath
+from hdsolve.trees.depth.lemmas import BY_COUNT, BY_ORBITS
+from hdsolve.trees.depth.state import (
+    LEMMA_CITATIONS,
+    LEMMA_HEADER,
+    LEMMA_KIND,
+    LEMMA_NAME,
+    LEMMA_NEED,
+    LEMMA_PATH,
+    LEMMA_ROWS,
+)
 
-_BATCH = 4096
+# How much of the log is indexed, and how much text is written, in one step.
+_STEP_WORDS = 2**17
+_STEP_BYTES = 2**16
+# A NumPy integer is slow to compare with a plain one.
+_BY_COUNT = int(BY_COUNT)
+_BY_ORBITS = int(BY_ORBITS)
 
 
-def trimmed_proof(log: Journal, lemma: int, groups: PathGroups, budget: Budget) -> Journal | None:
-    """The steps that prove a lemma, which comes last; None if the budget ends first."""
+def trimmed_proof(log: Spool, lemma: int, groups: PathGroups) -> Steps[Spool]:
+    """The steps that prove a lemma, which comes last. `groups` must have the root that the search had."""
     raw = bytearray()
     for chunk in log.chunks():
         raw += chunk
-    steps, batch = Journal(), []
-    for line in _Writer(np.frombuffer(raw, "<i8").astype(np.int64, copy=False).data, groups).lines(lemma):
-        batch.append(line)
-        if len(batch) == _BATCH:
-            steps.add(b"".join(batch))
-            batch.clear()
-            if budget.spent():
-                return None
-    steps.add(b"".join(batch))
-    return steps
+        yield
+    words = np.frombuffer(raw, "<i8").astype(np.int64, copy=False).data
+    starts = yield from _index(words)
+    proof = Spool()
+    text = bytearray()
+    for line in _DepthProofWriter(words, starts, groups).lines(lemma):
+        text += line
+        if not line or len(text) >= _STEP_BYTES:
+            proof.add(bytes(text))
+            text.clear()
+            yield
+    proof.add(bytes(text))
+    return proof
 
 
-class _Writer:
-    def __init__(self, words: memoryview, groups: PathGroups) -> None:
-        self._words, self._groups = words, groups
-        self._declared: dict[Path, list[int]] = {}
-        self._symmetries = 0
+def _index(words: memoryview) -> Steps[dict[int, int]]:
+    """Where each lemma starts in the log, by name."""
+    starts = {}
+    start = 0
+    while start < len(words):
+        pause = min(start + _STEP_WORDS, len(words))
+        while start < pause:
+            starts[words[start + LEMMA_NAME]] = start
+            listed = words[start + LEMMA_CITATIONS] + words[start + LEMMA_ROWS]
+            start += LEMMA_HEADER + listed + 2 * words[start + LEMMA_PATH]
+        yield
+    return starts
+
+
+class _DepthProofWriter:
+    """A certificate numbers its lemmas, and its symmetries, in the order in which they are written."""
+
+    def __init__(self, words: memoryview, starts: dict[int, int], groups: PathGroups) -> None:
+        self._words = words
+        self._starts = starts
+        self._groups = groups
+        self._generators: dict[QueryPath, list[int]] = {}  # The numbers of those of each path's group.
+        self._symmetry_count = 0
 
     def lines(self, last: int) -> Iterator[bytes]:
-        """Children before parents. Empty lines only give the caller a chance to stop."""
-        words, places, at = self._words, {}, 0
-        while at < len(words):
-            places[words[at]] = at
-            at += LEMMA_HEADER + words[at + 3] + words[at + 4] + 2 * words[at + 5]
-            if not at & 15:
-                yield b""
+        """Each lemma after those that it cites. An empty line follows slow work, as a chance to stop."""
+        words = self._words
         numbers: dict[int, int] = {}
         waiting = [last]
         while waiting:
-            if waiting[-1] in numbers:
+            name = waiting[-1]
+            if name in numbers:
                 waiting.pop()
                 continue
-            at = places[waiting[-1]] + LEMMA_HEADER
-            name, kind, need, cited, listed, steps = words[at - LEMMA_HEADER : at]
-            children = words[at : at + cited]
-            if missing := [child for child in children if child not in numbers]:
-                waiting += missing
+            start = self._starts[name]
+            rows_start = start + LEMMA_HEADER + words[start + LEMMA_CITATIONS]
+            citations = words[start + LEMMA_HEADER : rows_start]
+            if unwritten := [cited for cited in citations if cited not in numbers]:
+                waiting += unwritten
                 continue
-            numbers[name], at = len(numbers), at + cited + listed
-            rows = words[at - listed : at].tolist()
-            if kind == COUNT:
-                yield f'["count",{need},{rows}]\n'.replace(" ", "").encode()
+            numbers[name] = len(numbers)
+            kind = words[start + LEMMA_KIND]
+            need = words[start + LEMMA_NEED]
+            path_start = rows_start + words[start + LEMMA_ROWS]
+            rows = words[rows_start:path_start].tolist()
+            if kind == _BY_COUNT:
+                yield encode_step("count", need, rows)
                 continue
             symmetries: list[int] = []
-            if kind == ORBITS:
-                path = tuple((words[i], words[i + 1]) for i in range(at, at + 2 * steps, 2))
+            if kind == _BY_ORBITS:
+                pairs = words[path_start : path_start + 2 * words[start + LEMMA_PATH]]
+                path = tuple(zip(pairs[0::2], pairs[1::2], strict=True))
                 yield from self._declare(path)
-                symmetries = self._declared[path]
-            line = f'["cases",{need},{[numbers[child] for child in children]},{rows},{symmetries}]\n'
-            yield line.replace(" ", "").encode()
+                symmetries = self._generators[path]
+            yield encode_step("cases", need, [numbers[cited] for cited in citations], rows, symmetries)
 
-    def _declare(self, path: Path) -> Iterator[bytes]:
+    def _declare(self, path: QueryPath) -> Iterator[bytes]:
         """The steps that introduce the generators of a path's group."""
-        if path in self._declared:
+        if path in self._generators:
             return
         if path:
-            yield from self._declare(path[:-1])
-            numbers = self._declared[path[:-1]]
-            for group in (self._groups.of_query(path[:-1], path[-1][0]), self._groups.of_path(path)):
-                numbers = yield from self._products(group, numbers)
+            parent = path[:-1]
+            last_query, _ = path[-1]
+            yield from self._declare(parent)
+            numbers = self._generators[parent]
+            numbers = yield from self._products(self._groups.of_query(parent, last_query), numbers)
+            numbers = yield from self._products(self._groups.of_path(path), numbers)
         else:
             root = self._groups.root
-            yield from (encode_step("symmetry", *pair) for pair in zip(root.rows, root.queries, strict=True))
-            numbers, self._symmetries = list(range(len(root))), len(root)
-        self._declared[path] = numbers
+            for row_images, query_images in zip(root.rows, root.queries, strict=True):
+                yield encode_step("symmetry", row_images, query_images)
+            numbers = list(range(len(root)))
+            self._symmetry_count = len(root)
+        self._generators[path] = numbers
+        yield b""
 
     def _products(self, group: Group, parents: list[int]) -> Generator[bytes, None, list[int]]:
+        """Introduce a stabiliser's generators as products of its parent's, and return their numbers."""
         numbers = []
         for word in group.product_words(parents):
-            if len(word) == 1 and word[0] % 2 == 0:
-                numbers.append(word[0] // 2)
+            generator, is_inverse = divmod(word[0], 2)
+            if len(word) == 1 and not is_inverse:
+                numbers.append(generator)
             else:
                 yield encode_step("product", word)
-                numbers.append(self._symmetries)
-                self._symmetries += 1
+                numbers.append(self._symmetry_count)
+                self._symmetry_count += 1
         return numbers

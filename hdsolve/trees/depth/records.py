@@ -5,58 +5,83 @@ import numpy as np
 from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.model.hashing import mix
 from hdsolve.trees.cache import MISSING, find, read, store
-from hdsolve.trees.depth.cores import UNLOGGED, on_path
-from hdsolve.trees.depth.layout import FITS, FRESH, REFUTED, Work
+from hdsolve.trees.depth.cores import lies_on_path
+from hdsolve.trees.depth.lemmas import UNLOGGED
+from hdsolve.trees.depth.state import FITS, FRESH, REFUTED, DepthNode, DepthState
 
-# A record's value is _A_PLAN, or _A_CORE plus the name of the core's lemma.
-_A_PLAN, _A_CORE = 0, 1
+# A record with this value has a plan as its payload.
+_PLAN = 0
+# A record with this value plus the name of a lemma has a core: its mask in halves of words, then its anchor.
+_CORE = 1
 _LEAST_DEPTH = 2
+_LEAST_ROWS = 3
+_FNV_PRIME = 0x100000001B3
 
 
 @inner_kernel
-def is_cached(work: Work, depth: int, count: int) -> bool:
-    """Whether a node is dear enough to look up."""
-    return work.board.use_cache and depth >= _LEAST_DEPTH and count > 2
+def is_worth_caching(state: DepthState, depth: int, size: int) -> bool:
+    return state.data.use_cache and depth >= _LEAST_DEPTH and size >= _LEAST_ROWS
 
 
 @inner_kernel
-def recall(work: Work, level: int) -> int:
+def look_up(state: DepthState, level: int) -> int:
     """FITS, with the node's plan in place; REFUTED, with its core; or FRESH if nothing of use is known."""
-    stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
     digest = node.depth
-    for i in range(node.at, node.at + node.count):
-        digest = digest * 0x100000001B3 + stack.rows[i]
+    for i in range(node.start, node.start + node.size):
+        digest = digest * _FNV_PRIME + stack.rows[i]
     node.digest = mix(digest)
-    stack.status[0].work += 2 * node.count + 100
-    position = find(work.cache, node.digest, stack.rows, node.at, node.count, node.depth)
+    stack.counters[0].work += 2 * node.size + 100
+
+    position = find(state.cache, node.digest, stack.rows, node.start, node.size, node.depth)
     if position == MISSING:
         return FRESH
-    value, length = read(work.cache, position, stack.spare, int64(0), len(stack.spare))
-    if value == _A_PLAN:
-        node.plan_end = node.plan_at + length
-        for i in range(length):
-            stack.plan[node.plan_at + i] = stack.spare[i]
-        return FITS
-    if value == MISSING or (value == _A_CORE + UNLOGGED and stack.status[0].logging):
+    payload = stack.payload
+    value, length = read(state.cache, position, payload, int64(0), len(payload))
+    if value == MISSING:
         return FRESH
+    if value == _PLAN:
+        node.plan_end = node.plan_start + length
+        for i in range(length):
+            stack.plan[node.plan_start + i] = payload[i]
+        return FITS
+
+    lemma = value - _CORE
+    if lemma == UNLOGGED and stack.status[0].is_logging:
+        return FRESH
+    words = len(state.data.all_queries)
     for word in range(words):
-        low, high = np.uint32(stack.spare[2 * word]), np.uint32(stack.spare[2 * word + 1])
-        stack.whole[level, word] = np.uint64(high) << np.uint64(32) | np.uint64(low)
-    node.anchor, node.lemma = stack.spare[2 * words], value - _A_CORE
+        low = np.uint64(np.uint32(payload[2 * word]))
+        high = np.uint64(np.uint32(payload[2 * word + 1]))
+        stack.core_masks[level, word] = (high << np.uint64(32)) | low
+    node.anchor = payload[2 * words]
+    node.lemma = lemma
     # A search of part of a set may have borrowed a core from the rest.
-    return REFUTED if on_path(work, level, stack.whole[level], node.anchor) else FRESH
+    return REFUTED if lies_on_path(state, level, stack.core_masks[level], node.anchor) else FRESH
 
 
 @inner_kernel
-def record(work: Work, level: int) -> None:
-    """Store what a node has just found."""
-    stack, node, words = work.stack, work.stack.nodes[level], len(work.board.everything)
-    value, payload, at, length = int64(_A_PLAN), stack.plan, node.plan_at, node.plan_end - node.plan_at
-    if node.phase == REFUTED:
-        value, payload, at, length = _A_CORE + node.lemma, stack.spare, 0, 2 * words + 1
+def store_finding(state: DepthState, level: int) -> None:
+    """Store the plan or the core that a node has just found."""
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    if node.phase == FITS:
+        value = int64(_PLAN)
+        payload = stack.plan
+        start = node.plan_start
+        length = node.plan_end - node.plan_start
+    else:
+        words = len(state.data.all_queries)
+        value = _CORE + node.lemma
+        payload = stack.payload
+        start = 0
+        length = 2 * words + 1
         for word in range(words):
-            payload[2 * word] = np.int32(stack.whole[level, word])
-            payload[2 * word + 1] = np.int32(stack.whole[level, word] >> np.uint64(32))
+            payload[2 * word] = np.int32(stack.core_masks[level, word])
+            payload[2 * word + 1] = np.int32(stack.core_masks[level, word] >> np.uint64(32))
         payload[2 * words] = node.anchor
-    store(work.cache, node.digest, stack.rows, node.at, node.count, node.depth, value, payload, at, length)
-    stack.status[0].work += 2 * node.count + 100
+    store(
+        state.cache, node.digest, stack.rows, node.start, node.size, node.depth, value, payload, start, length
+    )
+    stack.counters[0].work += 2 * node.size + 100

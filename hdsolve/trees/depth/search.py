@@ -1,183 +1,221 @@
-"""Does a set of rows fit in a depth? A depth-first search with its own stack, so that it runs in slices."""
+"""Does a set of rows fit in a depth? A depth-first AND/OR search with its own stack, so that it runs in slices."""
 
 import numpy as np
 
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, open_block, split
-from hdsolve.trees.depth.cores import absorb, absorb_recent, bit, close_cases, remember, start_core, together
-from hdsolve.trees.depth.counting import overflows, rank_by_labels, rank_by_sizes
-from hdsolve.trees.depth.last_levels import first_untried, two_levels
-from hdsolve.trees.depth.layout import (
+from hdsolve.model.partition import is_done
+from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, lay_out_blocks, open_block
+from hdsolve.trees.depth.cores import (
+    absorb_child,
+    absorb_recent,
+    finish_core,
+    first_untried,
+    remember_core,
+    start_core,
+    together,
+)
+from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
+from hdsolve.trees.depth.last_levels import fits_two_levels
+from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
+from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
+from hdsolve.trees.depth.state import (
     CHOOSING,
-    FAILED,
     FITS,
-    FITTED,
+    FOUND_PLAN,
     FRESH,
     LOG_WORDS,
     NONE,
+    OUT_OF_QUERIES,
     READY,
     REFUTED,
     SPLIT,
     WANTS_GROUP,
-    Work,
+    DepthBlock,
+    DepthCounters,
+    DepthNode,
+    DepthState,
+    DepthStatus,
 )
-from hdsolve.trees.depth.records import is_cached, recall, record
 
-_LOOK_AHEAD_DEPTH = 2
+# From this depth up, a node looks all its blocks up in the cache before it searches one.
+_LOOK_AHEAD_DEPTH = 3
 
 
 @lean_kernel
-def search(arrays: Work, until: int) -> None:
-    """Run until the root is decided, a node wants its group, the log is full or the work is `until`."""
-    work: Work = refer(arrays)
-    status, nodes = work.stack.status[0], work.stack.nodes
-    while status.work < until and status.logged < LOG_WORDS:
+def search(arrays: DepthState, work_limit: int) -> None:
+    """Run until the root is decided, a node wants its group, the log is full or the work reaches its limit."""
+    state: DepthState = refer(arrays)
+    status: DepthStatus = state.stack.status[0]
+    counters: DepthCounters = state.stack.counters[0]
+    while counters.work < work_limit and status.log_length < LOG_WORDS:
         level = status.level
-        node = nodes[level]
+        node: DepthNode = state.stack.nodes[level]
         if node.phase == FRESH:
-            node.phase = _enter(work, level)
+            node.phase = _enter(state, level)
         elif node.phase == READY:
-            _prepare(work, level)
+            _prepare(state, level)
+            node.phase = CHOOSING
         elif node.phase == CHOOSING:
-            node.phase = _try_next_query(work, level)
+            node.phase = _try_next_query(state, level)
         elif node.phase == SPLIT:
-            node.phase = _next_block(work, level)
-        elif node.phase in (FITTED, FAILED):
-            _publish(work, level)
-        elif node.phase == WANTS_GROUP or level == status.root:
+            node.phase = _next_block(state, level)
+        elif node.phase in (FOUND_PLAN, OUT_OF_QUERIES):
+            _publish(state, level)
+        elif node.phase == WANTS_GROUP or level == status.root_level:
             return
         else:
-            _return_to(work, level - 1)
+            _return_to(state, level - 1)
 
 
 @inner_kernel
-def _is_forced(work: Work, level: int) -> bool:
-    return bool(level == work.stack.status[0].root and work.stack.status[0].forced)
+def _is_forced(state: DepthState, level: int) -> bool:
+    status: DepthStatus = state.stack.status[0]
+    return bool(level == status.root_level and status.is_forced)
 
 
 @inner_kernel
-def _enter(work: Work, level: int) -> int:
+def _enter(state: DepthState, level: int) -> int:
     """Decide a node without trying a query, if that can be done."""
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    stack.status[0].work += 20
-    if not board.finishing and _one_label(work, level):
-        stack.plan[node.plan_at] = len(board.codes) + stack.rows[node.at]
-        node.plan_end = node.plan_at + board.guess
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    stack.counters[0].work += 20
+    stack.counters[0].nodes += 1
+    rows = stack.rows[node.start : node.start + node.size]
+    if is_done(data.game, rows):
+        node.plan_end = node.plan_start
+        if data.game.rules.has_guesses:
+            stack.plan[node.plan_end] = len(data.game.codes) + rows[0]
+            node.plan_end += 1
         return FITS
-    start_core(work, level)
-    if overflows(work, level):
+
+    start_core(state, level)
+    if is_overfull(state, level):
         return REFUTED
-    if is_cached(work, node.depth, node.count):
-        known = recall(work, level)
+    if is_worth_caching(state, node.depth, node.size):
+        known = look_up(state, level)
         if known != FRESH:
+            stack.counters[0].cache_hits += 1
             return known
-        start_core(work, level)
-    if not board.labelled and node.count <= node.depth + board.capacity[0]:
-        # Taking off one row a query is enough, so the first query that does will work.
-        one, other = int64(stack.rows[node.at]), int64(stack.rows[node.at + board.capacity[0]])
-        for word in range(len(board.everything)):
-            stack.untried[level, word] &= ~together(work, one, other, word)
+        # The look-up may have left a core that turned out to be of no use.
+        start_core(state, level)
+
+    if not data.game.rules.shared_labels and node.size <= node.depth + data.capacity[0]:
+        # Taking off one row a query is enough, so any query that parts two rows, or finishes one, will work.
+        one = int64(rows[0])
+        other = int64(rows[data.capacity[0]])
+        for word in range(len(data.all_queries)):
+            stack.untried[level, word] &= ~together(state, one, other, word)
         return CHOOSING
-    status = stack.status[0]
-    under_group = status.grouped if level == status.root else stack.nodes[level - 1].symmetric
-    return WANTS_GROUP if under_group and node.depth >= status.symmetric_depth else READY
+
+    status: DepthStatus = stack.status[0]
+    may_be_symmetric = status.has_group if level == status.root_level else stack.nodes[level - 1].is_symmetric
+    return WANTS_GROUP if may_be_symmetric and node.depth >= status.symmetric_depth else READY
 
 
 @inner_kernel
-def _one_label(work: Work, level: int) -> bool:
-    node, rows, labels = work.stack.nodes[level], work.stack.rows, work.board.labels
-    i = node.at + 1
-    while i < node.at + node.count and labels[rows[i]] == labels[rows[node.at]]:
-        i += 1
-    return bool(i == node.at + node.count)
-
-
-@inner_kernel
-def _prepare(work: Work, level: int) -> None:
+def _prepare(state: DepthState, level: int) -> None:
     """Strike out queries by the cheap bounds, and rank the rest where that pays."""
-    board, node = work.board, work.stack.nodes[level]
-    node.phase = CHOOSING
-    if board.use_similar and board.use_cores:
-        absorb_recent(work, level)
-    if first_untried(work, level) == NONE:
+    data = state.data
+    node: DepthNode = state.stack.nodes[level]
+    if data.use_similar and data.use_cores:
+        absorb_recent(state, level)
+    if first_untried(state, level) == NONE:
         return
-    if board.labelled and node.depth > 2:
-        rank_by_labels(work, level)
-        node.ranked = board.use_ranking
-    elif not board.labelled and board.capacity[node.depth - 1] > 1:
-        rank_by_sizes(work, level)
-        node.ranked = board.use_ranking
+    if data.game.rules.shared_labels:
+        if node.depth > 2:
+            rank_by_labels(state, level)
+            node.is_ranked = data.use_ranking
+    elif data.capacity[node.depth - 1] > 1:
+        rank_by_sizes(state, level)
+        node.is_ranked = data.use_ranking
 
 
 @inner_kernel
-def _next_query(work: Work, level: int) -> int:
-    stack, chosen = work.stack, first_untried(work, level)
-    if stack.nodes[level].ranked and chosen != NONE:
-        for word in range(chosen >> 6, len(work.board.everything)):
-            left = stack.untried[level, word]
-            while left:
-                x = 64 * word + lowest_bit(left)
-                left &= left - np.uint64(1)
-                chosen = x if stack.scores[level, x] < stack.scores[level, chosen] else chosen
-                stack.status[0].work += 1
-    return chosen
+def _best_untried(state: DepthState, level: int) -> int:
+    stack = state.stack
+    best = first_untried(state, level)
+    if best == NONE or not stack.nodes[level].is_ranked:
+        return best
+    for word in range(word_of(best), len(state.data.all_queries)):
+        unseen = stack.untried[level, word]
+        while unseen:
+            query = WORD_BITS * word + lowest_bit(unseen)
+            unseen &= unseen - np.uint64(1)
+            if stack.scores[level, query] < stack.scores[level, best]:
+                best = query
+            stack.counters[0].work += 1
+    return best
 
 
 @inner_kernel
-def _try_next_query(work: Work, level: int) -> int:
-    board, stack, node = work.board, work.stack, work.stack.nodes[level]
-    forced, node.query = _is_forced(work, level), _next_query(work, level)
+def _try_next_query(state: DepthState, level: int) -> int:
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    node.query = _best_untried(state, level)
     if node.query == NONE:
-        return FAILED
-    stack.untried[level, node.query >> 6] ^= bit(node.query)
-    if board.labelled and board.use_last_levels and node.depth == 2 and not forced:
-        return FITTED if two_levels(work, level) else CHOOSING
-    split(work, level)
-    node.plan_end, node.block = node.plan_at + 1, NONE
+        return OUT_OF_QUERIES
+    stack.untried[level, word_of(node.query)] ^= bit_of(node.query)
+    stack.counters[0].queries_tried += 1
+    is_forced = _is_forced(state, level)
+    if data.game.rules.shared_labels and data.use_last_levels and node.depth == 2 and not is_forced:
+        return FOUND_PLAN if fits_two_levels(state, level) else CHOOSING
+
+    lay_out_blocks(state, level)
+    node.plan_end = node.plan_start + 1
+    node.block = NONE
     # A query that leaves the set as it is fails with any other, whose core it keeps together.
-    return SPLIT if forced or node.blocks != 1 or stack.blocks[level, 0].count < node.count else CHOOSING
+    is_useless = node.block_count == 1 and stack.blocks[level, 0].size == node.size
+    return CHOOSING if is_useless and not is_forced else SPLIT
 
 
 @inner_kernel
-def _next_block(work: Work, level: int) -> int:
+def _next_block(state: DepthState, level: int) -> int:
     """Descend to the hardest block without a plan, or to a lesser one that the cache knows to fail."""
-    blocks, node, chosen = work.stack.blocks[level], work.stack.nodes[level], hardest_block(work, level)
+    node: DepthNode = state.stack.nodes[level]
+    chosen = hardest_block(state, level)
     if chosen == NONE:
-        join_plans(work, level)
-        return FITTED
-    for b in range(node.blocks if node.block == NONE and node.depth > _LOOK_AHEAD_DEPTH else 0):
-        if b != chosen and blocks[b].hardness and is_cached(work, node.depth - 1, blocks[b].count):
-            open_block(work, level, b)
-            if recall(work, level + 1) == REFUTED:
-                chosen = b
-                break
-    open_block(work, level, chosen)
-    work.stack.status[0].level = level + 1
+        join_plans(state, level)
+        return FOUND_PLAN
+    # Game programs call this look ahead an enhanced transposition cutoff.
+    if node.block == NONE and node.depth >= _LOOK_AHEAD_DEPTH:
+        for b in range(node.block_count):
+            block: DepthBlock = state.stack.blocks[level, b]
+            if b != chosen and block.hardness > 0 and is_worth_caching(state, node.depth - 1, block.size):
+                open_block(state, level, b)
+                if look_up(state, level + 1) == REFUTED:
+                    chosen = b
+                    break
+    open_block(state, level, chosen)
+    state.stack.status[0].level = level + 1
     return SPLIT
 
 
 @inner_kernel
-def _return_to(work: Work, level: int) -> None:
-    work.stack.status[0].level = level
-    if work.stack.nodes[level + 1].phase == REFUTED:
-        remember(work, level + 1)
-        absorb(work, level)
-        work.stack.nodes[level].phase = CHOOSING
+def _return_to(state: DepthState, level: int) -> None:
+    """Hand a node the finding of its child."""
+    state.stack.status[0].level = level
+    if state.stack.nodes[level + 1].phase == REFUTED:
+        remember_core(state, level + 1)
+        absorb_child(state, level)
+        state.stack.nodes[level].phase = CHOOSING
     else:
-        close_block(work, level)
+        close_block(state, level)
 
 
 @inner_kernel
-def _publish(work: Work, level: int) -> None:
-    """What a node with a forced query finds is not true of its set, so it answers with its block's lemma."""
-    node = work.stack.nodes[level]
-    node.phase = FITS if node.phase == FITTED else REFUTED
-    if _is_forced(work, level):
-        node.lemma = work.stack.children[level, 0]
+def _publish(state: DepthState, level: int) -> None:
+    """Log and cache what a node has found."""
+    node: DepthNode = state.stack.nodes[level]
+    node.phase = FITS if node.phase == FOUND_PLAN else REFUTED
+    if _is_forced(state, level):
+        # What it finds is not true of its set, so it answers with the lemma of the block that failed.
+        node.lemma = state.stack.citations[level, 0]
         return
     if node.phase == REFUTED:
-        close_cases(work, level)
-    if is_cached(work, node.depth, node.count):
-        record(work, level)
+        finish_core(state, level)
+    if is_worth_caching(state, node.depth, node.size):
+        store_finding(state, level)

@@ -1,232 +1,295 @@
 """Closing in on the least depth from both sides.
 
 The search decides whether the table fits in one depth. Asked of the lower bound, it raises that bound or ends
-the run; asked just under the best tree, it finds a better one. The two take turns with a doubling allowance
-of work, and the cache lets each go on where it stopped.
+the run, as in iterative deepening. Asked just under the best tree, it finds a better one. The two take turns
+with a doubling allowance of work, and the cache lets each go on where it stopped.
+
+A logged lemma may cite a stabiliser of the table's group, which it names only by a path. So the cache and the
+log hold for one group alone. The search never uses a group that was cut short, and a checkpoint keeps or drops
+the cache, the log and the group together. The evidence spells its symmetries out, and needs none of them.
 """
 
-import zipfile
+import json
+from collections.abc import Iterable
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property, partial
-from itertools import chain
-from typing import Any, cast
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array
-from hdsolve.haystack.witness import find_witness, measure
+from hdsolve.haystack.witness import Witness, find_witness, measure
+from hdsolve.model.plan import checked_plan
 from hdsolve.model.problem import Problem
-from hdsolve.model.replay import row_depths
+from hdsolve.runtime.checkpoint import Saved, Snapshot
+from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
+from hdsolve.runtime.helpers import EngineFactory, HelperPool
+from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
+from hdsolve.runtime.spool import ProofLostError, Spool
 from hdsolve.symmetry import Group, find_symmetry
 from hdsolve.trees.average.polish import polish
-from hdsolve.trees.crew import Crew, Journal
-from hdsolve.trees.depth.engine import DepthEngine, Job, Verdict
+from hdsolve.trees.cache import new_cache
+from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
+from hdsolve.trees.depth.data import capacity_without_queries, new_data
+from hdsolve.trees.depth.engine import DepthEngine, DepthJob, DepthVerdict
 from hdsolve.trees.depth.evidence import trimmed_proof
 from hdsolve.trees.depth.groups import PathGroups
-from hdsolve.trees.depth.layout import new_board
+from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Solved, Task
 
-TECHNIQUES = ("cache", "cores", "counting", "last-levels", "ranking", "similar", "symmetry", "witness")
-# Symmetry and a witness are sought only if this much work leaves a depth undecided.
-FIRST_ALLOWANCE = 30_000_000
-# The least work spent on the average. A step of that search achieves far less on labels.
-_POLISH_WORK, _LABEL_POLISH_WORK = 100_000_000, 1_000_000
+# Every turn ranks the root's queries again. So that this does not use it up, the allowance grows with the table.
+_CELLS_AN_ALLOWANCE = 2**23
+# The search for a witness may take this part of the time left, and polishing this part of the work done.
+_WITNESS_PARTS = 8
+_POLISH_PARTS = 8
 
 
-def least_depth(task: Task, run: Run) -> Solved:
+def least_depth(task: Task, run: Run, parameters: DepthParameters | None = None) -> Solved:
     """The least worst case of any tree, with a tree that has a good average among those as shallow."""
-    bounds = _Bounds(task, run)
-    if (bounds.open and not run.budget.spent()) or run.checkpoint is not None:
-        board = new_board(task.problem, bounds.upper, run.off)
-        with Crew(run, partial(DepthEngine, board), task.memory) as crew:
-            _Closer(bounds, crew).close()
-    return bounds.answer()
+    return drive(DepthSolver(task, run, parameters), run)
 
 
-class _Bounds:
-    """What is proved so far. `upper` is the depth of `plan`, which may break the cap."""
+class DepthSolver(Solver[Solved]):
+    _bounds: DepthBounds
 
-    def __init__(self, task: Task, run: Run) -> None:
-        self.task, self.run, problem = task, run, task.problem
-        self.plan, self.upper, _ = greedy_strategy(problem, run.budget, task.first)
-        self.evidence, self.effort = Journal(), 0
-        self.opens_with_guess = task.first is not None and task.first >= problem.queries
-        self.forced = None if self.opens_with_guess else task.first
-        # Shuffled, so that the first rows of any set are a fair sample of it.
-        self.rows = np.argsort(np.arange(problem.rows) * 0x9E3779B1 % 2**32).astype(np.int32)
-        if self.opens_with_guess:
-            self.rows = self.rows[self.rows + problem.queries != task.first]
-        # Under `guess` the search leaves out the last guess, and a fixed first one.
-        self.guesses = (problem.goal == "guess" and len(self.rows) > 0) + self.opens_with_guess
-        if problem.goal == "guess":
-            self.lower = self.guesses + (self.forced is not None)
-        else:
-            self.lower = int(not problem.is_done(self.rows))
+    def __init__(self, task: Task, run: Run, parameters: DepthParameters | None = None) -> None:
+        self._task = task
+        self._run = run
+        self._problem = task.problem
+        self._parameters = (parameters or DepthParameters()).suited_to(task.problem.rules)
+        self._root = DepthRoot(task)
+        scale = 1 + task.problem.codes.size // _CELLS_AN_ALLOWANCE
+        self._first_allowance = self._parameters.first_allowance * scale
+        self._allowance = self._first_allowance
+        self._group: Group | None = None
+        self._jobs = 0
 
-    @property
-    def highest(self) -> int:
-        """The greatest depth still worth deciding."""
-        return self.upper - 1 if self.task.max_depth is None else min(self.upper - 1, self.task.max_depth)
+    @cached_property
+    def _pool(self) -> HelperPool[DepthEngine]:
+        """Made when first needed, since many tasks need no search."""
+        data = new_data(self._problem, self._bounds.upper, self._parameters)
+        factory = EngineFactory(
+            new_cache=partial(new_cache, self._task.memory),
+            new_engine=partial(DepthEngine, data, self._parameters),
+        )
+        return HelperPool(self._run, factory, self._parameters.solo_seconds)
 
     @property
-    def open(self) -> bool:
-        return self.lower <= self.highest
+    def _has_pool(self) -> bool:
+        return "_pool" in vars(self)
 
-    def take_plan(self, plan: Array) -> None:
-        depth = int(row_depths(self.task.problem, plan).max())
-        if depth < self.upper:
-            self.plan, self.upper = plan, depth
+    @property
+    def statistics(self) -> DepthStatistics:
+        if not self._has_pool:
+            return DepthStatistics()
+        return replace(self._pool.master.statistics(), jobs=self._jobs, helper_jobs=self._pool.merged_jobs)
+
+    def start(self) -> None:
+        strategy = greedy_strategy(self._problem, self._run.budget, self._task.first)
+        self._bounds = DepthBounds(self._task, self._root, strategy)
+
+    def search(self) -> Steps[None]:
+        bounds = self._bounds
+        # A resumed run repeats these first tries, since time may have cut them short. They cost what they
+        # would in a new run, or less.
+        yield from self._try_whole_table_as_witness()
+        yield from self._climb(self._first_allowance)
+        yield from self._try_small_witness()
+        yield from self._find_group()
+        while bounds.is_open:
+            yield from self._descend(self._allowance)
+            self._allowance *= 2
+            yield from self._climb(self._allowance, may_finish=True)
+        yield
+        if bounds.plan_meets_cap:
+            self._polish()
+
+    def progress(self) -> str:
+        return bounds_line("depth", self._bounds.lower, self._bounds.upper)
 
     def answer(self) -> Solved:
-        cap = self.upper if self.task.max_depth is None else self.task.max_depth
-        solved = Solved(None if self.lower > cap else Fraction(self.lower), None, None)
-        if self.upper <= cap:
-            self._polish()
-            solved = Solved(Fraction(self.lower), Fraction(self.upper), self.plan)
-        if self.run.proof is not None:
-            fields = {
-                "goal": self.task.problem.goal,
-                "first": self.task.first,
-                "max_depth": self.task.max_depth,
-            }
-            with self.run.proof.claim("depth", {**fields, "lower": solved.lower, "upper": solved.upper}):
-                if solved.plan is not None:
-                    self.run.proof.step("plan", solved.plan)
-                self.evidence.copy_to(self.run.proof)
-        return solved
+        return self._bounds.solved()
 
-    def _polish(self) -> None:
-        least = _POLISH_WORK if self.task.problem.table.labels is None else _LABEL_POLISH_WORK
-        work, before = max(least, self.effort // 8), self.plan
-        self.plan = polish(replace(self.task, max_depth=self.upper), before, self.run.budget, work)
-        if self.lower < self.upper and not np.array_equal(self.plan, before):
-            self.take_plan(self.plan)
+    def write_claim(self, proof: Proof, answer: Solved) -> None:
+        fields = {
+            "goal": self._problem.goal,
+            "first": self._task.first,
+            "max_depth": self._task.max_depth,
+            "lower": answer.lower,
+            "upper": answer.upper,
+        }
+        with proof.claim("depth", fields):
+            if answer.plan is not None:
+                proof.step("plan", answer.plan)
+            proof.write_all(self._bounds.evidence_chunks())
 
+    def snapshot(self) -> Snapshot:
+        bounds = self._bounds
+        return Snapshot(
+            state={"lower": bounds.lower, "plan": bounds.plan.tolist()},
+            proofs={"evidence": bounds.evidence_chunks()},
+            caches=self._caches(),
+        )
 
-class _Closer:
-    def __init__(self, bounds: _Bounds, crew: Crew) -> None:
-        self._bounds, self._crew, self._run = bounds, crew, bounds.run
-        self._problem, self._engine = bounds.task.problem, cast("DepthEngine", crew.master)
-        # Every turn ranks the root's queries again, which must not use up its allowance.
-        self._allowance, self._symmetric = FIRST_ALLOWANCE * (1 + self._problem.codes.size // 2**23), False
+    def _caches(self) -> dict[str, Iterable[bytes]]:
+        if not (self._has_pool and self._bounds.is_open):
+            return {}
+        self._pool.stop_helpers()
+        if self._pool.lemmas.is_lost:
+            # The records cite lemmas that are gone.
+            return {}
+        group = None if self._group is None else self._group.to_json()
+        return {
+            "search": [json.dumps({"allowance": self._allowance, "group": group}).encode()],
+            "records": self._pool.saved_cache(),
+            "lemmas": self._pool.lemmas.chunks(),
+        }
+
+    def resume(self, saved: Saved) -> None:
+        # Greedy runs again, in case it was cut short before.
+        self.start()
+        bounds = self._bounds
+        bounds.offer(checked_plan(self._problem, saved.state["plan"]))
+        lower = int(saved.state["lower"])
+        if not bounds.lower <= lower <= bounds.upper:
+            raise ValueError(f"the lower bound {lower} cannot be true")
+        bounds.lower = lower
+        bounds.evidence = Spool(saved.proof("evidence"))
+        if bounds.is_open:
+            self._resume_caches(saved)
+
+    def _resume_caches(self, saved: Saved) -> None:
+        text = b"".join(saved.cache("search"))
+        if not text:
+            return
+        search = json.loads(text)
+        self._allowance = max(self._first_allowance, int(search["allowance"]))
+        if search["group"] is not None:
+            self._group = Group.from_json(search["group"], self._problem)
+        for records in saved.cache("records"):
+            self._pool.cache.import_records(records)
+        for lemmas in saved.cache("lemmas"):
+            self._pool.lemmas.add(lemmas)
 
     def close(self) -> None:
+        if self._has_pool:
+            self._pool.close()
+
+    def _climb(self, allowance: int, *, may_finish: bool = False) -> Steps[None]:
+        """Raise the lower bound until one depth takes more than the allowance.
+
+        With `may_finish` the last open depth takes all the work that it needs, as no other waits for a turn.
+        """
         bounds = self._bounds
-        self._resume()
-        self._try_witness(whole_table=True)
-        self._climb()
-        if self._going():
-            self._symmetric = True
-            self._try_witness(whole_table=False)
-        while self._going():
-            self._descend()
-            self._allowance *= 2
-            self._climb()
-        bounds.effort = self._engine.work
-        self._save()
+        while bounds.is_open:
+            is_unlimited = may_finish and bounds.lower == bounds.highest
+            if not (yield from self._decide(self._job(bounds.lower), None if is_unlimited else allowance)):
+                return
 
-    def _going(self) -> bool:
-        return self._bounds.open and not self._run.budget.spent()
-
-    def _climb(self) -> None:
-        while self._going() and self._decide(self._job(self._bounds.lower)):
-            pass
-
-    def _descend(self) -> None:
+    def _descend(self, allowance: int) -> Steps[None]:
+        """Find shallower trees until one depth takes more than the allowance."""
         bounds = self._bounds
-        while self._going() and bounds.lower < bounds.highest and self._decide(self._job(bounds.highest)):
-            pass
+        while bounds.lower < bounds.highest:
+            if not (yield from self._decide(self._job(bounds.highest), allowance)):
+                return
 
-    def _try_witness(self, whole_table: bool) -> None:
-        """A haystack witness is a small hard subset: search it alone, from the depth that it rules out."""
-        bounds, problem, budget = self._bounds, self._problem, self._run.budget
-        if "witness" in self._run.off or problem.table.labels is not None or not self._going():
+    def _job(self, depth: int) -> DepthJob:
+        return DepthJob(
+            rows=self._root.rows,
+            depth=depth - self._root.guesses,
+            forced=self._root.forced,
+            group=self._group if self._parameters.symmetry else None,
+        )
+
+    def _find_group(self) -> Steps[None]:
+        while self._group is None and self._parameters.symmetry and self._bounds.is_open:
+            yield
+            group = find_symmetry(self._problem, self._run.budget, fixed=self._root.opening)
+            # If it was cut short the budget is spent, so the run ends at the next yield.
+            if group.complete:
+                self._group = group
+
+    @property
+    def _wants_witness(self) -> bool:
+        return self._parameters.witness and self._problem.table.labels is None and self._bounds.is_open
+
+    def _try_whole_table_as_witness(self) -> Steps[None]:
+        if self._wants_witness:
+            yield
+            witness = measure(self._problem, self._root.rows)
+            yield from self._search_witness(witness, is_whole_table=True)
+
+    def _try_small_witness(self) -> Steps[None]:
+        if not self._wants_witness:
             return
-        if whole_table:
-            witness = measure(problem, bounds.rows)
-        else:
-            haystack = Problem(problem.table, "guess") if problem.goal == "identify" else problem
-            witness = find_witness(haystack, budget.part(budget.remaining / 8))
-        rows = bounds.rows[np.isin(bounds.rows, witness.rows)]
-        ruled_out = (len(rows) - (problem.goal != "max") - 1) // witness.k + bounds.guesses
-        while len(rows) and self._going() and not (whole_table and ruled_out < bounds.lower):
+        yield
+        problem = self._problem
+        if problem.rules.stops_at_one_label:
+            # A haystack needs rows that can be finished. Guesses do that, and change no depth of the search.
+            problem = Problem(problem.table, "guess")
+        budget = self._run.budget
+        witness = find_witness(problem, budget.part(budget.remaining / _WITNESS_PARTS))
+        yield from self._search_witness(witness, is_whole_table=False)
+
+    def _search_witness(self, witness: Witness, *, is_whole_table: bool) -> Steps[None]:
+        """A haystack witness is a hard subset: search it alone, from the depth that it rules out."""
+        bounds = self._bounds
+        root = self._root
+        rows = root.rows[np.isin(root.rows, witness.rows)]
+        # No query is sure to remove more than k of the rows.
+        to_remove = len(rows) - capacity_without_queries(self._problem)
+        ruled_out = (to_remove - 1) // witness.k + root.guesses
+        while len(rows) > 0 and bounds.is_open:
+            # Beyond that depth, the whole table is the ordinary search's job.
+            if is_whole_table and ruled_out < bounds.lower:
+                return
             depth = min(max(ruled_out, bounds.lower), bounds.highest)
-            self._decide(Job(rows, depth - bounds.guesses))
+            yield from self._decide(DepthJob(rows=rows, depth=depth - root.guesses), self._first_allowance)
             if bounds.lower <= depth:
                 return
 
-    @cached_property
-    def _group(self) -> Group:
-        if "symmetry" in self._run.off:
-            return Group.trivial(self._problem)
-        first = self._bounds.task.first
-        fixed = [first] if first is not None and self._bounds.opens_with_guess else []
-        return find_symmetry(self._problem, self._run.budget, fixed=fixed)
-
-    def _job(self, depth: int) -> Job:
-        bounds = self._bounds
-        return Job(
-            bounds.rows, depth - bounds.guesses, bounds.forced, self._group if self._symmetric else None
-        )
-
-    def _decide(self, job: Job) -> bool:
+    def _decide(self, job: DepthJob, allowance: int | None) -> Steps[bool]:
         """Move a bound by a job's verdict; say whether the allowance was enough for one."""
-        bounds = self._bounds
-        alone = self._symmetric and bounds.lower == bounds.highest and job.rows is bounds.rows
-        verdict = self._solve(job, None if alone else self._engine.work + self._allowance)
+        verdict = yield from self._solve(job, allowance)
         if verdict is None:
             return False
         if verdict.plan is None:
-            if self._run.proof is None or self._prove(job):
-                bounds.lower = job.depth + bounds.guesses + 1
-        elif job.rows is bounds.rows:
-            opening = [bounds.task.first] if bounds.opens_with_guess else []
-            bounds.take_plan(np.array([*opening, *verdict.plan], np.int32))
+            yield from self._raise_lower(job)
+        elif job.rows is self._root.rows:
+            self._bounds.offer(np.array([*self._root.opening, *verdict.plan], np.int32))
         return True
 
-    def _prove(self, job: Job) -> bool:
-        """Repeat a refutation with its lemmas logged, so that the searches that end in a tree log nothing."""
-        verdict = self._solve(replace(job, logged=True), None)
-        if verdict is None or verdict.plan is not None:
-            return False
-        # A resumed run may cite lemmas by symmetry before it has needed the group itself.
-        symmetric = self._symmetric or self._run.checkpoint is not None
-        groups = PathGroups(self._problem.codes, self._group if symmetric else Group.trivial(self._problem))
-        if self._run.budget.spent():
-            return False
-        evidence = trimmed_proof(self._crew.journal, verdict.lemma, groups, self._run.budget)
-        if evidence is not None:
-            self._bounds.evidence = evidence
-        return evidence is not None
-
-    def _solve(self, job: Job, until: int | None) -> Verdict | None:
-        def tick() -> bool:
-            if self._run.checkpoint is not None and self._run.checkpoint.due():
-                self._save()
-            return until is None or self._engine.work < until
-
+    def _raise_lower(self, refuted: DepthJob) -> Steps[None]:
+        """For a certificate the refutation is repeated with its lemmas logged, so that no other search logs."""
         bounds = self._bounds
-        self._run.budget.report(f"depth between {bounds.lower} and {bounds.upper}")
-        return cast("Verdict | None", self._crew.solve(job, tick))
+        if self._run.proof is not None and bounds.loss is None:
+            verdict = yield from self._solve(replace(refuted, is_logged=True), None)
+            # A witness may have been refuted only by cores that it borrowed from the rest of the table.
+            if verdict is None or verdict.plan is not None:
+                return
+            groups = PathGroups(self._problem.codes, self._group or Group.trivial(self._problem))
+            try:
+                bounds.evidence = yield from trimmed_proof(self._pool.lemmas, verdict.lemma, groups)
+            except ProofLostError as error:
+                bounds.loss = str(error)
+        bounds.lower = refuted.depth + self._root.guesses + 1
 
-    def _resume(self) -> None:
-        if self._run.checkpoint is not None:
-            with self._run.checkpoint.restore() as saved:
-                if saved is not None:
-                    self._restore(*saved)
-            self._save()
+    def _solve(self, job: DepthJob, allowance: int | None) -> Steps[DepthVerdict | None]:
+        self._jobs += 1
+        master = self._pool.master
+        work_before = master.work
 
-    def _restore(self, state: Any, archive: zipfile.ZipFile) -> None:
-        self._bounds.take_plan(np.array(state["plan"], np.int32))
-        self._bounds.lower, self._allowance = int(state["lower"]), int(state["allowance"])
-        self._bounds.evidence.restore(archive, "evidence")
-        self._crew.restore(archive)
+        def is_within_allowance() -> bool:
+            return allowance is None or master.work - work_before < allowance
 
-    def _save(self) -> None:
-        bounds = self._bounds
-        if self._run.checkpoint is not None:
-            state = {"lower": bounds.lower, "plan": bounds.plan.tolist(), "allowance": self._allowance}
-            self._run.checkpoint.save(state, chain(self._crew.blobs(), bounds.evidence.blobs("evidence")))
+        verdict: DepthVerdict | None = yield from self._pool.solve(job, is_within_allowance)
+        return verdict
+
+    def _polish(self) -> None:
+        """Improve the tree's average without making it deeper."""
+        parameters = self._parameters
+        has_labels = self._problem.table.labels is not None
+        least_work = parameters.label_polish_work if has_labels else parameters.polish_work
+        work = max(least_work, self.statistics.work // _POLISH_PARTS)
+        capped = replace(self._task, max_depth=self._bounds.upper)
+        self._bounds.plan = polish(capped, self._bounds.plan, self._run.budget, work)

@@ -1,0 +1,27 @@
+"""Masks: sets of queries, 64 to a word."""
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array, inner_kernel
+
+WORD_BITS = 64
+
+
+def to_mask(is_member: Array) -> Array:
+    padded = np.concatenate((is_member, np.zeros(-len(is_member) % WORD_BITS, bool)))
+    return np.packbits(padded, bitorder="little").view("<u8").astype(np.uint64)
+
+
+def from_mask(mask: Array) -> Array:
+    """The queries of a mask, ascending."""
+    return np.flatnonzero(np.unpackbits(mask.astype("<u8").view(np.uint8), bitorder="little"))
+
+
+@inner_kernel
+def word_of(query: int) -> int:
+    return query >> 6
+
+
+@inner_kernel
+def bit_of(query: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(query & (WORD_BITS - 1))

@@ -1,0 +1,51 @@
+"""The switches, tuning values and counters of the depth search. Work is in units of about one cell."""
+
+from dataclasses import dataclass
+
+from hdsolve.runtime.parameters import Parameters, Statistics, switch
+
+
+@dataclass(frozen=True, kw_only=True)
+class DepthParameters(Parameters):
+    """docs/depth.md says what each switch does."""
+
+    cache: bool = switch()
+    cores: bool = switch(needs=("disjoint_blocks", "subsets_no_harder"))
+    similar: bool = switch(needs=("disjoint_blocks", "subsets_no_harder"))
+    counting: bool = switch(needs=("disjoint_blocks", "unit_cost"))
+    ranking: bool = switch()
+    last_levels: bool = switch(needs=("disjoint_blocks", "unit_cost"))
+    witness: bool = switch(needs=("subsets_no_harder", "unit_cost"))
+    symmetry: bool = switch(needs=("disjoint_blocks",))
+
+    # Symmetry and a small witness are sought only if this much work leaves a depth undecided.
+    first_allowance: int = 30_000_000
+    # The work between two looks at the clock.
+    slice_work: int = 3_000_000
+    # Below this depth a node is cheaper to search than its group is to find.
+    symmetric_depth: int = 3
+    # Below this depth a node is cheaper to search than to hand to a helper.
+    split_off_depth: int = 3
+    # A search that ends sooner never starts a helper.
+    solo_seconds: float = 0.05
+    # The least work spent on the tree's average. A step of that search achieves far less on labels.
+    polish_work: int = 100_000_000
+    label_polish_work: int = 1_000_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("first_allowance", "slice_work"):
+            if getattr(self, name) == 0:
+                raise ValueError(f"DepthParameters.{name} is 0; give a whole number, 1 or more")
+
+
+@dataclass(kw_only=True, slots=True)
+class DepthStatistics(Statistics):
+    """What the master did in this sitting. The helpers' work is not counted."""
+
+    work: int = 0
+    nodes: int = 0
+    queries_tried: int = 0
+    cache_hits: int = 0
+    jobs: int = 0  # How often it asked whether some rows fit in a depth.
+    helper_jobs: int = 0  # How many answers of helpers it took in.

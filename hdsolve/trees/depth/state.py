@@ -1,0 +1,188 @@
+"""What one engine of the depth search changes as it runs.
+
+A node's *level* is the number of queries above it, and its *depth* the number that it may still ask.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array, record_type
+from hdsolve.trees.cache import Cache
+from hdsolve.trees.depth.data import DepthData
+
+NONE = -1
+# Labels are counted modulo this power of two. The counts only guide the order of the search.
+LABEL_BINS = 4
+# How many cores of each depth are kept for similar sets.
+RECENT_CORES = 64
+# A slice ends once the log holds so many words.
+LOG_WORDS = 2**17
+_LOGGED_NAMES = 2**16
+
+# The phases of a node.
+FRESH = 0  # It has its rows and its depth.
+WANTS_GROUP = 1  # The engine must leave it one query of each orbit.
+READY = 2  # Its queries are yet to be bounded and ranked.
+CHOOSING = 3  # It needs another query.
+SPLIT = 4  # Its query's blocks are being searched.
+FOUND_PLAN = 5  # It becomes FITS once the plan is cached.
+OUT_OF_QUERIES = 6  # It becomes REFUTED once the core is logged and cached.
+FITS = 7
+REFUTED = 8
+
+# A lemma in the log is a header of these words, the names that it cites, its rows, and its path.
+LEMMA_NAME = 0
+LEMMA_KIND = 1
+LEMMA_NEED = 2  # The depth that it proves its core to need.
+LEMMA_CITATIONS = 3
+LEMMA_ROWS = 4
+LEMMA_PATH = 5  # How many pairs of a query and a code.
+LEMMA_HEADER = 6
+
+
+class DepthNode:
+    """Whether the set `rows[start : start + size]` fits in `depth`. The fields `is_…` are 0 or 1."""
+
+    phase: int
+    start: int
+    size: int
+    blocks_start: int  # Where in `rows` its blocks are laid out.
+    depth: int
+    digest: int  # Of the set and the depth, for the cache.
+    query: int  # The one that it is trying.
+    code: int  # Of the block that is being searched.
+    block: int  # That block's place among the node's blocks, or NONE before the first.
+    block_count: int
+    plan_start: int
+    plan_end: int
+    is_ranked: int  # Its queries have scores.
+    is_symmetric: int  # It tries only one query of each orbit.
+    is_counted: int  # Counting over its whole set struck out a query.
+    citation_count: int
+    anchor: int  # One row of its core, or NONE while that is empty.
+    lemma: int  # The name of the lemma that refutes it.
+
+
+class DepthBlock:
+    """The rows `rows[start : start + size]`, which have one code under a node's query."""
+
+    code: int
+    start: int
+    size: int
+    hardness: int  # How likely it is to fail; NONE once it has a plan.
+    plan_start: int
+    plan_end: int
+
+
+class DepthStatus:
+    level: int  # Of the node that is being searched.
+    root_level: int  # The nodes above it only record the job's path.
+    is_forced: int  # The root may try only one given query.
+    is_logging: int
+    log_length: int
+    has_group: int
+    symmetric_depth: int
+    stamp: int  # A new number for each scan that leaves marks, so that they need no clearing.
+
+
+class DepthCounters:
+    work: int  # In units of about one cell of the table.
+    nodes: int
+    queries_tried: int
+    cache_hits: int
+
+
+class BlockMark:
+    """What a scan of the last two levels knows of the block with one code."""
+
+    stamp: int  # Of the latest scan that met the block.
+    row: int  # The first that it met there.
+    query: int  # One that finishes the block, or NONE if none was needed so far.
+
+
+class RecentCore:
+    anchor: int
+    lemma: int
+
+
+class DepthStack(NamedTuple):
+    status: Array  # One DepthStatus.
+    counters: Array  # One DepthCounters.
+
+    # By level.
+    nodes: Array
+    blocks: Array
+    untried: Array  # The mask of the queries that might still work.
+    core_masks: Array  # The mask of the queries that keep the node's core in one block.
+    scores: Array  # By query; the least is tried first.
+    citations: Array  # The names of the lemmas that the node's own will cite.
+
+    # The nodes' sets and plans, one after another.
+    rows: Array
+    plan: Array
+
+    # By depth, a ring of RECENT_CORES each.
+    recent_cores: Array
+    recent_masks: Array
+    recent_counts: Array  # How many cores were ever put in the ring.
+
+    log: Array
+    logged_names: Array  # A hash table, without probing, of the lemmas that were logged lately.
+
+    # Room for one step.
+    block_sizes: Array  # By code. It is all 0 between steps.
+    bin_sizes: Array  # By code and label bin. It is all 0 between steps.
+    block_ends: Array  # By code.
+    sample_bins: Array  # The label bin of each row of a sample.
+    label_stamps: Array  # By label: the latest scan that met it.
+    core_rows: Array
+    joined_plan: Array
+    payload: Array  # Of a record of the cache.
+    outer_marks: Array  # A BlockMark for each code of the last query but one.
+    inner_marks: Array  # The same for the last query.
+
+
+class DepthState(NamedTuple):
+    """All that the kernels are handed."""
+
+    data: DepthData
+    stack: DepthStack
+    cache: Cache
+
+
+def new_stack(data: DepthData) -> DepthStack:
+    queries, rows = data.game.codes.shape
+    words = len(data.all_queries)
+    levels = len(data.capacity) + 2
+    codes = int(data.game.responses.max()) + 1
+    longest_plan = 2 * rows + 2 * levels
+    # One step logs at most a lemma on two rows for each query, and one that cites them all.
+    longest_step = (LEMMA_HEADER + 4) * (queries + 1) + rows + 2 * levels
+    return DepthStack(
+        status=np.zeros(1, record_type(DepthStatus)),
+        counters=np.zeros(1, record_type(DepthCounters)),
+        nodes=np.zeros(levels, record_type(DepthNode)),
+        blocks=np.empty((levels, codes), record_type(DepthBlock)),
+        untried=np.empty((levels, words), np.uint64),
+        core_masks=np.empty((levels, words), np.uint64),
+        scores=np.empty((levels, queries), np.int64),
+        citations=np.empty((levels, queries), np.int64),
+        rows=np.empty(levels * rows, np.int32),
+        plan=np.empty(longest_plan, np.int32),
+        recent_cores=np.empty((levels, RECENT_CORES), record_type(RecentCore)),
+        recent_masks=np.empty((levels, RECENT_CORES, words), np.uint64),
+        recent_counts=np.zeros(levels, np.int64),
+        log=np.empty(LOG_WORDS + longest_step, np.int64),
+        logged_names=np.zeros(_LOGGED_NAMES, np.int64),
+        block_sizes=np.zeros(codes, np.int32),
+        bin_sizes=np.zeros(codes * LABEL_BINS, np.int32),
+        block_ends=np.empty(codes, np.int32),
+        sample_bins=np.empty(rows, np.int32),
+        label_stamps=np.zeros(data.label_count, np.int64),
+        core_rows=np.empty(rows, np.int32),
+        joined_plan=np.empty(longest_plan, np.int32),
+        payload=np.empty(max(longest_plan, 2 * words + 1), np.int32),
+        outer_marks=np.zeros(codes, record_type(BlockMark)),
+        inner_marks=np.zeros(codes, record_type(BlockMark)),
+    )
