@@ -5,35 +5,37 @@ import random
 import pytest
 
 from hdsolve import Table
-from hdsolve.covering import specifying
-from hdsolve.dimensions.searches import open_searches, take_turn
+from hdsolve.dimensions.classical import ClassicalDimensions
+from hdsolve.dimensions.parameters import DimensionParameters
 from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.driver import complete
 from tests.support import dimensions as brute
 from tests.support.tables import distinct, seeded_cells
 
 KEYS = ("vc", "littlestone", "teaching", "xtd")
 
 
-def closed(cells):
-    searches = open_searches(Table(cells), Budget(), workers=1)
-    for key in searches:
-        take_turn(searches, key, Budget())
-    assert all(search.finished and search.standing.closed for search in searches.values())
-    return {key: search.standing for key, search in searches.items()}
+def closed(cells, **parameters):
+    searches = ClassicalDimensions(Table(cells), Budget(), 1, DimensionParameters(**parameters))
+    for key in searches.states:
+        complete(searches.take_turn(key, Budget()))
+    assert not searches.unfinished
+    assert all(state.is_closed for state in searches.states.values())
+    return searches.states
 
 
-def check_witness(cells, key, standing):
+def check_witness(cells, key, state):
     if key == "vc":
-        assert len(standing.queries) == standing.lower and brute.shatters(cells, standing.queries)
+        assert len(state.queries) == state.lower and brute.shatters(cells, state.queries)
     elif key == "littlestone":
-        assert len(standing.queries) == 2**standing.lower - 1
-        assert brute.every_path_fits(cells, standing.queries)
-    elif standing.lower:
+        assert len(state.queries) == 2**state.lower - 1
+        assert brute.every_path_fits(cells, state.queries)
+    elif state.lower:
         values = Table(cells).values
-        responses = [values[code] for code in standing.responses]
+        responses = [values[code] for code in state.responses]
         assert key == "xtd" or responses in cells
-        assert brute.specifies(cells, responses, standing.queries)
-        assert brute.specifying_size(cells, responses) == standing.lower == len(standing.queries)
+        assert brute.specifies(cells, responses, state.queries)
+        assert brute.specifying_size(cells, responses) == state.lower == len(state.queries)
 
 
 def test_each_dimension_of_a_binary_table_equals_brute_force():
@@ -54,18 +56,17 @@ def test_teaching_on_any_table_equals_brute_force():
         check_witness(cells, "teaching", found)
 
 
-def test_cpsat_gives_the_same_values_but_no_certified_refutation(monkeypatch):
-    monkeypatch.setattr(specifying, "BRANCH_WORK", 0)
+def test_cpsat_gives_the_same_values_but_no_certified_refutation():
     for seed in range(25):
         cells = brute.binary_cells(seed)
-        found = closed(cells)
+        found = closed(cells, branch_work=0)
         for key in ("teaching", "xtd"):
             assert found[key].lower == getattr(brute, key)(cells), (seed, key)
             assert found[key].certified == (found[key].lower == 0)
             check_witness(cells, key, found[key])
 
 
-class Steps(Budget):
+class StepBudget(Budget):
     """A budget of so many steps, so that searches are paused at the same places on every machine."""
 
     def __init__(self, steps):
@@ -81,14 +82,28 @@ def test_bounds_hold_at_every_pause_in_any_order_of_turns():
     for seed in range(150):
         cells, rng = brute.binary_cells(seed), random.Random(seed)
         truth = {key: getattr(brute, key)(cells) for key in KEYS}
-        searches = open_searches(Table(cells), Budget(0 if seed % 2 else None), workers=1)
-        while not all(search.finished for search in searches.values()):
-            take_turn(searches, rng.choice(KEYS), Steps(rng.randint(1, 3)))
-            for key, search in searches.items():
-                assert search.standing.lower <= truth[key] <= search.standing.upper, (seed, key)
-        for key, search in searches.items():
-            assert search.standing.closed
-            check_witness(cells, key, search.standing)
+        searches = ClassicalDimensions(
+            Table(cells), Budget(0 if seed % 2 else None), 1, DimensionParameters()
+        )
+        while searches.unfinished:
+            turn = searches.take_turn(rng.choice(list(searches.unfinished)), StepBudget(rng.randint(0, 2)))
+            complete(turn)
+            for key, state in searches.states.items():
+                assert state.lower <= truth[key] <= state.upper, (seed, key)
+        for key, state in searches.states.items():
+            assert state.is_closed
+            check_witness(cells, key, state)
+
+
+def test_a_memo_with_no_room_changes_nothing():
+    for seed in range(30):
+        cells = brute.binary_cells(seed)
+        assert closed(cells, memo_bytes=0)["littlestone"].lower == brute.littlestone(cells), seed
+
+
+def test_parameters_are_validated():
+    with pytest.raises(ValueError, match="branch_work is -1"):
+        DimensionParameters(branch_work=-1)
 
 
 @pytest.mark.parametrize("n", [1, 2, 63, 64, 65])

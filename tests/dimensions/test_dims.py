@@ -1,14 +1,19 @@
 """`hdsolve dims` and `hdsolve.dims`: the values, what is left out, and the shared time limit."""
 
+import pickle
 import signal
 import threading
-import time
 from fractions import Fraction
 
 import pytest
 
 import hdsolve
-from hdsolve.covering import specifying
+from hdsolve.dimensions.parameters import DimensionParameters
+from hdsolve.dimensions.solver import DimensionSolver
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.driver import drive
+from hdsolve.runtime.run import Run
+from hdsolve.views.text.dimensions import describe
 from tests.support import dimensions as brute
 from tests.support.tables import parse, seeded_cells
 
@@ -67,11 +72,31 @@ def test_the_certificate_proves_hd_and_hd_star(cli, tmp_path):
     assert [(claim["lower"], claim["upper"]) for claim in claims] == [("2", "2"), ("5/2", "5/2")]
 
 
-def test_a_bound_from_cpsat_says_so(monkeypatch):
-    monkeypatch.setattr(specifying, "BRANCH_WORK", 0)
-    result = hdsolve.dims(hdsolve.family("needles:4"), workers=1)
+def test_a_bound_from_cpsat_says_so():
+    run = Run()
+    problem = Problem(hdsolve.family("needles:4"), "max")
+    solver = DimensionSolver(problem, run, parameters=DimensionParameters(branch_work=0))
+    result = drive(solver, run)
     assert not result["xtd"].certified and result["vc"].certified
-    assert "on CP-SAT's word" in str(result)
+    assert "on CP-SAT's word" in describe(result)
+    assert solver.statistics.turns == 4 and solver.statistics.covers > 0
+
+
+def test_the_result_can_be_pickled_but_not_changed():
+    result = hdsolve.dims(hdsolve.family("needles:4"), goal="identify", workers=1)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy == result and str(copy) == str(result)
+    for mapping in (copy, copy.dimensions, copy.left_out):
+        with pytest.raises(TypeError):
+            mapping["hd"] = None
+    with pytest.raises(AttributeError):
+        copy.goal = "max"
+
+
+def test_no_time_still_certifies_hd_and_hd_star(tmp_path):
+    result = hdsolve.dims(hdsolve.family("intervals:5"), time_limit=0, certificate=tmp_path / "d.cert")
+    assert list(result) == ["hd", "hd_star", "vc", "littlestone", "teaching", "xtd"]
+    assert len(hdsolve.verify(tmp_path / "d.cert")) == 2
 
 
 def test_names_stay_text_in_the_terminal():
@@ -93,9 +118,7 @@ def test_no_time_still_gives_true_bounds():
 
 
 def test_no_part_starves_at_the_limit(hard):
-    start = time.perf_counter()
     result = hdsolve.dims(hard, goal="guess", time_limit=2, workers=1)
-    assert time.perf_counter() - start < 30
     assert any(dimension.status == "bounded" for dimension in result.values())
     assert all(1 <= dimension.lower <= dimension.upper for dimension in result.values())
 

@@ -4,10 +4,37 @@ import math
 import random
 from functools import cache
 
+from hdsolve import verify
+from hdsolve.api.running import open_run
 from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
 from hdsolve.model.table import Table
+from hdsolve.runtime.run import RunOptions
+from hdsolve.trees.depth import DepthParameters, least_depth
 from hdsolve.trees.task import Task
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
+
+# These make small tables go the ways of large ones: symmetry, witnesses, short slices, turns and helpers.
+EAGER = DepthParameters(first_allowance=1, slice_work=60, symmetric_depth=1, solo_seconds=0)
+
+
+def certified(task, path, parameters=None, workers=1, **options):
+    """Solve, and check that the certificate and the plan say what the answer says."""
+    with open_run(task.problem.table, RunOptions(certificate=path, workers=workers, **options)) as run:
+        solved = run.finish(least_depth(task, run, parameters))
+    (claim,) = verify(path, workers=1)
+    sides = [None if side is None else str(side) for side in (solved.lower, solved.upper)]
+    assert [claim["lower"], claim["upper"]] == sides
+    assert solved.upper == (None if solved.plan is None else row_depths(task.problem, solved.plan).max())
+    return solved.lower, solved.upper
+
+
+def labelled_task(seed, rows=60, queries=12):
+    rng = random.Random(seed)
+    cells = distinct([[rng.randrange(2 + (x == 0)) for x in range(queries)] for _ in range(rows)])
+    table = Table(cells)
+    labels = [rng.choice("ab") for _ in cells]
+    return Task(Problem(Table._from_codes(table.codes, table.values, labels=labels), "identify"))
 
 
 def brute_depth(cells, goal, labels=None, first=None):

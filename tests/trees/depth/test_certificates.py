@@ -5,11 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from hdsolve.api.running import open_run
 from hdsolve.certificates import checker
-from hdsolve.trees.depth import engine, least_depth
-from hdsolve.trees.depth import solver as solve
-from tests.support.depth import brute_depth, seeded_task
+from tests.support.depth import EAGER, brute_depth, certified, seeded_task
 from tests.support.folders import FIXTURES
 from tests.support.mutation import accepted_claims, mutate, read_steps
 
@@ -82,15 +79,11 @@ def overstate(steps):
             yield step
 
 
-def test_damaged_certificates_prove_nothing_false(monkeypatch, tmp_path):
-    monkeypatch.setattr(solve, "FIRST_ALLOWANCE", 1)
-    monkeypatch.setattr(engine, "SLICE_WORK", 60)
-    monkeypatch.setattr(engine, "SYMMETRIC_DEPTH", 1)
+def test_damaged_certificates_prove_nothing_false(tmp_path):
     rng, kinds, rejected = random.Random(0), set(), 0
     for seed in range(0, 120, 3):
         task, _ = seeded_task(seed)
-        with open_run(task.problem.table, {}, workers=1, certificate=tmp_path / "cert") as run:
-            least_depth(task, run)
+        certified(task, tmp_path / "cert", EAGER)
         steps = read_steps(tmp_path / "cert")
         kinds |= {step[0] for step in steps}
         for damaged in (list(overstate(steps)), *(mutate(steps, rng) for _ in range(30))):

@@ -1,0 +1,134 @@
+"""The searches for the teaching, Littlestone, VC and extended teaching dimensions, which take turns."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array
+from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
+from hdsolve.dimensions.result import Dimension
+from hdsolve.dimensions.shattering import littlestone_dimension, most_levels, vc_dimension
+from hdsolve.dimensions.state import DimensionState
+from hdsolve.dimensions.teaching import TeachingSearch
+from hdsolve.model.bounds import status_of
+from hdsolve.model.coding import transposed
+from hdsolve.model.exact import spell
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.driver import Steps
+from hdsolve.trees.greedy import greedy_strategy
+
+BINARY_ONLY = ("vc", "xtd", "littlestone")
+
+
+class ClassicalDimensions:
+    """The dimensions that a table has whatever the goal. `budget` is for greedy's tree, which bounds two.
+
+    Attributes:
+        states: by key, what is proved of each dimension.
+        unfinished: by key, the searches that have not ended, in the order to run them.
+    """
+
+    def __init__(self, table: Table, budget: Budget, workers: int, parameters: DimensionParameters) -> None:
+        self.statistics = DimensionStatistics()
+        self._table = table
+        self._turn = budget
+        self._is_binary = set(table.values) <= {0, 1}
+        columns = transposed(table.codes)
+        depths = _teaching_bounds(table, budget)
+        search = TeachingSearch(
+            columns=columns,
+            branch_work=parameters.branch_work,
+            workers=workers,
+            turn=lambda: self._turn,
+            statistics=self.statistics,
+        )
+        teaching = DimensionState(upper=int(depths.max()))
+        self.states = {"teaching": teaching}
+        self.unfinished = {"teaching": search.teaching_dimension(teaching, depths)}
+        if self._is_binary:
+            littlestone = DimensionState(upper=most_levels(columns))
+            vc = DimensionState(upper=most_levels(columns))
+            xtd = DimensionState(upper=teaching.upper)
+            self.states |= {"littlestone": littlestone, "vc": vc, "xtd": xtd}
+            self.unfinished |= {
+                "littlestone": littlestone_dimension(littlestone, columns, parameters.memo_bytes),
+                "vc": vc_dimension(vc, columns),
+                "xtd": search.extended_teaching_dimension(xtd),
+            }
+
+    def take_turn(self, key: str, budget: Budget) -> Steps[None]:
+        """Go on with one search until it ends or `budget` does. Closing these steps only pauses that search.
+
+        The search's own steps take microseconds, so a step is passed on only when there are new bounds to show.
+        """
+        self.statistics.turns += 1
+        self._turn = budget
+        state = self.states[key]
+        shown = None
+        try:
+            for _ in self.unfinished[key]:
+                if shown != (state.lower, state.upper):
+                    shown = (state.lower, state.upper)
+                    yield
+                if budget.spent():
+                    return
+            del self.unfinished[key]
+        finally:
+            self._share_bounds()
+
+    def _share_bounds(self) -> None:
+        """VC ≤ Littlestone, and teaching ≤ XTD."""
+        if not self._is_binary:
+            return
+        vc = self.states["vc"]
+        littlestone = self.states["littlestone"]
+        vc.upper = min(vc.upper, littlestone.upper)
+        if vc.lower > littlestone.lower:
+            littlestone.lower = vc.lower
+            littlestone.queries = [query for level, query in enumerate(vc.queries) for _ in range(1 << level)]
+
+        teaching = self.states["teaching"]
+        xtd = self.states["xtd"]
+        teaching.upper = min(teaching.upper, xtd.upper)
+        # A witness that XTD has borrowed follows the original as that gets smaller.
+        if teaching.lower > xtd.lower or teaching.responses is xtd.responses:
+            xtd.lower = teaching.lower
+            xtd.certified = teaching.certified
+            xtd.responses = teaching.responses
+            xtd.queries = teaching.queries
+
+    def results(self) -> dict[str, Dimension]:
+        return {key: _named(self._table, state) for key, state in self.states.items()}
+
+
+def _teaching_bounds(table: Table, budget: Budget) -> Array:
+    """For each row, its depth in a tree that tells all the rows apart."""
+    rows, queries = table.shape
+    if budget.spent():
+        # No path of a sensible tree repeats a query, or has one that removes no row.
+        return np.full(rows, min(rows - 1, queries))
+    unlabelled = table if table.labels is None else Table._from_codes(table.codes, table.values)
+    problem = Problem(unlabelled, "identify")
+    return row_depths(problem, greedy_strategy(problem, budget).plan)
+
+
+def _named(table: Table, state: DimensionState) -> Dimension:
+    row = None
+    responses = None
+    if state.responses is not None:
+        responses = tuple(spell(table.values[code]) for code in state.responses)
+        matches = np.flatnonzero((table.codes == state.responses).all(axis=1))
+        if len(matches):
+            row = table.row_names[matches[0]]
+    return Dimension(
+        status=status_of(state.lower, state.upper),
+        lower=Fraction(state.lower),
+        upper=Fraction(state.upper),
+        certified=state.certified,
+        witness=tuple(table.query_names[query] for query in state.queries),
+        row=row,
+        responses=responses,
+    )

@@ -1,0 +1,136 @@
+"""The haystack dimension beside the classical ones, within one time limit.
+
+Each open part gets an equal share of the time that is left. HD and HD* cannot be paused, so they go after the
+others' first turns, and what they leave goes back to the searches that are still open.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from hdsolve.dimensions.classical import BINARY_ONLY, ClassicalDimensions
+from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
+from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
+from hdsolve.haystack.result import HaystackData
+from hdsolve.model.bounds import status_of
+from hdsolve.model.frozen import FrozenMapping
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.driver import Solver, Steps, bounds_line
+from hdsolve.runtime.run import Run
+from hdsolve.trees.hd import solve_hd
+
+NO_HD = "defined for the goals max and guess only"
+_NOT_BINARY = "defined for 0/1 tables only"
+
+
+def has_haystack_dimension(problem: Problem) -> bool:
+    """A haystack needs queries that finish rows."""
+    return not problem.rules.stops_at_one_label
+
+
+class DimensionSolver(Solver[DimensionBounds]):
+    """`hd` is HD's result and `depth` some tree's, if they are known already.
+
+    Only HD and HD* have claims, which their own solver writes.
+    """
+
+    _classical: ClassicalDimensions
+
+    def __init__(
+        self,
+        problem: Problem,
+        run: Run,
+        *,
+        hd: HaystackData | None = None,
+        depth: Fraction | None = None,
+        parameters: DimensionParameters | None = None,
+    ) -> None:
+        self._problem = problem
+        self._run = run
+        self._depth = depth
+        self._parameters = parameters or DimensionParameters()
+        self._budget = run.budget.part()
+        self._haystack = {} if hd is None else {"hd": hd}
+        self._current = "teaching"
+
+    @property
+    def statistics(self) -> DimensionStatistics:
+        return self._classical.statistics
+
+    def start(self) -> None:
+        self._classical = ClassicalDimensions(
+            self._problem.table, self._share(len(TITLES)), self._run.workers.cores, self._parameters
+        )
+
+    def search(self) -> Steps[None]:
+        yield from self._take_turns(parts_after=len(self._unsolved_haystack()))
+        self._solve_haystack()
+        while self._classical.unfinished:
+            yield from self._take_turns(parts_after=0)
+
+    def progress(self) -> str:
+        state = self._classical.states[self._current]
+        return bounds_line(f"{TITLES[self._current]} dimension", state.lower, state.upper)
+
+    def answer(self) -> DimensionBounds:
+        # If the budget ended before their turn, HD and HD* get the bounds that need no time.
+        self._solve_haystack()
+        found = self._classical.results() | self._haystack_results()
+        left_out = {key: _NOT_BINARY if key in BINARY_ONLY else NO_HD for key in TITLES if key not in found}
+        return DimensionBounds(
+            goal=self._problem.goal,
+            rows=self._problem.rows,
+            queries=self._problem.queries,
+            dimensions=FrozenMapping({key: found[key] for key in TITLES if key in found}),
+            left_out=FrozenMapping(left_out),
+            seconds=self._budget.seconds,
+            interrupted=self._budget.interrupted,
+        )
+
+    def _share(self, parts: int) -> Budget:
+        return self._budget.part(max(self._budget.remaining / parts, self._parameters.least_turn_seconds))
+
+    def _take_turns(self, parts_after: int) -> Steps[None]:
+        """Give each unfinished search one turn, and keep a share of the time for so many other parts."""
+        keys = list(self._classical.unfinished)
+        for done, key in enumerate(keys):
+            self._current = key
+            yield
+            yield from self._classical.take_turn(key, self._share(len(keys) - done + parts_after))
+
+    def _unsolved_haystack(self) -> list[str]:
+        if not has_haystack_dimension(self._problem):
+            return []
+        return [key for key in ("hd", "hd_star") if key not in self._haystack]
+
+    def _solve_haystack(self) -> None:
+        for key in self._unsolved_haystack():
+            parts = len(self._unsolved_haystack())
+            if self._classical.unfinished:
+                # They have had one turn, so together they count as one more part.
+                parts += 1
+            run = replace(self._run, budget=self._share(parts))
+            self._haystack[key] = solve_hd(self._problem, run, fractional=key == "hd_star")
+
+    def _haystack_results(self) -> dict[str, Dimension]:
+        """HD ≤ HD* ≤ depth, so each may lend the next a bound."""
+        if not self._haystack:
+            return {}
+        hd = self._haystack["hd"]
+        hd_star = self._haystack["hd_star"]
+        upper = min(hd_star.upper, self._depth) if self._depth else hd_star.upper
+        hardest = hd_star if hd_star.lower > hd.lower else hd
+        return {
+            "hd": _witnessed_by(hd, min(hd.upper, upper), weights=None),
+            "hd_star": _witnessed_by(hardest, upper, weights=hardest.weights or (1,) * len(hardest.witness)),
+        }
+
+
+def _witnessed_by(result: HaystackData, upper: Fraction, weights: tuple[int, ...] | None) -> Dimension:
+    return Dimension(
+        status=status_of(result.lower, upper),
+        lower=result.lower,
+        upper=upper,
+        witness=result.witness,
+        weights=weights,
+    )
