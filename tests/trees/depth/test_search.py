@@ -128,23 +128,22 @@ def test_a_cluster_changes_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("switch", "task", "counter"),
     [
-        ("cache", lambda: labelled_task(0), "nodes"),
+        ("cache", lambda: labelled_task(0), "queries_tried"),
         ("cores", lambda: labelled_task(0), "queries_tried"),
         ("similar", lambda: labelled_task(0), "queries_tried"),
         ("last_levels", lambda: labelled_task(0), "nodes"),
         ("counting", lambda: mastermind("3,4"), "nodes"),
-        ("ranking", lambda: mastermind("3,4"), "nodes"),
+        ("ranking", lambda: labelled_task(1), "nodes"),
         ("symmetry", lambda: mastermind("3,5"), "queries_tried"),
         ("witness", haystack_among_easy_rows, "nodes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_switch_saves_search(switch, task, counter):
-    # Symmetry and small witnesses wait for the first allowance to run out.
-    parameters = (
-        DepthParameters(first_allowance=1, slice_work=1000) if switch in ("symmetry", "witness") else None
-    )
-    parameters = parameters or DepthParameters()
+    parameters = DepthParameters()
+    if switch in ("symmetry", "witness"):
+        # These wait for the first allowance to run out.
+        parameters = DepthParameters(first_allowance=1, slice_work=1000)
     with_it = statistics(task(), parameters)
     without = statistics(task(), parameters.without(switch))
     assert getattr(with_it, counter) < getattr(without, counter)
