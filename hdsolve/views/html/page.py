@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from hdsolve.dimensions.result import TITLES
 from hdsolve.model.bounds import Bound
 from hdsolve.model.problem import Problem
 from hdsolve.views.html import heatmap, trees
 from hdsolve.views.html.environment import fill
-from hdsolve.views.text.dimensions import TITLES
 from hdsolve.views.text.terminal import interval
 
 PARTS = {
