@@ -31,6 +31,7 @@ from hdsolve.trees.depth.state import (
     READY,
     REFUTED,
     SPLIT,
+    TWO_LEVEL_BLOCKS,
     WANTS_GROUP,
     DepthBlock,
     DepthCounters,
@@ -161,7 +162,8 @@ def _try_next_query(state: DepthState, level: int) -> int:
     stack.untried[level, word_of(node.query)] ^= bit_of(node.query)
     stack.counters[0].queries_tried += 1
     is_forced = _is_forced(state, level)
-    if data.game.rules.shared_labels and data.use_last_levels and node.depth == 2 and not is_forced:
+    is_last_but_one = data.use_last_levels and data.game.rules.shared_labels and node.depth == 2
+    if is_last_but_one and not is_forced and data.game.responses[node.query] <= TWO_LEVEL_BLOCKS:
         return FOUND_PLAN if fits_two_levels(state, level) else CHOOSING
 
     lay_out_blocks(state, level)

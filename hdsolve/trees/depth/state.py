@@ -16,6 +16,9 @@ NONE = -1
 LABEL_BINS = 4
 # How many cores of each depth are kept for similar sets.
 RECENT_CORES = 64
+# The solver for the last two levels may scan a node's whole set for each block, and all within one step. So it
+# takes only queries with at most so many blocks.
+TWO_LEVEL_BLOCKS = 256
 # A slice ends once the log holds so many words.
 LOG_WORDS = 2**17
 _LOGGED_NAMES = 2**16
@@ -157,8 +160,11 @@ def new_stack(data: DepthData) -> DepthStack:
     levels = len(data.capacity) + 2
     codes = int(data.game.responses.max()) + 1
     longest_plan = 2 * rows + 2 * levels
-    # One step logs at most a lemma on two rows for each query, and one that cites them all.
-    longest_step = (LEMMA_HEADER + 4) * (queries + 1) + rows + 2 * levels
+    # A step logs one lemma, which may cite one for each query, list every row, and spell a path.
+    longest_step = LEMMA_HEADER + queries + rows + 2 * levels
+    if data.game.rules.shared_labels:
+        # In the last two levels, each block may first log a lemma on two rows for each query.
+        longest_step += min(codes, TWO_LEVEL_BLOCKS) * queries * (LEMMA_HEADER + 2)
     return DepthStack(
         status=np.zeros(1, record_type(DepthStatus)),
         counters=np.zeros(1, record_type(DepthCounters)),
