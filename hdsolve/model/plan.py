@@ -11,6 +11,7 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.model.problem import Problem
+from hdsolve.model.replay import replay
 
 
 class Strategy(NamedTuple):
@@ -45,8 +46,9 @@ def walk(problem: Problem, plan: Array) -> Iterator[Visit]:
 
 
 def checked_plan(problem: Problem, queries: Sequence[int]) -> Array:
-    """A plan from a file. Kernels check no index, so it is walked before any of them sees it."""
+    """A plan from a file. Kernels check no index, so it is checked before any search sees it."""
     plan = np.array(queries, np.int32)
-    if sum(1 for _ in walk(problem, plan)) != len(plan):
-        raise ValueError("the plan is too long")
+    if plan.ndim != 1 or (plan < 0).any() or (plan >= problem.queries_and_guesses).any():
+        raise ValueError("the plan asks a query that there is not")
+    replay(problem, plan)
     return plan

@@ -10,6 +10,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED, Game
 
 NO_PARENT = -1
+_TOO_LONG = -1
 
 
 class ReplayedNode:
@@ -32,6 +33,7 @@ class Replay(NamedTuple):
 
 
 def replay(problem: Problem, plan: Array) -> Replay:
+    """A plan that is too short or too long raises ValueError. Its queries must exist."""
     replayed = Replay(
         rows=np.arange(problem.rows),
         nodes=np.empty(len(plan), _NODE),
@@ -41,7 +43,11 @@ def replay(problem: Problem, plan: Array) -> Replay:
     waiting[0]["stop"] = problem.rows
     waiting[0]["parent"] = NO_PARENT
     blocks = new_partition(problem.rows, int(problem.responses.max()))
-    _replay(problem.game, plan.astype(np.int32), replayed, waiting, blocks)
+    unasked_sets = _replay(problem.game, plan.astype(np.int32), replayed, waiting, blocks)
+    if unasked_sets == _TOO_LONG:
+        raise ValueError("the plan is too long")
+    if unasked_sets > 0:
+        raise ValueError("the plan ends too soon")
     return replayed
 
 
@@ -51,11 +57,13 @@ def row_depths(problem: Problem, plan: Array) -> Array:
 
 
 @lean_kernel
-def _replay(game: Game, plan: Array, replayed: Replay, waiting: Array, blocks: Partition) -> None:
-    """`waiting` is a stack of the sets that are yet to be asked, and starts with the root."""
+def _replay(game: Game, plan: Array, replayed: Replay, waiting: Array, blocks: Partition) -> int:
+    """`waiting` is a stack of the sets that are yet to be asked, and starts with the root. Return how many stay."""
     nodes = replayed.nodes
-    waiting_count = 1
+    waiting_count = 0 if is_done(game, replayed.rows) else 1
     for index in range(len(plan)):
+        if waiting_count == 0:
+            return _TOO_LONG
         waiting_count -= 1
         nodes[index] = waiting[waiting_count]
         node: ReplayedNode = nodes[index]
@@ -75,3 +83,4 @@ def _replay(game: Game, plan: Array, replayed: Replay, waiting: Array, blocks: P
     for index in range(len(plan) - 1, 0, -1):
         parent: ReplayedNode = nodes[nodes[index].parent]
         parent.subtree_end = max(parent.subtree_end, nodes[index].subtree_end)
+    return waiting_count
