@@ -26,9 +26,8 @@ def _beside_cpsat(tables: dict[str, tuple[Table, str, str | None]], target: int)
         haystack_dimension(table, goal, workers=1)
         result, ours = timed(lambda t=table, g=goal: haystack_dimension(t, g, workers=1), repeats=21)
         problem, budget = Problem(table, goal), Budget(_CAP_SECONDS)
-        witness, upper = solve_each_k(
-            problem, measure(problem, np.arange(1)), Fraction(problem.rows), budget, 2
-        )
+        first = (measure(problem, np.arange(1)), Fraction(problem.rows))
+        witness, upper = [first, *solve_each_k(problem, *first, budget, 2)][-1]
         theirs = min(budget.seconds, _CAP_SECONDS)
         ratios.append(theirs / ours)
         reached = "closed" if witness.value == upper else f"open from {witness.value}"

@@ -18,10 +18,12 @@ class QueryBounds(NamedTuple):
 
 def query_bounds(lower: Fraction, upper: Fraction, rows: int) -> QueryBounds:
     """What lower ≤ HD ≤ upper implies for a table of `rows` rows."""
-    terms = math.ceil(lower)
-    steps = 0
+    worst_case = math.ceil(lower)
+    # This is Σ_{t ≥ 0} max(0, 1 − t/HD).
+    randomized = worst_case - Fraction(worst_case * (worst_case - 1), 2) / lower
+    greedy = 0
     while rows:
-        rows += -rows * upper.denominator // upper.numerator
-        steps += 1
-    # The middle one is Σ_{t ≥ 0} max(0, 1 − t/HD).
-    return QueryBounds(terms, terms - Fraction(terms * (terms - 1), 2) / lower, steps)
+        # Each of greedy's queries removes at least ⌈rows / HD⌉.
+        rows -= -(-rows * upper.denominator // upper.numerator)
+        greedy += 1
+    return QueryBounds(worst_case=worst_case, randomized=randomized, greedy=greedy)

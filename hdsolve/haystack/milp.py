@@ -35,32 +35,52 @@ def largest_k(problem: Problem, above: Fraction) -> int:
     return max(1, min(problem.rows, (problem.rows * above.denominator - 1) // above.numerator))
 
 
+def _k_bits(problem: Problem, above: Fraction | None) -> int:
+    """How many bits spell k − 1. There are none if k is fixed."""
+    if above is None:
+        return 0
+    return (largest_k(problem, above) - 1).bit_length()
+
+
 def variable_names(problem: Problem, above: Fraction | None) -> list[str]:
     """s_f, then h_{x,y}, then, if k is free, the bits of k − 1. Names hold positions, and no user's text."""
-    blocks = np.diff(problem.blocks.start).tolist()
+    block_counts = np.diff(problem.blocks.start).tolist()
     return [
-        *(f"s{f + 1}" for f in range(problem.rows)),
-        *(f"h{x + 1}_{y + 1}" for x, count in enumerate(blocks) for y in range(count)),
-        *(f"k{i}" for i in range(0 if above is None else (largest_k(problem, above) - 1).bit_length())),
+        *(f"s{row + 1}" for row in range(problem.rows)),
+        *(f"h{query + 1}_{block + 1}" for query, count in enumerate(block_counts) for block in range(count)),
+        *(f"k{bit}" for bit in range(_k_bits(problem, above))),
     ]
 
 
 def constraints(problem: Problem, k: int | None, above: Fraction | None) -> Iterator[Constraint]:
     """With `k`, those of k(S) ≤ k. With `above`, k is free and |S| > above × k."""
-    n, start = problem.rows, problem.blocks.start.tolist()
-    count = 0 if above is None else (largest_k(problem, above) - 1).bit_length()
-    bits, powers, least_k = [n + start[-1] + i for i in range(count)], [2**i for i in range(count)], k or 1
+    rows = problem.rows
+    first_answer = (rows + problem.blocks.start).tolist()
+    bit_count = _k_bits(problem, above)
+    bits = [first_answer[-1] + bit for bit in range(bit_count)]
+    powers = [2**bit for bit in range(bit_count)]
+    least_k = k or 1
     if above is not None:
-        p, q = above.numerator, above.denominator
-        yield Constraint("beats", [*range(n), *bits], [q] * n + [-p * power for power in powers], p + 1)
-    for x in range(problem.queries):
-        answers = list(range(n + start[x], n + start[x + 1]))
-        yield Constraint(f"answer{x + 1}", answers, [1] * len(answers), 1)
-        for y, members in enumerate(block_members(problem, x)):
+        # q·|S| ≥ p·k + 1, where above = p/q
+        yield Constraint(
+            name="beats",
+            variables=[*range(rows), *bits],
+            coefficients=[above.denominator] * rows + [-above.numerator * power for power in powers],
+            least=above.numerator + 1,
+        )
+    for query in range(problem.queries):
+        answers = list(range(first_answer[query], first_answer[query + 1]))
+        yield Constraint(
+            name=f"answer{query + 1}", variables=answers, coefficients=[1] * len(answers), least=1
+        )
+        for block, members in enumerate(block_members(problem, query)):
             removed = np.flatnonzero(~members).tolist()
-            if (slack := len(removed) - least_k) > 0:
+            slack = len(removed) - least_k
+            if slack > 0:
                 # Σ_removed s_f ≤ k + slack·(1 − h)
-                coefficients = [-1] * len(removed) + [-slack, *powers]
                 yield Constraint(
-                    f"keep{x + 1}_{y + 1}", [*removed, answers[y], *bits], coefficients, -len(removed)
+                    name=f"keep{query + 1}_{block + 1}",
+                    variables=[*removed, answers[block], *bits],
+                    coefficients=[-1] * len(removed) + [-slack, *powers],
+                    least=-len(removed),
                 )

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, kernel
+from hdsolve._jit.kernels import Array, lean_kernel
 from hdsolve.haystack.swaps import MAX_MEMBERS, swap_search
-from hdsolve.model.problem import Problem
+from hdsolve.model.problem import Blocks, Problem
 from hdsolve.runtime.budget import Budget
 
-_FIRST_STEPS = 6
+_FIRST_SWAPS = 6  # For each unit of k, at the least effort.
 
 
 class Witness(NamedTuple):
@@ -31,26 +31,28 @@ class Witness(NamedTuple):
 def measure(problem: Problem, rows: Array) -> Witness:
     """A non-empty set of rows as a witness."""
     rows = np.sort(rows).astype(np.int64)
-    kept = _least_largest_block(problem.codes, problem.responses, *problem.blocks, rows)
-    return Witness(rows, len(rows) - kept)
+    up_to_code = np.empty(int(problem.responses.max()) + 2, np.int64)
+    kept = _least_largest_block(problem.codes, problem.responses, problem.blocks, rows, up_to_code)
+    return Witness(rows=rows, k=len(rows) - kept)
 
 
-@kernel
+@lean_kernel
 def _least_largest_block(
-    codes: Array, responses: Array, start: Array, low: Array, high: Array, rows: Array
+    codes: Array, responses: Array, blocks: Blocks, rows: Array, up_to_code: Array
 ) -> int:
+    """The fewest of `rows` that the adversary can keep. Blocks may overlap, so they are counted by prefix sums."""
     least = len(rows) - 1  # Every row has a query, or a guess, that finishes it.
-    upto = np.empty(codes.shape[1] + 2, np.int64)
-    for x in range(len(codes)):
-        for code in range(responses[x] + 2):
-            upto[code] = 0
+    for query in range(len(codes)):
+        code_count = responses[query] + 2
+        for code in range(code_count):
+            up_to_code[code] = 0
         for row in rows:
-            upto[codes[x, row]] += 1
-        for code in range(1, responses[x] + 2):
-            upto[code] += upto[code - 1]
+            up_to_code[codes[query, row]] += 1
+        for code in range(1, code_count):
+            up_to_code[code] += up_to_code[code - 1]
         largest = 0
-        for block in range(start[x], start[x + 1]):
-            largest = max(largest, upto[high[block]] - upto[low[block] - 1])
+        for block in range(blocks.start[query], blocks.start[query + 1]):
+            largest = max(largest, up_to_code[blocks.high[block]] - up_to_code[blocks.low[block] - 1])
         least = min(least, largest)
     return least
 
@@ -58,7 +60,7 @@ def _least_largest_block(
 def find_witness(problem: Problem, budget: Budget, ceiling: Fraction | None = None) -> Witness:
     """A good witness, quickly. Nothing beats `ceiling`, if one is known."""
     everyone = measure(problem, np.arange(problem.rows))
-    return improve_witness(problem, everyone, budget, ceiling, 0)
+    return improve_witness(problem, everyone, budget, ceiling, effort=0)
 
 
 def improve_witness(
@@ -70,7 +72,7 @@ def improve_witness(
             size = int(best.value * k) + 1
             if size > min(problem.rows, MAX_MEMBERS):
                 return best
-            found = swap_search(problem, k, size, _FIRST_STEPS * k * 2**effort, effort, budget)
+            found = swap_search(problem, k, size, _FIRST_SWAPS * k * 2**effort, effort, budget)
             if found is None:
                 break
             best = measure(problem, found)

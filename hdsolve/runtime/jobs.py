@@ -113,3 +113,11 @@ class JobQueue(Generic[Ticket]):
         for future in self._jobs:
             future.cancel()
         self._jobs.clear()
+
+    def close(self) -> None:
+        """Cancel every job, and wait for those that have begun on this machine, so that none outlives its search."""
+        begun_here = [
+            future for future, job in self._jobs.items() if not future.cancel() and not job.is_remote
+        ]
+        self._jobs.clear()
+        wait(begun_here)

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -38,8 +38,12 @@ class Group:
 
     @classmethod
     def trivial(cls, problem: Problem) -> "Group":
-        rows, queries = np.empty((0, problem.rows), np.int32), np.empty((0, problem.queries), np.int32)
-        return cls(rows, queries, problem.rules.has_guesses, np.empty(0, np.int32))
+        return cls(
+            rows=np.empty((0, problem.rows), np.int32),
+            queries=np.empty((0, problem.queries), np.int32),
+            guess=problem.rules.has_guesses,
+            base=np.empty(0, np.int32),
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The group as checkpoints keep it. Proofs cite generators by number, so their order is kept too."""
@@ -73,8 +77,10 @@ class Group:
 
     @cached_property
     def moves(self) -> Array:
-        """The action on the queries and, under `guess`, on the guesses after them."""
-        return np.hstack((self.queries, self.rows + self.queries.shape[1])) if self.guess else self.queries
+        """The action on the queries and, if the rules have guesses, on the guesses after them."""
+        if not self.guess:
+            return self.queries
+        return np.hstack((self.queries, self.rows + self.queries.shape[1]))
 
     @cached_property
     def row_orbits(self) -> Array:
@@ -95,25 +101,33 @@ class Group:
     def stabiliser(self, action: Array, point: int) -> "Group":
         """What fixes a point (rarely, a subgroup of it). Generator g maps p to `action[g, p]`."""
         if (action[:, point] == point).all():
-            words = tuple((2 * g,) for g in range(len(self)))
-            return Group(self.rows, self.queries, self.guess, self.base, self.order, words)
+            return replace(self, words=tuple((2 * generator,) for generator in range(len(self))))
         letters = _letters(np.ascontiguousarray(action, np.int32))
-        homeward, queue = np.empty((2, action.shape[1]), np.int32)
-        orbit = span(letters, np.arange(len(self), dtype=np.int32), int(point), homeward, queue)
-        most = -(-self.order // orbit)
-        if most == 1 and len(self.base) <= MAX_LEVELS:
-            return Group(self.rows[:0], self.queries[:0], self.guess, self.base)
-        chain, chance, misses = Chain(self.base, self.rows.shape[1], most), random.Random(int(point)), 0
-        kept: list[tuple[int, ...]] = []
-        while misses < _PATIENCE and len(kept) < MAX_GENERATORS and not chain.full:
+        homeward = np.empty(action.shape[1], np.int32)
+        queue = np.empty(action.shape[1], np.int32)
+        orbit_size = span(letters, np.arange(len(self), dtype=np.int32), int(point), homeward, queue)
+        # By the orbit–stabiliser theorem. It is rounded up, since `order` may be too small.
+        expected_order = -(-self.order // orbit_size)
+        if expected_order == 1 and len(self.base) <= MAX_LEVELS:
+            return replace(self, rows=self.rows[:0], queries=self.queries[:0], order=1, words=())
+
+        # Round trips from the point generate its stabiliser, by Schreier's lemma.
+        chain = Chain(self.base, self.rows.shape[1], expected_order)
+        chance = random.Random(int(point))
+        words: list[tuple[int, ...]] = []
+        misses = 0
+        while misses < _PATIENCE and len(words) < MAX_GENERATORS and not chain.full:
             word = _round_trip(letters, homeward, point, chance)
-            rows, misses = _product(self._row_letters, word), misses + 1
-            if not chain.holds(rows):
+            rows = _product(self._row_letters, word)
+            if chain.holds(rows):
+                misses += 1
+            else:
                 chain.add(rows)
-                kept, misses = [*kept, word], 0
-        queries = np.array([_product(self._query_letters, word) for word in kept], np.int32)
-        queries = queries.reshape(len(kept), self.queries.shape[1])
-        return Group(chain.generators, queries, self.guess, self.base, chain.order, tuple(kept))
+                words.append(word)
+                misses = 0
+        queries = np.array([_product(self._query_letters, word) for word in words], np.int32)
+        queries = queries.reshape(len(words), self.queries.shape[1])
+        return replace(self, rows=chain.generators, queries=queries, order=chain.order, words=tuple(words))
 
     def product_words(self, numbers: Sequence[int]) -> list[list[int]]:
         """`words` for a proof in which the parent's generator i was declared as symmetry `numbers[i]`."""
@@ -123,13 +137,16 @@ class Group:
         """All elements, on the rows and on the queries, the identity first; None past `limit` of them."""
         if self.order > limit:
             return None
-        found = [tuple(np.arange(action.shape[1], dtype=np.int32) for action in (self.rows, self.queries))]
+        same_rows = np.arange(self.rows.shape[1], dtype=np.int32)
+        same_queries = np.arange(self.queries.shape[1], dtype=np.int32)
+        found: list[tuple[Array, Array]] = [(same_rows, same_queries)]
+        # An element is known by its images of the base.
         seen = {self.base.tobytes()}
         for rows, queries in found:
-            for g, images in enumerate(self.rows[:, rows[self.base]]):
+            for generator, images in enumerate(self.rows[:, rows[self.base]]):
                 if images.tobytes() not in seen:
                     seen.add(images.tobytes())
-                    found.append((self.rows[g].take(rows), self.queries[g].take(queries)))
+                    found.append((self.rows[generator].take(rows), self.queries[generator].take(queries)))
             if len(found) > limit:
                 return None
         return np.array([rows for rows, _ in found]), np.array([queries for _, queries in found])
@@ -168,7 +185,8 @@ def _round_trip(letters: Array, homeward: Array, point: int, chance: random.Rand
     steps = 1 + int(chance.random() * (len(letters) + 6))
     while steps > 0 or homeward[point] != HOME:
         letter = int(chance.random() * len(letters)) if steps > 0 else int(homeward[point])
-        point, steps = letters[letter, point], steps - 1
+        point = letters[letter, point]
+        steps -= 1
         if word and word[-1] == letter ^ 1:
             word.pop()
         else:

@@ -15,17 +15,20 @@ from hdsolve.model.rules import FINISHED
 _FINISHED_COLOUR = 0x5851F42D4C957F2D
 
 
-class Matrix(NamedTuple):
+class CodeMatrix(NamedTuple):
     codes: Array
     start: Array  # Code c of query x is block start[x] + c; the finished rows count as a block.
     tints: Array  # A colour for each block, which tells rows apart even when few of them are looked at.
-    sums: Array  # Scratch, one entry a code.
+    sums: Array  # By code: the colour of each block of one query.
+    images: Array  # By code: where a permutation takes each block of one query.
 
 
 @inner_kernel
-def _sum_blocks(matrix: Matrix, query: int, row_colours: Array) -> int:
+def _sum_blocks(matrix: CodeMatrix, query: int, row_colours: Array) -> int:
     """Put the colour of each of a query's blocks in `sums`; return how many there are."""
-    column, sums, count = matrix.codes[query], matrix.sums, matrix.start[query + 1] - matrix.start[query]
+    column = matrix.codes[query]
+    sums = matrix.sums
+    count = matrix.start[query + 1] - matrix.start[query]
     for code in range(count):
         sums[code] = 0
     sums[FINISHED] = _FINISHED_COLOUR
@@ -35,49 +38,52 @@ def _sum_blocks(matrix: Matrix, query: int, row_colours: Array) -> int:
 
 
 @lean_kernel
-def colour_by_all_rows(matrix: Matrix, row_colours: Array, query_colours: Array, tint: bool) -> None:
+def colour_by_all_rows(matrix: CodeMatrix, row_colours: Array, query_colours: Array, tint: bool) -> None:
     """Recolour every query by its blocks. With `tint`, the blocks keep their colours from now on."""
-    for x in range(len(query_colours)):
-        total = query_colours[x]
-        for code in range(_sum_blocks(matrix, x, row_colours)):
+    for query in range(len(query_colours)):
+        total = query_colours[query]
+        for code in range(_sum_blocks(matrix, query, row_colours)):
             total += mix(matrix.sums[code])
             if tint:
-                matrix.tints[matrix.start[x] + code] = mix(matrix.sums[code]) >> 32
-        query_colours[x] = mix(total)
+                matrix.tints[matrix.start[query] + code] = mix(matrix.sums[code]) >> 32
+        query_colours[query] = mix(total)
 
 
 @lean_kernel
-def colour_queries(matrix: Matrix, rows: Array, row_colours: Array, query_colours: Array) -> None:
+def colour_queries(matrix: CodeMatrix, rows: Array, row_colours: Array, query_colours: Array) -> None:
     """Recolour every query by how it splits some rows."""
     sums = matrix.sums
-    for x in range(len(query_colours)):
-        column, total, start = matrix.codes[x], query_colours[x], matrix.start[x]
+    for query in range(len(query_colours)):
+        column = matrix.codes[query]
+        start = matrix.start[query]
+        total = query_colours[query]
         for row in rows:
             sums[column[row]] = matrix.tints[start + column[row]]
         for row in rows:
             sums[column[row]] += row_colours[row]
         for row in rows:
             total += mix(sums[column[row]])
-        query_colours[x] = mix(total)
+        query_colours[query] = mix(total)
 
 
 @kernel
 def colour_rows(
-    matrix: Matrix, queries: Array, labels: Array, row_colours: Array, query_colours: Array
+    matrix: CodeMatrix, queries: Array, labels: Array, row_colours: Array, query_colours: Array
 ) -> Array:
     """New colours for the rows, by their labels' classes and their blocks at some queries."""
     rows = len(row_colours)
-    totals, classes = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    totals = np.empty(rows, np.int64)
+    classes = np.empty(rows, np.int64)
     for row in range(rows):
         classes[row] = 0
     for row in range(rows):
         classes[labels[row]] += row_colours[row]
     for row in range(rows):
         totals[row] = row_colours[row] + mix(classes[labels[row]])
-    for x in queries:
-        for code in range(_sum_blocks(matrix, x, row_colours)):
-            matrix.sums[code] = mix(mix(matrix.sums[code]) + query_colours[x])
-        column = matrix.codes[x]
+    for query in queries:
+        for code in range(_sum_blocks(matrix, query, row_colours)):
+            matrix.sums[code] = mix(mix(matrix.sums[code]) + query_colours[query])
+        column = matrix.codes[query]
         for row in range(rows):
             totals[row] += matrix.sums[column[row]]
     for row in range(rows):
@@ -91,8 +97,12 @@ def rank_cells(colours: Array) -> tuple[Array, int, int]:
     slots = 4
     while slots < 2 * len(colours):
         slots *= 2
-    owners, sizes = np.empty(slots, np.int64), np.empty(slots, np.int64)
-    keys, cells, trace = np.empty(len(colours), np.int64), 0, 0
+    # A hash table of the colours, with linear probing.
+    owners = np.empty(slots, np.int64)
+    sizes = np.empty(slots, np.int64)
+    slot_of = np.empty(len(colours), np.int64)
+    cells = 0
+    trace = 0
     for slot in range(slots):
         sizes[slot] = 0
     for point in range(len(colours)):
@@ -100,28 +110,34 @@ def rank_cells(colours: Array) -> tuple[Array, int, int]:
         slot = (mixed >> 24) & (slots - 1)
         while sizes[slot] and owners[slot] != mixed:
             slot = (slot + 1) & (slots - 1)
-        cells += sizes[slot] == 0
-        owners[slot], keys[point] = mixed, slot
+        if sizes[slot] == 0:
+            cells += 1
+        owners[slot] = mixed
+        slot_of[point] = slot
         sizes[slot] += 1
         trace += mixed
+    keys = np.empty(len(colours), np.int64)
     for point in range(len(colours)):
-        keys[point] = sizes[keys[point]] << 32 | (colours[point] >> 32) & 0xFFFFFFFF
+        keys[point] = (sizes[slot_of[point]] << 32) | ((colours[point] >> 32) & 0xFFFFFFFF)
     return keys, cells, trace
 
 
 @lean_kernel
-def carries_blocks(matrix: Matrix, rows: Array, queries: Array) -> bool:
+def carries_blocks(matrix: CodeMatrix, rows: Array, queries: Array) -> bool:
     """Whether two permutations map each block onto a block, and finished rows to finished rows.
 
     Each block of a query must land inside one block of its image. Every code is in use and the two queries
     have equally many, so that map of blocks is one to one.
     """
-    images = matrix.sums
-    for x in range(len(queries)):
-        y, count = queries[x], matrix.start[x + 1] - matrix.start[x]
-        if count != matrix.start[y + 1] - matrix.start[y]:
+    images = matrix.images
+    for query in range(len(queries)):
+        query_image = queries[query]
+        count = matrix.start[query + 1] - matrix.start[query]
+        if count != matrix.start[query_image + 1] - matrix.start[query_image]:
             return False
-        ours, theirs, wrong = matrix.codes[x], matrix.codes[y], False
+        ours = matrix.codes[query]
+        theirs = matrix.codes[query_image]
+        wrong = False
         for code in range(count):
             images[code] = -1
         images[FINISHED] = FINISHED

@@ -1,4 +1,4 @@
-"""Finding a table's symmetry by individualisation and refinement.
+"""Finding a table's symmetry by individualisation and refinement, the method of McKay's nauty.
 
 One descent singles out rows until every row has a colour of its own. Any other descent that sees the same
 colours on its way pairs the rows off, and a pairing that passes the check against the whole table is a
@@ -28,10 +28,12 @@ _SAMPLE = 16
 _MAX_BASE = 512
 _PATIENCE = 7  # A random element lies in a given proper subgroup at most half of the time.
 # The search may visit this many cells of the matrix; a call from Python counts as some, too.
-_FREE_CELLS, _PASSES, _CALL_CELLS = 100_000_000, 150, 25_000
+_FREE_CELLS = 100_000_000
+_PASSES = 150
+_CALL_CELLS = 25_000
 
 
-class _Node(NamedTuple):
+class _Colouring(NamedTuple):
     """A colouring, a hash of it, and its largest cell of rows."""
 
     rows: Array
@@ -41,11 +43,11 @@ class _Node(NamedTuple):
 
 
 class _OutOfWorkError(Exception):
-    pass
+    """The search ends with the generators that it has."""
 
 
 class _TooBluntError(Exception):
-    pass
+    """Refining by a sample leads into too many dead ends."""
 
 
 def find_symmetry(
@@ -62,7 +64,7 @@ def find_symmetry(
     """
     if not problem.rules.disjoint_blocks:
         return Group.trivial(problem)
-    search = _Search(problem, budget, colours, fixed)
+    search = _SymmetrySearch(problem, budget, colours, fixed)
     with suppress(_OutOfWorkError):
         try:
             search.collect(_SAMPLE)
@@ -71,7 +73,7 @@ def find_symmetry(
     return replace(search.group, complete=not search.is_cut_short)
 
 
-class _Search:
+class _SymmetrySearch:
     def __init__(
         self,
         problem: Problem,
@@ -81,13 +83,24 @@ class _Search:
     ) -> None:
         self.group = Group.trivial(problem)
         self.is_cut_short = False
-        self._problem, self._budget, self._chance = problem, budget, random.Random(0)
+        self._problem = problem
+        self._budget = budget
+        self._chance = random.Random(0)
         self._cells_left = _FREE_CELLS + _PASSES * problem.codes.size
-        self._sample = self._dead_ends = 0
+        self._sample = 0
+        self._dead_ends = 0
         start = np.concatenate(([0], np.cumsum(problem.responses + 1)))
-        sums = np.zeros(int(problem.responses.max()) + 1, np.int64)
-        self._matrix = refine.Matrix(problem.codes, start, np.zeros(start[-1], np.int32), sums)
-        self._row_kinds, self._query_kinds = np.zeros(problem.rows, np.int64), problem.responses.copy()
+        code_count = int(problem.responses.max()) + 1
+        self._matrix = refine.CodeMatrix(
+            codes=problem.codes,
+            start=start,
+            tints=np.zeros(start[-1], np.int32),
+            sums=np.zeros(code_count, np.int64),
+            images=np.zeros(code_count, np.int64),
+        )
+        # A symmetry maps each row, and each query, to one of the same kind.
+        self._row_kinds = np.zeros(problem.rows, np.int64)
+        self._query_kinds = problem.responses.copy()
         if colours is not None:
             index: dict[Hashable, int] = {}
             self._row_kinds[:] = [index.setdefault(colour, len(index)) for colour in colours]
@@ -99,7 +112,8 @@ class _Search:
 
     def collect(self, sample: int) -> None:
         """Gather generators, refining by `sample` rows and queries at a time."""
-        self._sample, self._dead_ends = sample, 0
+        self._sample = sample
+        self._dead_ends = 0
         path = [self._root()]
         base: list[int] = []
         while len(path[-1].cell) > 1:
@@ -109,17 +123,23 @@ class _Search:
             path.append(self._single_out(path[-1], base[-1]))
         if not base:
             return
-        points, pattern = np.array(base, np.int32), (np.argsort(path[-1].rows), self._query_order(path[-1]))
+        points = np.array(base, np.int32)
+        leaf_rows = np.argsort(path[-1].rows)
+        leaf_queries = self._query_order(path[-1])
         chain = Chain(points, self._problem.rows, math.prod(len(node.cell) for node in path))
-        queries, misses = self.group.queries[:0], 0
+        queries = self.group.queries[:0]
+        misses = 0
         while misses < _PATIENCE and len(queries) < MAX_GENERATORS and not chain.full:
-            row_images, query_images = self._random_symmetry(path, pattern, chain)
+            row_images, query_images = self._random_symmetry(path, leaf_rows, leaf_queries, chain)
             misses += 1
             if not chain.holds(row_images):
                 chain.add(row_images)
-                queries, misses = np.vstack((queries, query_images)), 0
+                queries = np.vstack((queries, query_images))
+                misses = 0
                 if chain.order >= self.group.order:
-                    self.group = Group(chain.generators, queries, self.group.guess, points, chain.order)
+                    self.group = replace(
+                        self.group, rows=chain.generators, queries=queries, base=points, order=chain.order
+                    )
 
     def _spend(self, cells: int) -> None:
         self._cells_left -= cells + _CALL_CELLS
@@ -129,7 +149,7 @@ class _Search:
             self.is_cut_short = True
             raise _OutOfWorkError
 
-    def _root(self) -> _Node:
+    def _root(self) -> _Colouring:
         """The colouring before any choice. A few queries dismiss most tables that have no symmetry."""
         rows = self._colour_rows(self._row_kinds, self._query_kinds, np.empty(0, np.int64))
         node = self._refine(rows, self._query_kinds.copy())
@@ -142,23 +162,26 @@ class _Search:
         chosen = np.flatnonzero(keys <= np.sort(keys)[: self._sample][-1])
         return self._refine(self._colour_rows(node.rows, node.queries, chosen), node.queries)
 
-    def _single_out(self, node: _Node, row: int) -> _Node:
+    def _single_out(self, node: _Colouring, row: int) -> _Colouring:
         rows = node.rows.copy()
         rows[row] = (rows[row] & 0xFFFFFFFF) + 1  # A small colour comes first among the cells of one row.
         return self._refine(rows, node.queries.copy())
 
-    def _refine(self, rows: Array, queries: Array) -> _Node:
+    def _refine(self, rows: Array, queries: Array) -> _Colouring:
         row_keys, cells, trace = refine.rank_cells(rows)
-        before = 0
-        while before < cells < len(rows):
+        cells_before = 0
+        while cells_before < cells < len(rows):
             chosen = self._smallest(row_keys)
             self._spend(2 * len(chosen) * len(queries))
             refine.colour_queries(self._matrix, chosen, rows, queries)
             query_keys, _, query_trace = refine.rank_cells(queries)
-            rows, before = self._colour_rows(rows, queries, self._smallest(query_keys, True)), cells
+            rows = self._colour_rows(rows, queries, self._smallest(query_keys, largest=True))
+            cells_before = cells
             row_keys, cells, row_trace = refine.rank_cells(rows)
             trace = hash((trace, query_trace, row_trace))
-        return _Node(rows, queries, trace, np.flatnonzero(row_keys == row_keys.max()))
+        return _Colouring(
+            rows=rows, queries=queries, trace=trace, cell=np.flatnonzero(row_keys == row_keys.max())
+        )
 
     def _colour_rows(self, rows: Array, queries: Array, chosen: Array) -> Array:
         self._spend(2 * len(chosen) * len(rows))
@@ -174,7 +197,7 @@ class _Search:
             chosen |= keys == keys.max()
         return np.flatnonzero(chosen)
 
-    def _query_order(self, leaf: _Node) -> Array:
+    def _query_order(self, leaf: _Colouring) -> Array:
         """The queries of a leaf by colour. Those that still tie split the rows alike."""
         queries = leaf.queries.copy()
         refine.colour_queries(self._matrix, np.argsort(leaf.rows)[: 2 * _SAMPLE], leaf.rows, queries)
@@ -184,7 +207,7 @@ class _Search:
         return np.argsort(queries, kind="stable")
 
     def _random_symmetry(
-        self, path: list[_Node], pattern: tuple[Array, Array], chain: Chain
+        self, path: list[_Colouring], leaf_rows: Array, leaf_queries: Array, chain: Chain
     ) -> tuple[Array, Array]:
         """Search depth first, in random order, for a leaf like the path's own, which itself is one.
 
@@ -200,17 +223,18 @@ class _Search:
             elif len(stack) + 1 < len(path):
                 stack.append(self._children(node))
             else:
-                rows, queries = (np.empty(len(order), np.int32) for order in pattern)
-                rows[pattern[0]] = np.argsort(node.rows)
+                rows = np.empty(len(leaf_rows), np.int32)
+                queries = np.empty(len(leaf_queries), np.int32)
+                rows[leaf_rows] = np.argsort(node.rows)
                 if chain.holds(rows):
                     return rows, queries
-                queries[pattern[1]] = self._query_order(node)
+                queries[leaf_queries] = self._query_order(node)
                 if self._is_symmetry(rows, queries):
                     return rows, queries
                 self._dead_end()
         raise _OutOfWorkError
 
-    def _children(self, node: _Node) -> Iterator[_Node]:
+    def _children(self, node: _Colouring) -> Iterator[_Colouring]:
         rows = node.cell.tolist()
         while rows:
             yield self._single_out(node, rows.pop(self._chance.randrange(len(rows))))

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import hdsolve
 from hdsolve.model.problem import Problem
-from tests.support.haystack import brute_hd, brute_hd_star, certified, eps_survivors
+from tests.support.haystack import SHORT_TURNS, brute_hd, brute_hd_star, certified, eps_survivors
 from tests.support.mutation import accepted_claims, mutate, read_steps
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
 
 
-def test_no_mutant_proves_a_false_claim(tmp_path, short_turns):
+def test_no_mutant_proves_a_false_claim(tmp_path):
     path, kinds, accepted = tmp_path / "c", set(), 0
     for seed in range(120):
         rng, fractional = random.Random(seed), seed % 5 == 0
@@ -21,7 +21,7 @@ def test_no_mutant_proves_a_false_claim(tmp_path, short_turns):
         )
         cells = distinct(cells if seed else parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"))
         problem = Problem(hdsolve.Table(cells), "max", Fraction(seed % 7 == 3, 2), "upper")
-        certified(problem, path, fractional, off=frozenset({"local-search"}))
+        certified(problem, path, SHORT_TURNS.without("local_search"), fractional)
         steps = read_steps(path)
         kinds |= {step[0] for step in steps}
         for _ in range(25):

@@ -5,33 +5,40 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import hdsolve
-from hdsolve.haystack.search import driver
+from hdsolve.haystack.parameters import HaystackParameters
+from hdsolve.haystack.search import solver
+from hdsolve.haystack.solver import solve_haystack
+from hdsolve.model.problem import Problem
 from hdsolve.runtime import checkpoint
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.run import Run
+from hdsolve.runtime.workers import Workers
+from hdsolve.symmetry import find_symmetry
+from hdsolve.trees.greedy import greedy_strategy
 from tests.support.cluster import local_cluster
 from tests.support.folders import FIXTURES
+from tests.support.haystack import certified
 
-SPEC, VALUE = "mastermind:3,5", Fraction(5, 2)
-
-
-@pytest.fixture(autouse=True)
-def many_jobs(monkeypatch):
-    monkeypatch.setattr(driver, "FIRST_WORK", 0)
-    monkeypatch.setattr(driver, "TURN_WORK", 400_000)
+SPEC = "mastermind:3,5"
+VALUE = Fraction(5, 2)
+MANY_JOBS = HaystackParameters(first_work=0, turn_work=400_000)
 
 
-def solve(folder, spec=SPEC, **options):
-    table = hdsolve.family(spec)
-    result = hdsolve.haystack_dimension(table, certificate=folder / "hd.cert.gz", **options)
-    (claim,) = hdsolve.verify(folder / "hd.cert.gz", table=table)
-    assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (result.lower, result.upper)
-    return result
+def solve(folder, spec=SPEC, goal="max", parameters=MANY_JOBS, **options):
+    return certified(Problem(hdsolve.family(spec), goal), folder / "hd.cert.gz", parameters, **options)
+
+
+def bounds(found):
+    return found.witness.value, found.upper
 
 
 def interrupt_after(turns):
@@ -48,35 +55,58 @@ def interrupt_after(turns):
 
 @pytest.mark.parametrize("workers", [1, 2, 5])
 def test_any_number_of_workers(workers, tmp_path):
-    result = solve(tmp_path, workers=workers)
-    assert result.lower == result.upper == VALUE
+    assert bounds(solve(tmp_path, workers=workers)) == (VALUE, VALUE)
 
 
 def test_the_callers_executor(tmp_path):
     with ThreadPoolExecutor(2) as executor:
-        assert solve(tmp_path, executor=executor).upper == VALUE
+        assert solve(tmp_path, executor=executor, workers=2).upper == VALUE
 
 
 def test_a_dask_worker_is_killed_in_the_middle(tmp_path):
     from distributed import Client
 
     with local_cluster(tmp_path) as cluster, Client(cluster, set_as_default=False) as client:
-        victims, turns = list(client.run(os.getpid).values())[:1], []
+        victims = list(client.run(os.getpid).values())[:1]
+        lines = []
 
         def progress(line):
-            turns.append(line)
-            if len(turns) > 10 and victims:
+            lines.append(line)
+            if len(lines) > 10 and victims:
                 os.kill(victims.pop(), signal.SIGKILL)
 
-        result = solve(tmp_path, scheduler=cluster.scheduler_address, progress=progress)
+        found = solve(tmp_path, scheduler=cluster.scheduler_address, workers=None, progress=progress)
     assert not victims
-    assert result.lower == result.upper == VALUE
+    assert bounds(found) == (VALUE, VALUE)
+
+
+def test_no_local_job_outlives_the_search(monkeypatch):
+    """The caller's next solve would share its cores with them."""
+    budget = Budget()
+    take_turn = solver.take_turn
+    running = []
+
+    def lingering_turn(*arguments):
+        if threading.current_thread() is threading.main_thread():
+            return take_turn(*arguments)
+        running.append(None)
+        budget.stop()
+        threading.Event().wait(0.1)
+        outcome = take_turn(*arguments)
+        running.pop()
+        return outcome
+
+    monkeypatch.setattr(solver, "take_turn", lingering_turn)
+    with Workers(2) as workers:
+        run = Run(budget=budget, workers=workers)
+        solve_haystack(Problem(hdsolve.family(SPEC), "max"), run, greedy_strategy, parameters=MANY_JOBS)
+        assert budget.spent()
+        assert not running
 
 
 def test_no_time_at_all_still_proves_two_bounds(tmp_path):
-    result = solve(tmp_path, time_limit=0)
-    assert result.status == "bounded"
-    assert result.lower <= VALUE < result.upper
+    lower, upper = bounds(solve(tmp_path, time_limit=0))
+    assert lower <= VALUE < upper
 
 
 def test_an_interrupted_run_has_lowered_greedys_bound(tmp_path):
@@ -86,38 +116,81 @@ def test_an_interrupted_run_has_lowered_greedys_bound(tmp_path):
         if f"≤ HD ≤ {depth}," not in line:
             signal.raise_signal(signal.SIGINT)
 
-    result = solve(tmp_path, "mastermind:4,5", workers=1, progress=progress)
-    assert (result.interrupted, result.status, result.lower) == (True, "bounded", 2)
-    assert result.upper < depth
+    lower, upper = bounds(solve(tmp_path, "mastermind:4,5", progress=progress))
+    assert 2 == lower < upper < depth
 
 
 @pytest.mark.parametrize("fractional", [False, True])
 def test_a_run_in_many_sittings(fractional, tmp_path):
+    """Each sitting is resumed once with no time, which must give the very bounds that it ended with."""
     options = {"checkpoint": tmp_path / "saved", "workers": 2, "fractional": fractional}
-    sittings = 1
-    while (result := solve(tmp_path, progress=interrupt_after(4**sittings), **options)).status != "optimal":
+    sittings = 0
+    lower, upper = 0, 1
+    while lower < upper:
         sittings += 1
+        lower, upper = bounds(solve(tmp_path, progress=interrupt_after(4**sittings), **options))
+        assert bounds(solve(tmp_path, time_limit=0, **options)) == (lower, upper)
     assert sittings > 1
-    assert result.upper == VALUE
+    assert upper == VALUE
     assert solve(tmp_path, **options).nodes == 0
 
 
+@pytest.mark.parametrize("spec", [SPEC, "mastermind:3,2"])
+def test_a_run_that_had_no_time_resumes_like_a_fresh_one(spec, tmp_path):
+    """Its local search, its exact nodes and its search for symmetry are all still to do."""
+    solve(tmp_path, spec, checkpoint=tmp_path / "saved", time_limit=0)
+    assert solve(tmp_path, spec, checkpoint=tmp_path / "saved").statistics == solve(tmp_path, spec).statistics
+
+
+def cut_short(generators):
+    """A search for symmetry whose time ends after so many generators."""
+
+    def find(problem, budget):
+        group = find_symmetry(problem, budget)
+        rows = group.rows[:generators]
+        return replace(
+            group, rows=rows, queries=group.queries[:generators], order=2**generators, complete=False
+        )
+
+    return find
+
+
+@pytest.mark.parametrize("generators", [0, 1])
+def test_a_group_that_was_cut_short_is_not_kept(generators, tmp_path, monkeypatch):
+    """Without all of its symmetry this table takes many times the nodes."""
+    with monkeypatch.context() as patch:
+        patch.setattr(solver, "find_symmetry", cut_short(generators))
+        solve(tmp_path, checkpoint=tmp_path / "saved", progress=interrupt_after(6))
+    resumed = solve(tmp_path, checkpoint=tmp_path / "saved")
+    assert resumed.upper == VALUE
+    assert resumed.statistics.symmetry_searches == 1
+    assert resumed.nodes < 1.5 * solve(tmp_path).nodes
+
+
+def test_a_complete_group_is_not_sought_again(tmp_path):
+    solve(tmp_path, checkpoint=tmp_path / "saved", progress=interrupt_after(20))
+    resumed = solve(tmp_path, checkpoint=tmp_path / "saved")
+    assert resumed.statistics.symmetry_searches == 0
+    assert 0 < resumed.nodes < solve(tmp_path).nodes
+
+
 def die_after_some_saves(folder):
-    driver.FIRST_WORK, driver.TURN_WORK, checkpoint.SAVE_SECONDS, turns = 0, 100_000, 0, []
+    checkpoint.SAVE_SECONDS = 0
+    lines = []
 
     def progress(line):
-        turns.append(line)
-        if len(turns) == 20:
+        lines.append(line)
+        if len(lines) == 20:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    solve(Path(folder), checkpoint=Path(folder, "saved"), workers=1, progress=progress)
+    parameters = replace(MANY_JOBS, turn_work=100_000)
+    solve(Path(folder), parameters=parameters, checkpoint=Path(folder, "saved"), progress=progress)
 
 
 def test_a_killed_run_resumes(tmp_path, pytestconfig):
     code = f"from tests.haystack.test_long_runs import die_after_some_saves as die; die({str(tmp_path)!r})"
-    assert (
-        subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath).returncode == -signal.SIGKILL
-    )
+    killed = subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath)
+    assert killed.returncode == -signal.SIGKILL
     assert not (tmp_path / "hd.cert.gz").exists()
     assert solve(tmp_path, checkpoint=tmp_path / "saved").upper == VALUE
 
@@ -131,13 +204,19 @@ def test_a_killed_run_resumes(tmp_path, pytestconfig):
     ],
 )
 def test_another_runs_checkpoint_is_refused_and_untouched(spec, options, reason, tmp_path):
-    solve(tmp_path, checkpoint=tmp_path / "saved", time_limit=0)
-    before = (tmp_path / "saved").read_bytes()
+    path = tmp_path / "saved"
+    hdsolve.haystack_dimension(hdsolve.family(SPEC), checkpoint=path, time_limit=0)
+    before = path.read_bytes()
     with pytest.raises(hdsolve.InputError, match=reason):
-        solve(tmp_path, spec, checkpoint=tmp_path / "saved", **options)
-    assert (tmp_path / "saved").read_bytes() == before
+        hdsolve.haystack_dimension(hdsolve.family(spec), checkpoint=path, **options)
+    assert path.read_bytes() == before
 
 
-def test_a_checkpoint_of_version_1_resumes(tmp_path):
-    saved = shutil.copy(FIXTURES / "formats" / "hd-v1.checkpoint", tmp_path)
-    assert solve(tmp_path, "mastermind:3,3", checkpoint=saved).upper == 2
+@pytest.mark.parametrize("name", ["hd-v1.checkpoint", "hd-v2.checkpoint"])
+def test_a_stored_checkpoint_resumes_with_its_bounds_and_proof(name, tmp_path):
+    spec = "mastermind:3,3"
+    saved = shutil.copy(FIXTURES / "formats" / name, tmp_path)
+    assert bounds(solve(tmp_path, spec, checkpoint=saved, time_limit=0)) == (2, 4)
+    resumed = solve(tmp_path, spec, checkpoint=saved)
+    assert resumed.upper == 2
+    assert resumed.nodes < solve(tmp_path, spec).nodes

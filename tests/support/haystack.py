@@ -3,13 +3,27 @@
 from fractions import Fraction
 from itertools import combinations, product
 
-from hdsolve.certificates import checker
+import hdsolve
+from hdsolve.api.running import open_run
+from hdsolve.haystack.parameters import HaystackParameters
 from hdsolve.haystack.solver import solve_haystack
-from hdsolve.runtime.run import Run
+from hdsolve.runtime.options import RunOptions
 from hdsolve.trees.greedy import greedy_strategy
-from tests.support.runs import certificate_file
 from tests.support.tables import survivors
 from tests.support.vertices import best_vertex
+
+# Small tables go to the compiled search too.
+COMPILED = HaystackParameters(exact_nodes=False)
+# Even a tiny table is paused, split into jobs, given its symmetry and attempted at looser bounds.
+SHORT_TURNS = HaystackParameters(
+    exact_nodes=False,
+    first_work=0,
+    first_work_per_cell=0,
+    turn_work=3000,
+    trial_work=0,
+    trial_work_per_block=0,
+    levels=3,
+)
 
 
 def eps_survivors(cells, eps, side):
@@ -51,10 +65,25 @@ def hd_of(cells, goal="max"):
     return brute_hd(survivors(cells, goal), len(cells))
 
 
-def certified(problem, path, fractional=False, **options):
+def solved(problem, parameters=None, fractional=False, engine="search", **options):
+    """Solve as `haystack_dimension` does, with these parameters, and on one core unless `options` say otherwise."""
+    question = {
+        "job": "hd",
+        "goal": problem.goal,
+        "eps": problem.eps,
+        "side": problem.side,
+        "fractional": fractional,
+    }
+    with open_run(problem.table, RunOptions(**{"workers": 1, **options}), question) as run:
+        found = solve_haystack(
+            problem, run, greedy_strategy, fractional=fractional, engine=engine, parameters=parameters
+        )
+        return run.finish(found)
+
+
+def certified(problem, path, parameters=None, fractional=False, **options):
     """Solve with a certificate, and check that it proves the same two bounds."""
-    with certificate_file(path, problem.table) as proof:
-        found = solve_haystack(problem, Run(proof=proof, **options), greedy_strategy, fractional=fractional)
-    (claim,) = checker.check(path)[1]
+    found = solved(problem, parameters, fractional, certificate=path, **options)
+    (claim,) = hdsolve.verify(path, table=problem.table)
     assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (found.witness.value, found.upper)
     return found

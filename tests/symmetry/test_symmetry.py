@@ -1,6 +1,7 @@
 """The symmetry found is the table's whole group, and all of it passes the checker."""
 
 import itertools
+import json
 import math
 import random
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from hdsolve.certificates import checker
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
-from hdsolve.symmetry import find_symmetry
+from hdsolve.symmetry import Group, find_symmetry
 from tests.support.tables import seeded_cells, symmetric_cells
 
 
@@ -96,3 +97,31 @@ def test_a_huge_group_with_repeated_columns_takes_few_generators():
 
 def test_a_spent_budget_gives_the_trivial_group():
     assert not find_symmetry(mastermind(2, 3), Budget(0))
+
+
+def test_only_the_budget_makes_a_group_incomplete():
+    """A resumed run searches again exactly when that could find more."""
+    assert not find_symmetry(mastermind(2, 3), Budget(0)).complete
+    assert find_symmetry(mastermind(2, 3), Budget()).complete
+    # The base of this group is longer than the search allows itself.
+    too_large = find_symmetry(Problem(Table(np.eye(520, dtype=int)), "max"), Budget())
+    assert too_large.complete
+    assert too_large.order < math.factorial(520)
+
+
+@pytest.mark.parametrize("seconds", [0, None])
+def test_a_group_comes_back_from_json(seconds):
+    problem = mastermind(2, 3)
+    group = find_symmetry(problem, Budget(seconds))
+    again = Group.from_json(json.loads(json.dumps(group.to_json())), problem)
+    assert np.array_equal(again.rows, group.rows)
+    assert np.array_equal(again.queries, group.queries)
+    assert (again.fix_row(1).order, again.complete) == (group.fix_row(1).order, group.complete)
+
+
+@pytest.mark.parametrize("damage", [{"rows": [[0] * 9] * 2}, {"queries": []}, {"base": [9]}])
+def test_a_group_that_does_not_fit_is_refused(damage):
+    """Kernels would read outside their arrays."""
+    problem = mastermind(2, 3)
+    with pytest.raises(ValueError, match=r"permutation|does not fit"):
+        Group.from_json({**find_symmetry(problem, Budget()).to_json(), **damage}, problem)

@@ -2,188 +2,263 @@
 
 A good one splits the rows that matter evenly, so it minimises Σ over its blocks of (weight)³. Scoring every query
 that way would be most of the search, so a count of colliding pairs among the heaviest rows, which takes 32 queries
-an instruction, makes a shortlist first.
+an instruction, makes a shortlist first. Both rules are ours, and neither can make a proof wrong.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array, guiding_kernel, int64
-from hdsolve.haystack.search.state import (
-    CLASSES,
-    CONSTRAINTS,
+from hdsolve.haystack.search.arrays import (
     FIRST_CLASS,
+    GRADES,
     GROWTH,
     IN,
-    INSIDE,
-    LOW,
     OUT,
-    Choice,
-    Layout,
-    Nodes,
-    Simplex,
+    BranchingArrays,
+    DescentCounters,
+    NodeArrays,
+    NodeFrame,
+    NodeSimplex,
 )
+from hdsolve.haystack.search.layout import BlockLayout
+from hdsolve.model.rules import FINISHED
 
 TOLERANCE = 1e-6
-_GRADES = 32
+NO_QUERY = -1
+
+_ROUNDING = 1e-9
 # A row weighs _SHARE_WEIGHT × its share of the solution, plus exp(−_PRICE_DECAY × its price).
 _SHARE_WEIGHT = 10.0
 _PRICE_DECAY = 3.0
 _SCORED_ROWS = 100
 _PAIRED_ROWS = 16
+# The heaviest row's weight when pairs are counted. It is small, so that a row's company fits in a byte.
+_HEAVIEST_PAIRED = 6.4
 _SHORTLIST = 8
 _SHALLOW = 3  # The few nodes above this depth decide the size of the tree, and get a longer shortlist.
 
 
+class NodeSolution(NamedTuple):
+    k: float
+    support: int  # The number of rows in `BranchingArrays.support`.
+    heavy: int  # The number of rows in `BranchingArrays.heavy`.
+
+
 @guiding_kernel
 def read_solution(
-    layout: Layout, nodes: Nodes, lp: Simplex, choice: Choice, level: int
-) -> tuple[float, int, int]:
-    """Spread the LP's solution over the rows, and rank them. Return k and the numbers of support and heavy rows."""
-    columns, width, share, weight = (
-        nodes.sizes[level, CLASSES],
-        nodes.width[level],
-        choice.share,
-        choice.weight,
-    )
-    for c in range(columns):
-        share[c] = 1.0 if lp.side[level, c] < 0 else 0.0
-    for r in range(nodes.sizes[level, CONSTRAINTS]):
-        c = lp.basis[level, r]
-        if c >= 0 and width[c]:
-            part = lp.values[r] / width[c]
-            share[c] = 1.0 if part > 1 - 1e-9 else part if part > 1e-9 else 0.0
-    k = nodes.sizes[level, LOW] + share[GROWTH] * width[GROWTH]
-    share[OUT], share[IN], weight[OUT], weight[IN] = 0.0, 1.0, 0.0, 1.0 + _SHARE_WEIGHT
-    for c in range(FIRST_CLASS, columns):
-        price = lp.price[level, c]
-        weight[c] = _SHARE_WEIGHT * share[c] + (math.exp(-_PRICE_DECAY * price) if price > 1e-6 else 1.0)
-    buckets, grade, classes = choice.buckets, choice.grade, nodes.classes[level]
-    for i in range(_GRADES + 1):
+    layout: BlockLayout, nodes: NodeArrays, lp: NodeSimplex, branching: BranchingArrays, level: int
+) -> NodeSolution:
+    """Spread the LP's solution over the rows, and rank them."""
+    frame: NodeFrame = nodes.frames[level]
+    columns = frame.columns
+    width = nodes.width[level]
+    share = branching.share
+    weight = branching.weight
+    for column in range(columns):
+        share[column] = 1.0 if lp.side[level, column] < 0 else 0.0
+    for i in range(frame.constraints):
+        basic = lp.basis[level, i]
+        if basic >= 0 and width[basic]:
+            part = lp.values[i] / width[basic]
+            if part > 1 - _ROUNDING:
+                share[basic] = 1.0
+            elif part > _ROUNDING:
+                share[basic] = part
+            else:
+                share[basic] = 0.0
+    k = frame.low + share[GROWTH] * width[GROWTH]
+    share[OUT] = 0.0
+    share[IN] = 1.0
+    weight[OUT] = 0.0
+    weight[IN] = 1.0 + _SHARE_WEIGHT
+    for column in range(FIRST_CLASS, columns):
+        price = lp.price[level, column]
+        nearness = math.exp(-_PRICE_DECAY * price) if price > TOLERANCE else 1.0
+        weight[column] = _SHARE_WEIGHT * share[column] + nearness
+    support, heavy = _rank_rows(layout, nodes, branching, level)
+    return NodeSolution(k=k, support=support, heavy=heavy)
+
+
+@guiding_kernel
+def _rank_rows(
+    layout: BlockLayout, nodes: NodeArrays, branching: BranchingArrays, level: int
+) -> tuple[int, int]:
+    """List the support, and the heavy rows by a counting sort that leaves the last grade out. Count both."""
+    frame: NodeFrame = nodes.frames[level]
+    width = nodes.width[level]
+    classes = nodes.classes[level]
+    share = branching.share
+    weight = branching.weight
+    buckets = branching.buckets
+    grade = branching.grade
+    last_grade = GRADES - 1
+    for i in range(GRADES + 1):
         buckets[i] = 0
-    for c in range(columns):
-        level_of = int(weight[c] / weight[IN] * (_GRADES - 1) + 0.75) if c != GROWTH else 0
-        grade[c] = _GRADES - 1 - level_of
-        buckets[grade[c] + 1] += (
-            width[c] if c >= FIRST_CLASS else nodes.sizes[level, INSIDE] if c == IN else 0
-        )
-    for i in range(_GRADES):
+    for column in range(frame.columns):
+        grade[column] = last_grade
+        if column != GROWTH:
+            grade[column] -= int(weight[column] / weight[IN] * last_grade + 0.75)
+        if column >= FIRST_CLASS:
+            buckets[grade[column] + 1] += width[column]
+        elif column == IN:
+            buckets[grade[column] + 1] += frame.forced_in
+    for i in range(GRADES):
         buckets[i + 1] += buckets[i]
-    heavy, support = buckets[_GRADES - 1], 0
-    for f in layout.shuffled:
-        c = classes[f]
-        if grade[c] < _GRADES - 1:
-            at = buckets[grade[c]]
-            choice.heavy[at], choice.heavy_weight[at] = f, weight[c]
-            buckets[grade[c]] += 1
-            if share[c]:
-                choice.support[support], choice.support_share[support] = f, share[c]
+    heavy = int64(buckets[last_grade])
+    support = 0
+    for row in layout.shuffled:
+        column = classes[row]
+        if grade[column] < last_grade:
+            place = buckets[grade[column]]
+            branching.heavy[place] = row
+            branching.heavy_weight[place] = weight[column]
+            buckets[grade[column]] += 1
+            if share[column]:
+                branching.support[support] = row
+                branching.support_share[support] = share[column]
                 support += 1
-    return k, support, heavy
+    return support, heavy
 
 
 @guiding_kernel
 def choose_query(
-    layout: Layout,
+    layout: BlockLayout,
     banned: Array,
-    choice: Choice,
-    k: float,
-    support: int,
-    heavy: int,
+    branching: BranchingArrays,
+    solution: NodeSolution,
     depth: int,
-    screen: bool,
+    use_shortlist: bool,
+    counters: DescentCounters,
 ) -> int:
-    """The query to branch on, or −1 if none is violated."""
-    m, rows = len(layout.codes), min(heavy, _SCORED_ROWS)
-    wanted = int(_SHORTLIST * (1 + m / 6000) * (4 if depth < _SHALLOW else 1))
-    if screen and wanted < m // 2 and not layout.overlapping:
-        count = _make_shortlist(layout, choice, min(rows, _PAIRED_ROWS), wanted)
-        query = _best_violated(layout, banned, choice, k, support, rows, count)
-        if query >= 0:
-            return query
-    for x in range(m):
-        choice.shortlist[x] = x
-    return _best_violated(layout, banned, choice, k, support, rows, m)
+    """The query to branch on, or NO_QUERY if none is violated."""
+    queries = len(layout.codes)
+    wanted = int(_SHORTLIST * (1 + queries / 6000) * (4 if depth < _SHALLOW else 1))
+    if use_shortlist and wanted < queries // 2:
+        count = _make_shortlist(layout, branching, min(solution.heavy, _PAIRED_ROWS), wanted)
+        best = _best_violated(layout, banned, branching, solution, count)
+        if best != NO_QUERY:
+            counters.shortlisted_queries += 1
+            return best
+    for query in range(queries):
+        branching.shortlist[query] = query
+    return _best_violated(layout, banned, branching, solution, queries)
 
 
 @guiding_kernel
-def _make_shortlist(layout: Layout, choice: Choice, rows: int, wanted: int) -> int:
-    m, company, collisions = len(layout.codes), choice.company, choice.collisions
-    unit = 6.4 / choice.heavy_weight[0] if rows else 0.0
-    for x in range(m):
-        collisions[x] = 0
-    for i in range(1, rows):
-        ours, weight = layout.guide[choice.heavy[i]], np.uint16(choice.heavy_weight[i] * unit + 0.5)
-        for x in range(m):
-            company[x] = 0
-        for j in range(0, i, 2):
-            one, two = layout.guide[choice.heavy[j]], layout.guide[choice.heavy[j + 1]]
-            first = np.uint8(choice.heavy_weight[j] * unit + 0.5)
-            second = np.uint8(choice.heavy_weight[j + 1] * unit + 0.5 if j + 1 < i else 0)
-            for x in range(m):
-                company[x] += (first if one[x] == ours[x] else np.uint8(0)) + (
-                    second if two[x] == ours[x] else np.uint8(0)
-                )
-        for x in range(m):
-            collisions[x] += weight * company[x]
-    low, high = 0, 2**15
+def _make_shortlist(layout: BlockLayout, branching: BranchingArrays, rows: int, wanted: int) -> int:
+    """List the `wanted` queries, and some that tie, at which the heaviest rows collide least. Return how many."""
+    queries = len(layout.codes)
+    collisions = branching.collisions
+    _count_collisions(layout, branching, rows)
+    # Bisect for the least threshold that lets enough queries in. Adding booleans lets both loops run branch-free.
+    low = 0
+    high = 2**15
     while low < high:
-        middle, within = np.uint16((low + high) // 2), np.int32(0)
-        for x in range(m):
-            within = np.int32(within + (collisions[x] <= middle))
-        low, high = (low, int64(middle)) if within >= wanted else (int64(middle) + 1, high)
+        middle = np.uint16((low + high) // 2)
+        within = np.int32(0)
+        for query in range(queries):
+            within = np.int32(within + (collisions[query] <= middle))
+        if within >= wanted:
+            high = int64(middle)
+        else:
+            low = int64(middle) + 1
     count = 0
-    for x in range(m):
-        choice.shortlist[count] = x
-        count += (collisions[x] < low) | ((collisions[x] == low) & (count < 2 * wanted))
+    for query in range(queries):
+        branching.shortlist[count] = query
+        count += (collisions[query] < low) | ((collisions[query] == low) & (count < 2 * wanted))
     return count
 
 
 @guiding_kernel
+def _count_collisions(layout: BlockLayout, branching: BranchingArrays, rows: int) -> None:
+    """Compare each heavy row with those before it, two at a time, which halves the passes over `company`."""
+    queries = len(layout.codes)
+    company = branching.company
+    collisions = branching.collisions
+    weights = branching.heavy_weight
+    unit = _HEAVIEST_PAIRED / weights[0] if rows else 0.0
+    for query in range(queries):
+        collisions[query] = 0
+    for i in range(1, rows):
+        ours = layout.guide[branching.heavy[i]]
+        our_weight = np.uint16(weights[i] * unit + 0.5)
+        for query in range(queries):
+            company[query] = 0
+        for j in range(0, i, 2):
+            first = layout.guide[branching.heavy[j]]
+            second = layout.guide[branching.heavy[j + 1]]
+            first_weight = np.uint8(weights[j] * unit + 0.5)
+            second_weight = np.uint8(weights[j + 1] * unit + 0.5 if j + 1 < i else 0)
+            for query in range(queries):
+                from_first = first_weight if first[query] == ours[query] else np.uint8(0)
+                from_second = second_weight if second[query] == ours[query] else np.uint8(0)
+                company[query] += from_first + from_second
+        for query in range(queries):
+            collisions[query] += our_weight * company[query]
+
+
+@guiding_kernel
 def _best_violated(
-    layout: Layout, banned: Array, choice: Choice, k: float, support: int, rows: int, count: int
+    layout: BlockLayout, banned: Array, branching: BranchingArrays, solution: NodeSolution, count: int
 ) -> int:
-    best, least, total = -1, math.inf, 0.0
-    for i in range(support):
-        total += choice.support_share[i]
-    for x in choice.shortlist[:count]:
-        score = _weigh_blocks(layout, banned, choice.mass, x, choice.heavy, choice.heavy_weight, rows)[0]
-        if score < least:
-            kept = _weigh_blocks(
-                layout, banned, choice.mass, x, choice.support, choice.support_share, support
-            )[1]
-            if total - kept > k + TOLERANCE:
-                best, least = x, score
+    """Of the first `count` queries of the shortlist, the violated one that splits the heavy rows best."""
+    mass = branching.mass
+    scored_rows = min(solution.heavy, _SCORED_ROWS)
+    best = NO_QUERY
+    best_score = math.inf
+    total = 0.0
+    for i in range(solution.support):
+        total += branching.support_share[i]
+    for query in branching.shortlist[:count]:
+        score, _ = _weigh_blocks(
+            layout, banned, mass, query, branching.heavy, branching.heavy_weight, scored_rows
+        )
+        if score < best_score:
+            _, kept = _weigh_blocks(
+                layout, banned, mass, query, branching.support, branching.support_share, solution.support
+            )
+            if total - kept > solution.k + TOLERANCE:
+                best = query
+                best_score = score
     return best
 
 
 @guiding_kernel
 def _weigh_blocks(
-    layout: Layout, banned: Array, mass: Array, query: int, rows: Array, weights: Array, count: int
+    layout: BlockLayout, banned: Array, mass: Array, query: int, rows: Array, weights: Array, count: int
 ) -> tuple[float, float]:
     """The sum of the cubes, and the largest, of the weights of a query's blocks that are not banned."""
-    column, cubes, largest = layout.codes[query], 0.0, 0.0
+    codes = layout.codes[query]
+    cubes = 0.0
+    largest = 0.0
     for i in range(count):
-        mass[column[np.uint32(rows[i])]] += weights[i]
-    first, blocks = layout.start[query], layout.start[query + 1] - layout.start[query]
+        mass[codes[np.uint32(rows[i])]] += weights[i]
+    first = layout.start[query]
+    blocks = layout.start[query + 1] - first
     if blocks > count and not layout.overlapping:
-        mass[0] = 0.0
+        # There are fewer rows than blocks, so reach the blocks through their rows.
+        mass[FINISHED] = 0.0
         for i in range(count):
-            code = column[np.uint32(rows[i])]
-            if code and not banned[first + code - 1]:
-                cubes, largest = cubes + mass[code] ** 3, max(largest, mass[code])
+            code = codes[np.uint32(rows[i])]
+            if code != FINISHED and not banned[first + code - 1]:
+                cubes += mass[code] ** 3
+                largest = max(largest, mass[code])
             mass[code] = 0.0
         return cubes, largest
-    codes = layout.responses[query] + 2
-    for code in range(1, codes if layout.overlapping else 0):
-        mass[code] += mass[code - 1]
+    code_count = layout.responses[query] + 2
+    if layout.overlapping:
+        for code in range(1, code_count):
+            mass[code] += mass[code - 1]
     for block in range(blocks):
         weight = mass[block + 1]
         if layout.overlapping:
             weight = mass[layout.high[first + block]] - mass[layout.low[first + block] - 1]
         weight = 0.0 if banned[first + block] else weight
-        cubes, largest = cubes + weight * weight * weight, max(largest, weight)
-    for code in range(codes):
+        cubes += weight * weight * weight
+        largest = max(largest, weight)
+    for code in range(code_count):
         mass[code] = 0.0
     return cubes, largest

@@ -1,276 +1,389 @@
-"""The depth-first search: take a move, bound the node, and either refute it or branch."""
+"""The depth-first branch and bound: take a move, bound the node, and either refute it or branch."""
 
 import math
 from typing import NamedTuple
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.haystack.search.branching import TOLERANCE, choose_query, read_solution
-from hdsolve.haystack.search.lines import write_bound, write_drop, write_move
-from hdsolve.haystack.search.lp import solve
-from hdsolve.haystack.search.moves import (
-    block_range,
-    inherit,
-    make_move,
-    open_root,
-    settle_classes,
-    sort_rows,
-)
-from hdsolve.haystack.search.multipliers import allowance, least_allowance, overload, remainder, round_duals
-from hdsolve.haystack.search.state import (
+from hdsolve.haystack.search.arrays import (
     ABOVE,
     ASSUME,
-    BRANCHES,
     CASES,
-    CLASSES,
-    CONSTRAINTS,
     FIRST_CLASS,
-    FOUND,
     GROWTH,
-    HIGH,
-    LOW,
-    NODES,
-    PENDING,
-    SPLITS,
     UPTO,
     WITH,
     WITHOUT,
-    WORK,
-    WRITTEN,
-    Choice,
-    Layout,
-    Multipliers,
-    Nodes,
-    Simplex,
-    Stack,
-    Target,
-    Workspace,
+    BranchingArrays,
+    DescentCounters,
+    DescentStack,
+    DescentWorkspace,
+    NodeArrays,
+    NodeFrame,
+    NodeSimplex,
+    StackedMove,
+    WholeMultipliers,
 )
+from hdsolve.haystack.search.branching import NO_QUERY, TOLERANCE, NodeSolution, choose_query, read_solution
+from hdsolve.haystack.search.layout import BlockLayout, TargetBound, block_range
+from hdsolve.haystack.search.moves import inherit, make_move, open_root, sort_rows, update_classes
+from hdsolve.haystack.search.multipliers import (
+    allowance,
+    least_allowance,
+    remainder,
+    round_duals,
+    take_most_forced,
+)
+from hdsolve.haystack.search.node_lp import solve_lp
+from hdsolve.haystack.search.steps import write_bound, write_drop, write_move
 
-# Why the search returned.
-PAUSED, WITNESS, UNDECIDED = range(3)
+# How a slice of the search ends, or a branching.
+GOES_ON = 0
+WITNESS = 1  # The node on top of the stack holds a better witness.
+UNDECIDED = 2  # Floats can neither refute that node nor branch on it.
+
+# The ways to refute a node's least k, in the order in which they are tried.
+_ALL_K_STOPPING_EARLY = 0
+_ALL_K_TO_THE_END = 1
+_THIS_K_ALONE = 2
+
+_NO_ROW = -1
 
 
-class Orders(NamedTuple):
-    """How much work to do, how many branchings at most, and which techniques to use."""
+class SliceLimits(NamedTuple):
+    """When `descend` returns, if moves are still pending."""
 
     work: int
-    branches: int
+    branchings: int
+
+
+class DescentSwitches(NamedTuple):
+    """The switches of `HaystackParameters` that kernels read."""
+
+    all_k: bool
     siblings: bool
     shortlist: bool
-    all_k: bool
 
 
 @lean_kernel
 def descend(
-    layout: Layout, banned: Array, target: Target, orders: Orders, path: Array, space: Workspace
+    layout: BlockLayout,
+    banned: Array,
+    target: TargetBound,
+    limits: SliceLimits,
+    switches: DescentSwitches,
+    path: Array,
+    space: DescentWorkspace,
 ) -> int:
-    """Replay `path` as level 0, then refute the pending moves until none is left or the orders say to stop.
+    """Replay `path` as level 0, then refute the pending moves until none is left or a limit is reached.
 
     A node that holds a witness, or that floats cannot decide, goes back on the stack.
     """
-    layout, space = refer(layout), refer(space)
-    nodes, lp, whole, choice, stack = space.nodes, space.simplex, space.multipliers, space.choice, space.stack
-    counters, levels = stack.counters, len(stack.path)
+    layout = refer(layout)
+    space = refer(space)
+    nodes = space.nodes
+    lp = space.simplex
+    whole = space.multipliers
+    stack = space.stack
+    counters: DescentCounters = stack.counters[0]
     _replay(layout, target, path, nodes, lp, stack)
-    margin = len(stack.text) // 4
-    while counters[PENDING]:
-        top = counters[PENDING] - 1
-        level, entry = stack.pending[top, 0], stack.pending[top, 1:]
-        if entry[0] == CASES:
-            write_move(stack, entry)
-            counters[PENDING] = top
+    # The last quarter of the text is kept free for the steps of one more node.
+    text_limit = 3 * (len(stack.text) // 4)
+    while counters.pending:
+        top = counters.pending - 1
+        if stack.pending[top].kind == CASES:
+            write_move(stack, stack.pending[top])
+            counters.pending = top
             continue
-        tired = counters[WORK] + lp.work[0] > orders.work or counters[BRANCHES] >= orders.branches
-        if (tired and counters[NODES]) or level == levels or counters[WRITTEN] > 3 * margin:
+        level = stack.pending[top].level
+        is_at_limit = counters.work > limits.work or counters.branchings >= limits.branchings
+        is_out_of_room = level == len(stack.path) or counters.written > text_limit
+        if (is_at_limit and counters.nodes > 0) or is_out_of_room:
             break
-        counters[PENDING], mark, move = top, counters[WRITTEN], stack.path[level]
-        move[0], move[1], move[2] = entry[0], entry[1], entry[2]
+
+        counters.pending = top
+        stack.path[level] = stack.pending[top]
+        move: StackedMove = stack.path[level]
+        text_before = counters.written
         write_move(stack, move)
         inherit(nodes, lp, level)
         kept = make_move(layout, nodes, lp, level - 1, level, move)
-        counters[NODES] += 1
-        counters[WORK] += (
-            300 + kept + (nodes.sizes[level, CLASSES] + 32) * (nodes.sizes[level, CONSTRAINTS] + 8) // 2
-        )
-        if _refute(target, orders, nodes, lp, whole, stack, level):
-            if move[0] == ASSUME and orders.siblings:
-                _drop_siblings(layout, target, nodes, whole, stack, level, mark)
+        frame: NodeFrame = nodes.frames[level]
+        counters.nodes += 1
+        counters.work += 300 + kept + (frame.columns + 32) * (frame.constraints + 8) // 2
+
+        if _refute(target, switches, nodes, lp, whole, stack, level):
+            if move.kind == ASSUME and switches.siblings:
+                _drop_siblings(layout, target, nodes, whole, stack, level, text_before)
             continue
-        settle_classes(nodes, level - 1, level, move, kept)
-        outcome = _branch(layout, banned, target, orders, nodes, lp, choice, stack, level)
-        if outcome != PAUSED:
-            counters[PENDING], counters[WRITTEN] = top + 1, mark
+        update_classes(nodes, level - 1, level, move, kept)
+        outcome = _branch(layout, banned, target, switches, nodes, lp, space.branching, stack, level)
+        if outcome != GOES_ON:
+            counters.pending = top + 1
+            counters.written = text_before
             return outcome
-    return PAUSED
+    return GOES_ON
 
 
 @inner_kernel
-def _replay(layout: Layout, target: Target, path: Array, nodes: Nodes, lp: Simplex, stack: Stack) -> None:
-    root, low, high = int64(0), nodes.sizes[0, LOW], nodes.sizes[0, HIGH]
+def _replay(
+    layout: BlockLayout,
+    target: TargetBound,
+    path: Array,
+    nodes: NodeArrays,
+    lp: NodeSimplex,
+    stack: DescentStack,
+) -> None:
+    """Make level 0 the node that `path` reaches. Its range of k is given, and is narrower than the path's."""
+    root = int64(0)
+    frame: NodeFrame = nodes.frames[root]
+    low = frame.low
+    high = frame.high
     open_root(nodes, lp, target)
-    for move in path:
-        if move[0] == ASSUME:
-            sort_rows(layout, nodes, root, move[1])
-        settle_classes(nodes, root, root, move, make_move(layout, nodes, lp, root, root, move))
-    nodes.sizes[0, LOW], nodes.sizes[0, HIGH] = low, high
-    first = stack.pending[stack.counters[PENDING] - 1]
-    if first[1] == ASSUME:
-        sort_rows(layout, nodes, root, first[2])
-    solve(nodes, lp, root, target.p / target.q, max(0, _last_k(target, nodes, root) - low), -math.inf)
+    for i in range(len(path)):
+        move: StackedMove = path[i]
+        if move.kind == ASSUME:
+            sort_rows(layout, nodes, root, move.subject)
+        kept = make_move(layout, nodes, lp, root, root, move)
+        update_classes(nodes, root, root, move, kept)
+    frame.low = low
+    frame.high = high
+    first: StackedMove = stack.pending[stack.counters[0].pending - 1]
+    if first.kind == ASSUME:
+        sort_rows(layout, nodes, root, first.subject)
+    growth = max(0, _last_k(target, nodes, root) - low)
+    solve_lp(nodes, lp, root, target.p / target.q, growth, -math.inf)
 
 
 @inner_kernel
-def _last_k(target: Target, nodes: Nodes, level: int) -> int:
+def _last_k(target: TargetBound, nodes: NodeArrays, level: int) -> int:
     """The largest k of the node's range for which there are more than U·k rows."""
-    return int(min(nodes.sizes[level, HIGH], (nodes.classes.shape[1] * target.q - 1) // target.p))
+    rows = nodes.classes.shape[1]
+    return int(min(nodes.frames[level].high, (rows * target.q - 1) // target.p))
+
+
+@inner_kernel
+def _refuting_value(target: TargetBound, k: int, alone: bool) -> float:
+    """An LP whose value is below this should refute k, and unless it is for k `alone`, every larger k."""
+    if target.fractional:
+        return target.p / target.q + 1e-8
+    if alone:
+        return target.p * k // target.q + 1 - TOLERANCE
+    return (target.p * k + 1) / target.q - TOLERANCE
 
 
 @inner_kernel
 def _refute(
-    target: Target, orders: Orders, nodes: Nodes, lp: Simplex, whole: Multipliers, stack: Stack, level: int
+    target: TargetBound,
+    switches: DescentSwitches,
+    nodes: NodeArrays,
+    lp: NodeSimplex,
+    whole: WholeMultipliers,
+    stack: DescentStack,
+    level: int,
 ) -> bool:
     """Raise the node's least k while multipliers refute it. Return whether no k is left."""
-    sizes, ratio, last = nodes.sizes[level], target.p / target.q, _last_k(target, nodes, level)
-    # Each k is tried in three ways: all k at once, stopping early; the same, to the end; this k alone.
-    attempt = 0
-    while attempt < 3:
-        low = sizes[LOW]
-        if overload(nodes, whole, level) <= low <= last:
-            alone = attempt == 2 or not orders.all_k
-            least = target.p * low // target.q + 1 if alone else (target.p * low + 1) / target.q
-            enough = ratio + 1e-8 if target.fractional else least - TOLERANCE
-            value = solve(
-                nodes, lp, level, ratio, 0 if alone else last - low, -math.inf if attempt == 1 else enough
-            )
+    frame: NodeFrame = nodes.frames[level]
+    ratio = target.p / target.q
+    last = _last_k(target, nodes, level)
+    way = _ALL_K_STOPPING_EARLY
+    while True:
+        low = frame.low
+        if take_most_forced(nodes, whole, level) <= low <= last:
+            alone = way == _THIS_K_ALONE or not switches.all_k
+            growth = int64(0) if alone else last - low
+            if growth > 0:
+                stack.counters[0].all_k_solves += 1
+            enough = _refuting_value(target, low, alone)
+            stop_below = -math.inf if way == _ALL_K_TO_THE_END else enough
+            value = solve_lp(nodes, lp, level, ratio, growth, stop_below)
             if value >= enough:
+                if growth == 0 or value >= ratio * low + 1 - TOLERANCE:
+                    return False
                 # Rounding up to a whole number of rows may yet refute this k alone.
-                close = value < ratio * low + 1 - TOLERANCE and low < last and not alone
-                attempt = 2 if close else 3
+                way = _THIS_K_ALONE
                 continue
             round_duals(nodes, lp, whole, target, level)
+
         rest = remainder(nodes, whole, level, int64(0))
         if rest < least_allowance(whole, target, low, last):
-            write_bound(stack, nodes, whole, level, sizes[HIGH])
+            write_bound(stack, nodes, whole, level, frame.high)
             return True
-        while rest < allowance(whole, target, sizes[LOW]):
-            sizes[LOW] += 1
-        if sizes[LOW] > low:
-            write_bound(stack, nodes, whole, level, sizes[LOW] - 1)
-        attempt = 0 if sizes[LOW] > low else 1 if attempt == 0 else 3
-        if attempt == 3:
+        while rest < allowance(whole, target, frame.low):
+            frame.low += 1
+        if frame.low > low:
+            write_bound(stack, nodes, whole, level, frame.low - 1)
+            way = _ALL_K_STOPPING_EARLY
+        elif way == _ALL_K_STOPPING_EARLY:
+            way = _ALL_K_TO_THE_END
+        else:
             # Branching needs a solution, and the simplex may have stopped short of one.
-            solve(nodes, lp, level, ratio, int64(nodes.width[level, GROWTH]), -math.inf)
-    return False
+            solve_lp(nodes, lp, level, ratio, int64(nodes.width[level, GROWTH]), -math.inf)
+            return False
 
 
 @inner_kernel
 def _drop_siblings(
-    layout: Layout, target: Target, nodes: Nodes, whole: Multipliers, stack: Stack, level: int, mark: int
+    layout: BlockLayout,
+    target: TargetBound,
+    nodes: NodeArrays,
+    whole: WholeMultipliers,
+    stack: DescentStack,
+    level: int,
+    text_before: int,
 ) -> None:
     """Try the multipliers that refuted a block on the query's other blocks, and write one step for them all."""
-    above, pending, top = level - 1, stack.pending, stack.counters[PENDING]
-    first = top
-    while first and pending[first - 1, 0] == level and pending[first - 1, 1] == ASSUME:
+    counters: DescentCounters = stack.counters[0]
+    pending = stack.pending
+    parent = level - 1
+    parent_frame: NodeFrame = nodes.frames[parent]
+    # The refuted move still lies just above the stack.
+    refuted = counters.pending
+    first = refuted
+    while first > 0 and pending[first - 1].level == level and pending[first - 1].kind == ASSUME:
         first -= 1
-    spare = least_allowance(whole, target, nodes.sizes[above, LOW], _last_k(target, nodes, above))
-    spare -= remainder(nodes, whole, above, whole.values[nodes.sizes[above, CONSTRAINTS]])
-    classes, gain, dropped, count, left = nodes.classes[above], whole.gain, nodes.kept, 0, first
-    for i in range(first, top + 1):
+    spare = least_allowance(whole, target, parent_frame.low, _last_k(target, nodes, parent))
+    spare -= remainder(nodes, whole, parent, whole.values[parent_frame.constraints])
+    classes = nodes.classes[parent]
+    gain = whole.gain
+    dropped = int64(0)
+    height = first
+    for i in range(first, refuted + 1):
+        sibling: StackedMove = pending[i]
         gained = 0
-        begin, end = block_range(layout, nodes.ends[above], pending[i, 2], pending[i, 3])
-        for f in nodes.order[above, begin:end]:
-            gained += gain[classes[f]]
+        begin, end = block_range(layout, nodes.ends[parent], sibling.subject, sibling.block)
+        for row in nodes.order[parent, begin:end]:
+            gained += gain[classes[row]]
             if gained >= spare:
                 break
         if gained < spare:
-            dropped[count] = pending[i, 3]
-            count += 1
-            if i == top:
-                stack.counters[WRITTEN] = mark
-        elif i < top:
-            pending[left, 3] = pending[i, 3]
-            left += 1
-    stack.counters[PENDING] = left
-    if count:
-        write_drop(stack, nodes, whole, above, dropped[:count])
+            stack.dropped_blocks[dropped] = sibling.block
+            dropped += 1
+            if i == refuted:
+                # The one step covers this block too, so its own steps can go.
+                counters.written = text_before
+        elif i < refuted:
+            pending[height].block = sibling.block
+            height += 1
+    counters.dropped_siblings += refuted - height
+    counters.pending = height
+    if dropped:
+        write_drop(stack, nodes, whole, parent, dropped)
 
 
 @inner_kernel
-def _push(stack: Stack, level: int, kind: int, first: int, second: int) -> None:
-    entry = stack.pending[stack.counters[PENDING]]
-    entry[0], entry[1], entry[2], entry[3] = level + 1, kind, first, second
-    stack.counters[PENDING] += 1
+def _push(stack: DescentStack, level: int, kind: int, subject: int) -> None:
+    """Stack a move to a child of the node at `level`."""
+    counters: DescentCounters = stack.counters[0]
+    move: StackedMove = stack.pending[counters.pending]
+    move.level = level + 1
+    move.kind = kind
+    move.subject = subject
+    move.block = 0
+    counters.pending += 1
 
 
 @inner_kernel
 def _branch(
-    layout: Layout,
+    layout: BlockLayout,
     banned: Array,
-    target: Target,
-    orders: Orders,
-    nodes: Nodes,
-    lp: Simplex,
-    choice: Choice,
-    stack: Stack,
+    target: TargetBound,
+    switches: DescentSwitches,
+    nodes: NodeArrays,
+    lp: NodeSimplex,
+    branching: BranchingArrays,
+    stack: DescentStack,
     level: int,
 ) -> int:
-    """Branch on a violated query, else on k, else on a row."""
-    k, support, heavy = read_solution(layout, nodes, lp, choice, level)
-    depth = nodes.sizes[level, CONSTRAINTS]
-    query = choose_query(layout, banned, choice, k, support, heavy, depth, orders.shortlist)
-    stack.counters[BRANCHES] += 1
-    stack.counters[WORK] += (
-        2000 + 8 * len(layout.shuffled) + len(layout.codes) * (16 if query >= 0 else 64 + heavy)
-    )
+    """Branch on a violated query, if there is one."""
+    counters: DescentCounters = stack.counters[0]
+    solution = read_solution(layout, nodes, lp, branching, level)
+    depth = nodes.frames[level].constraints
+    query = choose_query(layout, banned, branching, solution, depth, switches.shortlist, counters)
+    work_per_query = 64 + solution.heavy if query == NO_QUERY else 16
+    counters.branchings += 1
+    counters.work += 2000 + 8 * len(layout.shuffled) + len(layout.codes) * work_per_query
     for assumed in nodes.queries[:depth]:
-        # Only a failure of the floats can violate it. Branching on something else always makes progress.
-        query = -1 if query == assumed else query
-    if query >= 0:
-        _push_blocks(layout, banned, nodes, choice, stack, level, query)
-        return PAUSED
-    stack.counters[FOUND] = support
-    stack.counters[SPLITS] += 1
+        if query == assumed:
+            # Only a failure of the floats can violate it. Branching on something else always makes progress.
+            query = NO_QUERY
+    if query != NO_QUERY:
+        _push_blocks(layout, banned, nodes, branching, stack, level, query)
+        return GOES_ON
+    counters.unviolated_nodes += 1
     if target.fractional:
         return UNDECIDED
-    row, largest = -1, 0.0
-    for i in range(support):
-        if largest < choice.support_share[i] < 1:
-            row, largest = choice.support[i], choice.support_share[i]
-    if row < 0 and support * target.q > target.p * int(k + TOLERANCE):
+    return _branch_on_k_or_row(target, nodes, branching, stack, level, solution)
+
+
+@inner_kernel
+def _branch_on_k_or_row(
+    target: TargetBound,
+    nodes: NodeArrays,
+    branching: BranchingArrays,
+    stack: DescentStack,
+    level: int,
+    solution: NodeSolution,
+) -> int:
+    """A solution that violates no query is a witness if it is whole. Otherwise halve the range of k, or fix a row."""
+    chosen_row = _NO_ROW
+    largest_share = 0.0
+    for i in range(solution.support):
+        if largest_share < branching.support_share[i] < 1:
+            chosen_row = branching.support[i]
+            largest_share = branching.support_share[i]
+    if chosen_row == _NO_ROW and solution.support * target.q > target.p * int(solution.k + TOLERANCE):
+        stack.counters[0].witness_size = solution.support
         return WITNESS
-    low, last = nodes.sizes[level, LOW], _last_k(target, nodes, level)
+
+    low = nodes.frames[level].low
+    last = _last_k(target, nodes, level)
     if low < last:
-        middle = min(last - 1, (low + int(k)) // 2)
-        _push(stack, level, ABOVE, middle, middle)
-        _push(stack, level, UPTO, middle, middle)
-        return PAUSED
-    for f in range(len(layout.shuffled) if row < 0 else 0):
-        if nodes.classes[level, f] >= FIRST_CLASS:
-            row = f
-    if row < 0:
+        middle = min(last - 1, (low + int(solution.k)) // 2)
+        _push(stack, level, int64(ABOVE), middle)
+        _push(stack, level, int64(UPTO), middle)
+        return GOES_ON
+
+    if chosen_row == _NO_ROW:
+        for row in range(nodes.classes.shape[1]):
+            if nodes.classes[level, row] >= FIRST_CLASS:
+                chosen_row = row
+    if chosen_row == _NO_ROW:
         return UNDECIDED
-    _push(stack, level, WITHOUT, row, row)
-    _push(stack, level, WITH, row, row)
-    return PAUSED
+    _push(stack, level, int64(WITHOUT), int64(chosen_row))
+    _push(stack, level, int64(WITH), int64(chosen_row))
+    return GOES_ON
 
 
 @inner_kernel
 def _push_blocks(
-    layout: Layout, banned: Array, nodes: Nodes, choice: Choice, stack: Stack, level: int, query: int
+    layout: BlockLayout,
+    banned: Array,
+    nodes: NodeArrays,
+    branching: BranchingArrays,
+    stack: DescentStack,
+    level: int,
+    query: int,
 ) -> None:
-    """One child for each block that is not banned, the heaviest on top."""
+    """One child for each block that is not banned, the heaviest on top, by an insertion sort."""
+    counters: DescentCounters = stack.counters[0]
     sort_rows(layout, nodes, level, query)
-    _push(stack, level, CASES, query, query)
-    first, classes, loads = stack.counters[PENDING], nodes.classes[level], stack.loads
+    _push(stack, level, int64(CASES), query)
+    first = counters.pending
+    classes = nodes.classes[level]
+    weights = stack.block_weights
     for block in range(layout.start[query + 1] - layout.start[query]):
-        if not banned[layout.start[query] + block]:
-            load, at = 0.0, stack.counters[PENDING] - first
-            begin, end = block_range(layout, nodes.ends[level], query, block)
-            for f in nodes.order[level, begin:end]:
-                load += choice.weight[classes[f]]
-            _push(stack, level, ASSUME, query, block)
-            while at and loads[at - 1] > load:
-                loads[at], stack.pending[first + at, 3] = loads[at - 1], stack.pending[first + at - 1, 3]
-                at -= 1
-            loads[at], stack.pending[first + at, 3] = load, block
+        if banned[layout.start[query] + block]:
+            continue
+        weight = 0.0
+        begin, end = block_range(layout, nodes.ends[level], query, block)
+        for row in nodes.order[level, begin:end]:
+            weight += branching.weight[classes[row]]
+        place = counters.pending - first
+        _push(stack, level, int64(ASSUME), query)
+        while place > 0 and weights[place - 1] > weight:
+            weights[place] = weights[place - 1]
+            stack.pending[first + place].block = stack.pending[first + place - 1].block
+            place -= 1
+        weights[place] = weight
+        stack.pending[first + place].block = block

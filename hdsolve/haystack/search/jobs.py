@@ -4,161 +4,169 @@ A job's whole proof is that text, followed by the proofs of those jobs in order.
 """
 
 import threading
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, kernel
-from hdsolve.haystack.search.descent import PAUSED, WITNESS, Orders, descend
-from hdsolve.haystack.search.state import (
-    CASES,
-    FOUND,
-    HIGH,
-    LOW,
-    NODES,
-    PENDING,
-    SPLITS,
-    START,
-    WORK,
-    WRITTEN,
-    Layout,
-    Target,
-    Workspace,
-    make_workspace,
-)
+from hdsolve._jit.kernels import Array
+from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
+from hdsolve.haystack.search.arrays import CASES, STACKED_MOVE, START, DescentWorkspace, new_workspace
+from hdsolve.haystack.search.descent import UNDECIDED, WITNESS, DescentSwitches, SliceLimits, descend
+from hdsolve.haystack.search.layout import BlockLayout, TargetBound, without_banned
 from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group
 
-Move = tuple[int, int, int]
-
-_LARGEST_DENOMINATOR = 2**16
+_UNLIMITED = 2**62
 _THREAD = threading.local()
 
 
-class Symmetric(NamedTuple):
+class BranchMove(NamedTuple):
+    """A `StackedMove` without its level, and with the other fields in the same order."""
+
+    kind: int
+    subject: int = 0
+    block: int = 0
+
+
+class JobSymmetry(NamedTuple):
     """A group that fixes a job's path. Its generators are the proof's symmetries from number `first` on."""
 
     group: Group
     first: int
 
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + len(self.group))
 
-@dataclass(frozen=True)
-class Job:
-    """Refute `moves`, in order, at the node that `path` reaches, for k from `low` to `high`.
 
-    `banned` has a bit for each block that is already refuted. `preface` is proof that comes first.
-    """
+@dataclass(frozen=True, kw_only=True)
+class RefutationJob:
+    """Refute `moves`, in order, at the node that `path` reaches, for k from `low` to `high`."""
 
-    path: tuple[Move, ...]
-    moves: tuple[Move, ...]
+    path: tuple[BranchMove, ...]
+    moves: tuple[BranchMove, ...]
     low: int
     high: int
-    banned: bytes = b""
-    preface: bytes = b""
-    symmetry: Symmetric | None = None
+    banned: bytes = b""  # A bit for each block that is already refuted.
+    preface: bytes = b""  # Proof that comes first.
+    symmetry: JobSymmetry | None = None
 
 
-class Progress(NamedTuple):
-    """What a turn on a job gave.
+class TurnRequest(NamedTuple):
+    """What one turn on a job aims at, and for how long."""
 
-    `splits` counts the nodes at which no query was violated. If `undecided`, floats could not settle the first
-    move of the first job.
-    """
-
-    text: bytes
-    jobs: list[Job]
+    target: TargetBound
+    parameters: HaystackParameters
+    proving: bool
     work: int
-    nodes: int
-    splits: int
-    witness: Array | None = None
-    undecided: bool = False
+    branchings: int = _UNLIMITED
 
 
-def root_job(rows: int, fractional: bool) -> Job:
-    return Job((), ((START, 0, 0),), 1, 1 if fractional else rows)
+@dataclass(frozen=True, kw_only=True)
+class TurnOutcome:
+    text: bytes
+    jobs: list[RefutationJob]
+    work: int = 0
+    unviolated_nodes: int = 0
+    witness_rows: Array | None = None
+    is_undecided: bool = False  # Floats could not decide the first move of the first job.
+    statistics: HaystackStatistics = field(default_factory=HaystackStatistics)
 
 
-def make_target(bound: Fraction, fractional: bool) -> Target:
-    """The kernels' form of a bound. One with a huge denominator, which only HD* has, is rounded down."""
-    q = min(bound.denominator, _LARGEST_DENOMINATOR) if fractional else bound.denominator
-    return Target(int(bound * q), q, fractional)
+def root_job(rows: int, fractional: bool) -> RefutationJob:
+    return RefutationJob(path=(), moves=(BranchMove(START),), low=1, high=1 if fractional else rows)
 
 
-def unpack_bans(layout: Layout, banned: bytes) -> Array:
+def unpack_bans(layout: BlockLayout, banned: bytes) -> Array:
+    """For each block, 1 if it is banned."""
     if not banned:
         return np.zeros(len(layout.low), np.uint8)
     return np.unpackbits(np.frombuffer(banned, np.uint8), count=len(layout.low))
 
 
-def run_job(layout: Layout, job: Job, target: Target, orders: Orders, proving: bool) -> Progress:
-    """Work on a job for as long as the orders allow."""
-    if job.moves[0][0] == CASES:
-        return Progress(job.preface + encode_step("cases", job.moves[0][1]), [], 0, 0, 0)
-    space = _workspace(layout, len(job.path), proving)
-    stack, counters = space.stack, space.stack.counters
-    counters[:] = space.simplex.work[:] = 0
-    counters[PENDING] = len(job.moves)
-    stack.pending[: len(job.moves)] = [(1, *move) for move in reversed(job.moves)]
-    space.nodes.sizes[0, LOW], space.nodes.sizes[0, HIGH] = job.low, job.high
+def run_job(layout: BlockLayout, job: RefutationJob, request: TurnRequest) -> TurnOutcome:
+    """Take one turn on a job, without its symmetry."""
+    if job.moves[0].kind == CASES:
+        return TurnOutcome(text=job.preface + encode_step("cases", job.moves[0].subject), jobs=[])
+    space = _workspace(layout, len(job.path), request)
+    _load(job, space)
     banned = unpack_bans(layout, job.banned)
     if job.banned:
-        layout = layout._replace(guide=_guide_without(layout.codes, layout.start, layout.guide, banned))
-    outcome = descend(layout, banned, target, orders, np.array(job.path, np.int64).reshape(-1, 3), space)
-    return Progress(
-        job.preface + stack.text[: counters[WRITTEN]].tobytes(),
-        _jobs_left(job, space),
-        int(counters[WORK] + space.simplex.work[0]),
-        int(counters[NODES]),
-        int(counters[SPLITS]),
-        witness=space.choice.support[: counters[FOUND]].copy() if outcome == WITNESS else None,
-        undecided=outcome not in (PAUSED, WITNESS),
+        layout = without_banned(layout, banned)
+    parameters = request.parameters
+    ending = descend(
+        layout,
+        banned,
+        request.target,
+        SliceLimits(work=request.work, branchings=request.branchings),
+        DescentSwitches(all_k=parameters.all_k, siblings=parameters.siblings, shortlist=parameters.shortlist),
+        np.array([(0, *move) for move in job.path], STACKED_MOVE),
+        space,
+    )
+    counters = space.stack.counters[0]
+    witness_rows = None
+    if ending == WITNESS:
+        witness_rows = space.branching.support[: counters["witness_size"]].copy()
+    return TurnOutcome(
+        text=job.preface + space.stack.text[: counters["written"]].tobytes(),
+        jobs=_jobs_left(job, space),
+        work=int(counters["work"]),
+        unviolated_nodes=int(counters["unviolated_nodes"]),
+        witness_rows=witness_rows,
+        is_undecided=ending == UNDECIDED,
+        statistics=HaystackStatistics(
+            nodes=int(counters["nodes"]),
+            all_k_solves=int(counters["all_k_solves"]),
+            dropped_siblings=int(counters["dropped_siblings"]),
+            shortlisted_queries=int(counters["shortlisted_queries"]),
+        ),
     )
 
 
-def _workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
+def _workspace(layout: BlockLayout, path_length: int, request: TurnRequest) -> DescentWorkspace:
     """Each thread keeps its last workspace: most jobs take less time than allocating one."""
-    room = path_length | 31
-    key = layout.codes.shape, int(layout.responses.max()), room, proving
+    path_room = path_length | 31
+    levels = request.parameters.levels
+    key = (layout.codes.shape, int(layout.responses.max()), path_room, levels, request.proving)
     if getattr(_THREAD, "key", None) != key:
-        _THREAD.key, _THREAD.space = key, make_workspace(layout, room, proving)
-    return cast("Workspace", _THREAD.space)
+        _THREAD.space = new_workspace(layout, path_room, levels, request.proving)
+        _THREAD.key = key
+    return cast("DescentWorkspace", _THREAD.space)
 
 
-@kernel
-def _guide_without(codes: Array, start: Array, guide: Array, banned: Array) -> Array:
-    """The guide in which the rows of a banned block do not collide: no child will keep them together.
-
-    Each query's bans are bits of one word, so that the loop vectorises. Blocks past the word stay as they are.
-    """
-    thinned, words = np.empty_like(guide), np.empty(len(codes), np.uint32)
-    for x in range(len(codes)):
-        words[x] = 0
-        for block in range(min(start[x + 1] - start[x], 30)):
-            words[x] |= banned[start[x] + block] << block + 1
-    for f in range(len(guide)):
-        alone, before, after = np.uint8(255 - (f & 63)), guide[f], thinned[f]
-        for x in range(len(codes)):
-            code = before[x]
-            after[x] = alone if np.uint32(words[x] >> np.uint32(min(code, np.uint8(31)))) & 1 else code
-    return thinned
+def _load(job: RefutationJob, space: DescentWorkspace) -> None:
+    """Stack the job's moves as the children of level 0."""
+    stack = space.stack
+    stack.counters[0] = 0
+    stack.counters[0]["pending"] = len(job.moves)
+    stack.pending[: len(job.moves)] = [(1, *move) for move in reversed(job.moves)]
+    root = space.nodes.frames[0]
+    root["low"] = job.low
+    root["high"] = job.high
 
 
-def _jobs_left(job: Job, space: Workspace) -> list[Job]:
+def _jobs_left(job: RefutationJob, space: DescentWorkspace) -> list[RefutationJob]:
     """One job for each level that has moves pending, the deepest first."""
-    pending = space.stack.pending[: space.stack.counters[PENDING]][::-1].tolist()
-    path = [tuple(move) for move in space.stack.path[1 : pending[0][0]].tolist()] if pending else []
-    return [
-        replace(
+    stack = space.stack
+    height = stack.counters[0]["pending"]
+    if height == 0:
+        return []
+    deepest = stack.pending[height - 1]["level"]
+    descent = [BranchMove(*move) for _level, *move in stack.path[1:deepest].tolist()]
+    jobs = []
+    for level, entries in groupby(reversed(stack.pending[:height].tolist()), key=itemgetter(0)):
+        parent = space.nodes.frames[level - 1]
+        left = replace(
             job,
-            path=(*job.path, *path[: level - 1]),
-            moves=tuple(tuple(entry[1:]) for entry in entries),
-            low=int(space.nodes.sizes[level - 1, LOW]),
-            high=int(space.nodes.sizes[level - 1, HIGH]),
+            path=(*job.path, *descent[: level - 1]),
+            moves=tuple(BranchMove(*move) for _level, *move in entries),
+            low=int(parent["low"]),
+            high=int(parent["high"]),
             preface=b"",
             symmetry=None,
         )
-        for level, entries in groupby(pending, lambda entry: entry[0])
-    ]
+        jobs.append(left)
+    return jobs

@@ -2,23 +2,23 @@
 
     M·|S| ≤ k·Σλ + Σ_{f forced in} (M − ℓ(f)) + Σ_{f free} max(0, M − ℓ(f)).
 
-The two sums are the remainder. A value of k is refuted when the right side is below M·(⌊Uk⌋ + 1).
+The two sums are the remainder. A value of k is refuted when the right side is below M·(⌊Uk⌋ + 1). This is a
+Lagrangian bound, which holds for any λ, so rounding the duals of a simplex in floats cannot make it wrong.
 """
 
 from hdsolve._jit.kernels import inner_kernel
-from hdsolve.haystack.search.state import (
-    CLASSES,
-    CONSTRAINTS,
+from hdsolve.haystack.search.arrays import (
     FIRST_CLASS,
     GROWTH,
     IN,
-    INSIDE,
     OUT,
-    Multipliers,
-    Nodes,
-    Simplex,
-    Target,
+    MultiplierTotals,
+    NodeArrays,
+    NodeFrame,
+    NodeSimplex,
+    WholeMultipliers,
 )
+from hdsolve.haystack.search.layout import TargetBound
 
 # With these, and the limit on rows, no sum below leaves 63 bits.
 _FINE_SCALE = 2**24
@@ -26,69 +26,89 @@ _LARGEST_TOTAL = 2**40
 
 
 @inner_kernel
-def round_duals(nodes: Nodes, lp: Simplex, whole: Multipliers, target: Target, level: int) -> None:
+def round_duals(
+    nodes: NodeArrays, lp: NodeSimplex, whole: WholeMultipliers, target: TargetBound, level: int
+) -> None:
     """Scale the duals by the basis's determinant, which makes them exact and short, unless it is too large."""
-    # A basis that holds the column for k has its cost, p/q, in the duals.
-    determinant = lp.determinant[level] * (1 if lp.side[level, GROWTH] else target.q)
-    scale = int(determinant + 0.5) if 0.5 < determinant < _FINE_SCALE else _FINE_SCALE
-    whole.totals[0], whole.totals[1] = scale, 0
-    for i in range(nodes.sizes[level, CONSTRAINTS]):
+    determinant = lp.determinant[level]
+    if lp.side[level, GROWTH] == 0:
+        # A basis that holds the column for k has its cost, p/q, in the duals.
+        determinant *= target.q
+    totals: MultiplierTotals = whole.totals[0]
+    totals.scale = int(determinant + 0.5) if 0.5 < determinant < _FINE_SCALE else _FINE_SCALE
+    totals.total = 0
+    for i in range(nodes.frames[level].constraints):
         dual = lp.duals[level, i]
-        whole.values[i] = int(min(dual * scale + 0.5, _LARGEST_TOTAL - whole.totals[1])) if dual > 0 else 0
-        whole.totals[1] += whole.values[i]
+        whole.values[i] = 0
+        if dual > 0:
+            whole.values[i] = int(min(dual * totals.scale + 0.5, _LARGEST_TOTAL - totals.total))
+            totals.total += whole.values[i]
 
 
 @inner_kernel
-def overload(nodes: Nodes, whole: Multipliers, level: int) -> int:
+def take_most_forced(nodes: NodeArrays, whole: WholeMultipliers, level: int) -> int:
     """The most forced rows that one constraint removes. Take that constraint alone, with M = 0."""
-    most, at = 0, -1
-    for i in range(nodes.sizes[level, CONSTRAINTS]):
+    most = 0
+    chosen = -1
+    for i in range(nodes.frames[level].constraints):
         whole.values[i] = 0
         if nodes.forced[level, i] > most:
-            most, at = nodes.forced[level, i], i
-    whole.totals[0], whole.totals[1] = 0, at >= 0
-    if at >= 0:
-        whole.values[at] = 1
+            most = nodes.forced[level, i]
+            chosen = i
+    totals: MultiplierTotals = whole.totals[0]
+    totals.scale = 0
+    totals.total = 0
+    if chosen >= 0:
+        whole.values[chosen] = 1
+        totals.total = 1
     return most
 
 
 @inner_kernel
-def remainder(nodes: Nodes, whole: Multipliers, level: int, extra: int) -> int:
+def remainder(nodes: NodeArrays, whole: WholeMultipliers, level: int, extra: int) -> int:
     """The remainder at a node, with one more multiplier, `extra`, that removes every row.
 
     `whole.gain` is left with what a row of each class adds if that multiplier keeps it after all.
     """
-    columns, load, width = nodes.sizes[level, CLASSES], whole.load, nodes.width[level]
-    scale, gain = whole.totals[0], whole.gain
-    total = (scale - extra) * nodes.sizes[level, INSIDE]
-    for c in range(columns):
-        load[c] = 0
-    for i in range(nodes.sizes[level, CONSTRAINTS]):
-        multiplier, removes = whole.values[i], nodes.matrix[i]
+    frame: NodeFrame = nodes.frames[level]
+    columns = frame.columns
+    width = nodes.width[level]
+    scale = whole.totals[0].scale
+    load = whole.load
+    gain = whole.gain
+    total = (scale - extra) * frame.forced_in
+    for column in range(columns):
+        load[column] = 0
+    for i in range(frame.constraints):
+        multiplier = whole.values[i]
         if multiplier:
+            removes = nodes.matrix[i]
             total -= multiplier * nodes.forced[level, i]
-            for c in range(columns):
-                load[c] += multiplier if removes[c] else 0
-    for c in range(FIRST_CLASS, columns):
-        short = max(0, scale - load[c] - extra)
-        gain[c] = max(0, scale - load[c]) - short
-        total += short * width[c]
-    gain[OUT], gain[IN] = 0, extra
+            for column in range(columns):
+                load[column] += multiplier if removes[column] else 0
+    for column in range(FIRST_CLASS, columns):
+        shortfall = max(0, scale - load[column] - extra)
+        gain[column] = max(0, scale - load[column]) - shortfall
+        total += shortfall * width[column]
+    gain[OUT] = 0
+    gain[IN] = extra
     return int(total)
 
 
 @inner_kernel
-def allowance(whole: Multipliers, target: Target, k: int) -> int:
+def allowance(whole: WholeMultipliers, target: TargetBound, k: int) -> int:
     """The least remainder that fails to refute k."""
+    totals: MultiplierTotals = whole.totals[0]
     if target.fractional:
-        return int(whole.totals[0] * target.p // target.q + 1 - whole.totals[1])
-    return int(whole.totals[0] * (target.p * k // target.q + 1) - k * whole.totals[1])
+        return totals.scale * target.p // target.q + 1 - totals.total
+    return totals.scale * (target.p * k // target.q + 1) - k * totals.total
 
 
 @inner_kernel
-def least_allowance(whole: Multipliers, target: Target, low: int, high: int) -> int:
+def least_allowance(whole: WholeMultipliers, target: TargetBound, low: int, high: int) -> int:
     """The same for every k of a range. It is linear along steps of q, so the q values at one end decide."""
-    if whole.totals[1] * target.q <= whole.totals[0] * target.p:
+    totals: MultiplierTotals = whole.totals[0]
+    if totals.total * target.q <= totals.scale * target.p:
         high = min(high, low + target.q - 1)
     else:
         low = max(low, high - target.q + 1)

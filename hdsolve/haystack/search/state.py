@@ -1,203 +1,89 @@
-"""The arrays that the search's kernels work on.
+"""Where a search for HD stands, and the claim that states it."""
 
-A node asks: is there a set S, and a k in [a, b], with |S| > U·k, such that every query has a block that leaves at
-most k rows of S outside? A move narrows the question. Rows that the path treats alike form a class, and the classes
-are the columns of the node's LP. Arrays with a leading level axis hold one node for each level of the path.
-"""
-
-import math
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass, field
+from enum import Enum
+from fractions import Fraction
 
 from hdsolve._jit.kernels import Array
+from hdsolve.haystack.search.partial_proof import PartialProof
+from hdsolve.haystack.witness import Witness
+from hdsolve.model.plan import Strategy
 from hdsolve.model.problem import Problem
-from hdsolve.model.rules import FINISHED
-
-# Moves are (kind, first, second).
-START = 0
-ASSUME = 1  # This query's block leaves at most k rows outside.
-UPTO = 2  # k is at most this.
-ABOVE = 3
-WITH = 4  # This row is in S.
-WITHOUT = 5
-CASES = 6  # Every block of this query is refuted, and so is the node.
-
-# The first classes: rows forced out, rows forced in, and the column for k − a.
-OUT, IN, GROWTH, FIRST_CLASS = 0, 1, 2, 3
-
-# Columns of `Nodes.sizes`.
-CONSTRAINTS, CLASSES, LOW, HIGH, INSIDE = range(5)
-
-_LEVELS = 40
-_INVERSE_CELLS = 2**23
-_TEXT_BYTES = 2**20
+from hdsolve.runtime.proof import Proof
+from hdsolve.symmetry import Group
 
 
-class Layout(NamedTuple):
-    """A problem as the search reads it.
+class ProofRole(Enum):
+    """What a partial proof is for. Checkpoints hold these values."""
 
-    `guide` is (rows, queries) bytes that are equal where two rows share a block, and seldom elsewhere.
+    TIGHT = "tight"  # It aims at the witness's value.
+    LOOSE = "loose"  # It aims just below the upper bound.
+    PROVED = "proved"  # It is complete, and stands behind the upper bound.
+    WITNESS_SEARCH = "witness_search"  # It covers a few k only, and runs for the witness that it may meet.
+
+
+@dataclass(kw_only=True)
+class SearchState:
+    """`witness.value` ≤ HD ≤ `upper`.
+
+    The upper bound rests on the proof in the role PROVED, or else on the depth of `plan`, or else it is the number
+    of rows. `group` is None until symmetry has been sought.
     """
 
-    codes: Array
-    responses: Array
-    start: Array
-    low: Array
-    high: Array
-    guide: Array
-    shuffled: Array  # The rows in an order that favours none.
-    members: Array  # A row of each block, once there is symmetry.
-    overlapping: bool
+    witness: Witness
+    upper: Fraction
+    plan: Array | None = None
+    proofs: dict[ProofRole, PartialProof] = field(default_factory=dict)
+    group: Group | None = None
 
+    @property
+    def has_gap(self) -> bool:
+        return self.witness.value < self.upper
 
-class Target(NamedTuple):
-    """The bound to prove, U = p/q, on HD or, if `fractional`, on HD*."""
+    def put(self, role: ProofRole, proof: PartialProof) -> None:
+        self.drop(role)
+        self.proofs[role] = proof
 
-    p: int
-    q: int
-    fractional: bool
+    def drop(self, role: ProofRole) -> None:
+        if role in self.proofs:
+            self.proofs.pop(role).close()
 
+    def role_of(self, proof: PartialProof) -> ProofRole | None:
+        """None if the proof has been dropped."""
+        return next((role for role, other in self.proofs.items() if other is proof), None)
 
-class Nodes(NamedTuple):
-    sizes: Array
-    classes: Array  # Each row's class.
-    width: Array  # Each column's upper bound: a class's number of free rows.
-    forced: Array  # The rows forced in that each constraint removes.
-    queries: Array  # Each constraint's query. Like `matrix`, it is shared along the path.
-    matrix: Array  # (constraint, class): 1 if it removes the class.
-    order: Array  # The rows, sorted by their code at the query that the node branches on.
-    ends: Array  # Where each code ends in `order`.
-    kept: Array  # The rows that the newest constraint keeps.
-    tally: Array
-    heir: Array  # The class that each class's kept rows move to.
+    def offer_strategy(self, strategy: Strategy) -> None:
+        """A strategy of depth d shows HD ≤ HD* ≤ d."""
+        if strategy.depth <= self.upper:
+            self.upper = Fraction(strategy.depth)
+            self.plan = strategy.plan
+            self.drop(ProofRole.PROVED)
 
+    def accept_proof(self, proof: PartialProof) -> None:
+        """Let a complete proof of a smaller bound stand behind `upper`."""
+        self.upper = proof.bound
+        self.plan = None
+        self.put(ProofRole.PROVED, proof)
 
-class Simplex(NamedTuple):
-    inverse: Array
-    determinant: Array
-    basis: Array  # A class, or −1 − i for the slack of constraint i.
-    price: Array  # A class's reduced cost, negated.
-    side: Array  # +1 at 0, −1 at its width, 0 in the basis.
-    duals: Array
-    rest: Array  # The right-hand side less the columns at their width.
-    values: Array  # Of the basis.
-    pivot_row: Array
-    pivot_column: Array
-    candidates: Array
-    ratios: Array
-    reach: Array  # The dual step at which each column would enter.
-    work: Array
+    def write_claim(self, proof: Proof, problem: Problem, fractional: bool) -> None:
+        witness = self.witness
+        fields = {
+            "goal": problem.goal,
+            "eps": problem.eps,
+            "side": problem.side,
+            "fractional": fractional,
+            "lower": witness.value,
+            "upper": self.upper,
+        }
+        with proof.claim("hd", fields):
+            proof.step("witness", witness.rows, witness.weights or [1] * len(witness.rows))
+            if ProofRole.PROVED in self.proofs:
+                proof.write_all(self.proofs[ProofRole.PROVED].texts())
+            elif self.plan is not None:
+                proof.step("plan", self.plan)
+            else:
+                proof.step("bound", problem.rows, 1, [])
 
-
-class Multipliers(NamedTuple):
-    """The duals as whole numbers. `totals` holds the scale M and Σλ."""
-
-    values: Array
-    totals: Array
-    load: Array  # ℓ of each class.
-    gain: Array
-
-
-class Choice(NamedTuple):
-    share: Array  # The LP's s_f for a row of each class.
-    weight: Array
-    grade: Array
-    buckets: Array
-    heavy: Array  # Rows by falling weight.
-    heavy_weight: Array
-    support: Array
-    support_share: Array
-    company: Array
-    collisions: Array
-    shortlist: Array
-    mass: Array
-
-
-class Stack(NamedTuple):
-    path: Array  # The move that made each level.
-    pending: Array  # (level, kind, first, second), the next on top.
-    loads: Array
-    text: Array
-    counters: Array
-
-
-# Entries of `Stack.counters`.
-PENDING, WRITTEN, WORK, NODES, FOUND, BRANCHES, SPLITS = range(7)
-
-
-class Workspace(NamedTuple):
-    nodes: Nodes
-    simplex: Simplex
-    multipliers: Multipliers
-    choice: Choice
-    stack: Stack
-
-
-def lay_out(problem: Problem) -> Layout:
-    n = problem.rows
-    guide = problem.by_row.astype(np.uint8)
-    np.copyto(guide, (255 - np.arange(n) % 64).astype(np.uint8)[:, None], where=problem.by_row == FINISHED)
-    stride = next(step for step in range(int(n * 0.618) + 1, 2 * n + 2) if math.gcd(step, n) == 1)
-    shuffled = (np.arange(n) * stride % n).astype(np.int32)
-    members = np.empty(0, np.int32)
-    return Layout(
-        problem.codes,
-        problem.responses,
-        *problem.blocks,
-        guide,
-        shuffled,
-        members,
-        (not problem.rules.disjoint_blocks),
-    )
-
-
-def make_workspace(layout: Layout, path_length: int, proving: bool) -> Workspace:
-    """Room to search some levels below a path of this length."""
-    m, n = layout.codes.shape
-    levels = max(2, min(_LEVELS, _INVERSE_CELLS // (path_length + _LEVELS) ** 2))
-    d, c, codes = path_length + levels + 1, n + FIRST_CLASS, int(layout.responses.max()) + 2
-
-    def whole(*shape: int) -> Array:
-        return np.empty(shape, np.int32)
-
-    def wide(*shape: int) -> Array:
-        return np.empty(shape, np.int64)
-
-    def real(*shape: int) -> Array:
-        return np.empty(shape)
-
-    return Workspace(
-        Nodes(
-            *(wide(levels, 5), whole(levels, n), whole(levels, c), wide(levels, d), wide(d)),
-            *(
-                np.empty((d, c), np.int8),
-                whole(levels, n),
-                whole(levels, codes),
-                whole(n),
-                whole(c),
-                whole(c),
-            ),
-        ),
-        Simplex(
-            *(real(levels, d, d), real(levels), wide(levels, d), real(levels, c), real(levels, c)),
-            *(real(levels, d), real(d), real(d), real(c), real(d), wide(c + d), real(c + d)),
-            real(c),
-            np.zeros(1, np.int64),
-        ),
-        Multipliers(wide(d), wide(2), wide(c), wide(c)),
-        Choice(
-            *(real(c), real(c), whole(c), whole(66), whole(n), real(n), whole(n), real(n)),
-            *(
-                np.empty(m, np.uint8),
-                np.empty(m, np.uint16),
-                wide(m + 1),
-                np.zeros(codes),
-            ),
-        ),
-        Stack(
-            *(wide(levels, 3), wide(levels * (codes + 2), 4), real(codes)),
-            np.empty(_TEXT_BYTES + 2048 * (d + codes) if proving else 0, np.uint8),
-            np.zeros(7, np.int64),
-        ),
-    )
+    def close(self) -> None:
+        for role in list(self.proofs):
+            self.drop(role)

@@ -1,0 +1,226 @@
+"""The node's LP in floats. It only guides; `multipliers` decides.
+
+    maximise Σ s_f − U·t   with 0 ≤ s_f ≤ 1, 0 ≤ t ≤ b − a, and Σ_{f removed} s_f ≤ a + t for each constraint.
+
+The column t = k − a lets one tree, and mostly one set of duals, serve every k; that formulation is ours. The method
+is the dual simplex, with steepest-edge pricing and the bound-flipping ratio test.
+"""
+
+import numpy as np
+
+from hdsolve._jit.kernels import guiding_kernel, int64
+from hdsolve.haystack.search.arrays import (
+    FIRST_CLASS,
+    GROWTH,
+    DescentCounters,
+    NodeArrays,
+    NodeFrame,
+    NodeSimplex,
+)
+
+_FEASIBLE = 1e-7
+_PIVOT = 1e-7
+_NEGLIGIBLE = 1e-12
+_MAX_PIVOTS = 200
+# Stand-ins for infinity, in the ratio test.
+_FAR = 1e30
+_UNREACHABLE = 2e30
+
+
+@guiding_kernel
+def solve_lp(
+    nodes: NodeArrays, lp: NodeSimplex, level: int, ratio: float, growth: int, enough: float
+) -> float:
+    """An upper bound on the LP with U = `ratio` and t ≤ `growth`: its value, unless it falls below `enough` first."""
+    frame: NodeFrame = nodes.frames[level]
+    constraints = frame.constraints
+    columns = frame.columns
+    width = nodes.width[level]
+    side = lp.side[level]
+    basis = lp.basis[level]
+    inverse = lp.inverse[level]
+    width[GROWTH] = growth
+    if side[GROWTH]:
+        side[GROWTH] = 1.0 if lp.price[level, GROWTH] >= 0 else -1.0
+
+    at_width = lp.at_width
+    filled = 0
+    for column in range(columns):
+        at_width[column] = width[column] if side[column] < 0 else 0
+        filled += at_width[column]
+    for i in range(constraints):
+        removes = nodes.matrix[i]
+        used = np.int32(0)
+        for column in range(columns):
+            used = np.int32(used + removes[column] * at_width[column])
+        lp.rest[i] = frame.low - nodes.forced[level, i] - used
+    # The objective without the basis.
+    earned = frame.forced_in + filled - (1 + ratio) * at_width[GROWTH]
+
+    value = earned
+    for _ in range(_MAX_PIVOTS + 4 * constraints):
+        value = earned
+        leaving = int64(-1)
+        leaving_excess = 0.0
+        steepest = 0.0
+        for i in range(constraints):
+            amount = 0.0
+            norm = 0.0
+            for j in range(constraints):
+                amount += inverse[i, j] * lp.rest[j]
+                norm += inverse[i, j] * inverse[i, j]
+            lp.values[i] = amount
+            basic = basis[i]
+            if basic >= 0:
+                value += amount * (1.0 if basic >= FIRST_CLASS else -ratio)
+            is_above_width = basic >= 0 and amount > 0 and amount > width[basic]
+            excess = amount - width[basic] if is_above_width else min(amount, 0.0)
+            if abs(excess) > _FEASIBLE and excess * excess > steepest * norm:
+                leaving = i
+                leaving_excess = excess
+                steepest = excess * excess / norm
+        if leaving < 0 or value < enough:
+            break
+        earned += _pivot(nodes, lp, level, ratio, leaving, leaving_excess)
+    return float(value)
+
+
+@guiding_kernel
+def _pivot(
+    nodes: NodeArrays, lp: NodeSimplex, level: int, ratio: float, leaving: int, excess: float
+) -> float:
+    """Take a variable that is past its bound out of the basis. Return what the columns at their width gain."""
+    count = _list_candidates(nodes, lp, level, leaving, excess)
+    if count == 0:
+        return 0.0
+    constraints = nodes.frames[level].constraints
+    columns = nodes.frames[level].columns
+    price = lp.price[level]
+    side = lp.side[level]
+    width = nodes.width[level]
+    pivot_row = lp.pivot_row
+    counters: DescentCounters = lp.counters[0]
+    counters.work += 100 + (columns + 4 * constraints) * (constraints + 8) // 2
+
+    # Pass the candidates in order, flipping each to its other bound, for as long as some excess is left.
+    slope = abs(excess)
+    earned = 0.0
+    while True:
+        counters.work += 2 * (count + constraints)
+        nearest = 0
+        step = lp.ratios[0]
+        for i in range(1, count):
+            if lp.ratios[i] < step:
+                nearest = i
+                step = lp.ratios[i]
+        entering = lp.candidates[nearest]
+        if entering < 0 or count == 1 or slope - abs(pivot_row[entering]) * width[entering] < _FEASIBLE:
+            break
+        slope -= abs(pivot_row[entering]) * width[entering]
+        earned += _shift(nodes, lp, level, ratio, entering, side[entering])
+        side[entering] = -side[entering]
+        count -= 1
+        lp.candidates[nearest] = lp.candidates[count]
+        lp.ratios[nearest] = lp.ratios[count]
+
+    step = max(step, 0.0)
+    sign = 1.0 if excess > 0 else -1.0
+    duals = lp.duals[level]
+    inverse_row = lp.inverse[level, leaving]
+    for column in range(columns):
+        price[column] -= step * pivot_row[column]
+    for i in range(constraints):
+        duals[i] -= step * sign * inverse_row[i]
+    left = lp.basis[level, leaving]
+    if left >= 0:
+        side[left] = -sign
+        earned += _shift(nodes, lp, level, ratio, left, max(sign, 0.0))
+    if entering >= 0:
+        earned += _shift(nodes, lp, level, ratio, entering, min(side[entering], 0.0))
+        side[entering] = 0.0
+        price[entering] = 0.0
+    _replace_in_basis(nodes, lp, level, leaving, entering)
+    return earned
+
+
+@guiding_kernel
+def _list_candidates(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: int, excess: float) -> int:
+    """Compute the pivot row, and list the variables that may enter. Return their number.
+
+    No step passes a slack, or a column so wide that flipping it would use up the excess.
+    """
+    columns = nodes.frames[level].columns
+    price = lp.price[level]
+    side = lp.side[level]
+    duals = lp.duals[level]
+    width = nodes.width[level]
+    inverse_row = lp.inverse[level, leaving]
+    pivot_row = lp.pivot_row
+    sign = 1.0 if excess > 0 else -1.0
+    for column in range(columns):
+        pivot_row[column] = 0.0
+    count = 0
+    farthest = _FAR
+    for i in range(nodes.frames[level].constraints):
+        factor = sign * inverse_row[i]
+        removes = nodes.matrix[i]
+        if abs(factor) > _NEGLIGIBLE:
+            for column in range(columns):
+                pivot_row[column] += factor * removes[column]
+        slack = -1 - i
+        if factor > _PIVOT and lp.basis[level, leaving] != slack and duals[i] < farthest * factor:
+            farthest = duals[i] / factor
+            lp.candidates[0] = slack
+            lp.ratios[0] = farthest
+            count = 1
+    reach = lp.reach
+    for column in range(columns):
+        pull = side[column] * pivot_row[column] * width[column]
+        reach[column] = price[column] / pivot_row[column] if pull > _PIVOT else _UNREACHABLE
+        farthest = min(farthest, reach[column] if pull >= abs(excess) else _FAR)
+    for column in range(columns):
+        if reach[column] <= farthest:
+            lp.candidates[count] = column
+            lp.ratios[count] = reach[column]
+            count += 1
+    return count
+
+
+@guiding_kernel
+def _shift(
+    nodes: NodeArrays, lp: NodeSimplex, level: int, ratio: float, column: int, direction: float
+) -> float:
+    """Move a column by its width, up (+1) or down (−1). Return the change in the objective."""
+    amount = direction * nodes.width[level, column]
+    if amount:
+        for i in range(nodes.frames[level].constraints):
+            lp.rest[i] -= amount * nodes.matrix[i, column]
+    return float(amount if column >= FIRST_CLASS else -ratio * amount)
+
+
+@guiding_kernel
+def _replace_in_basis(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: int, entering: int) -> None:
+    """Update the inverse by one step of Gauss–Jordan elimination."""
+    constraints = nodes.frames[level].constraints
+    inverse = lp.inverse[level]
+    pivot_column = lp.pivot_column
+    if entering < 0:
+        for i in range(constraints):
+            pivot_column[i] = inverse[i, -1 - entering]
+    else:
+        for i in range(constraints):
+            pivot_column[i] = 0.0
+        for j in range(constraints):
+            entry = nodes.matrix[j, entering]
+            if entry:
+                for i in range(constraints):
+                    pivot_column[i] += entry * inverse[i, j]
+    lp.determinant[level] *= abs(pivot_column[leaving])
+    scale = 1.0 / pivot_column[leaving]
+    for j in range(constraints):
+        inverse[leaving, j] *= scale
+    for i in range(constraints):
+        if i != leaving and abs(pivot_column[i]) > _NEGLIGIBLE:
+            for j in range(constraints):
+                inverse[i, j] -= pivot_column[i] * inverse[leaving, j]
+    lp.basis[level, leaving] = entering

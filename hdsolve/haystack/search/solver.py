@@ -1,0 +1,357 @@
+"""Closing the gap between a witness and an upper bound, on one core or many.
+
+Most of the work goes to proving that the witness is best. When that takes long, a share goes to looser bounds,
+which are far cheaper, so that a run that is stopped has still proved something.
+
+A node at which no query is violated hints at a better witness. The one tree for all k looks for it among large sets,
+where it is hard to hit, so such nodes start a witness search: the same search, without a proof, for one small k after
+another. This division of the work is ours.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from hdsolve.haystack.answer import HaystackAnswer
+from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds
+from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
+from hdsolve.haystack.search.exact import solve_node
+from hdsolve.haystack.search.jobs import RefutationJob, TurnOutcome, TurnRequest, root_job
+from hdsolve.haystack.search.layout import BlockLayout, lay_out, target_bound, with_members
+from hdsolve.haystack.search.orbits import symmetric_root, take_turn
+from hdsolve.haystack.search.partial_proof import PartialProof, Segment
+from hdsolve.haystack.search.saving import has_smaller_group, restored_state, snapshot_of
+from hdsolve.haystack.search.state import ProofRole, SearchState
+from hdsolve.haystack.witness import Witness, improve_witness, measure
+from hdsolve.model.problem import Problem
+from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.checkpoint import Saved, Snapshot
+from hdsolve.runtime.driver import Solver, Steps, bounds_line
+from hdsolve.runtime.jobs import JobQueue, Shared
+from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.run import Run
+from hdsolve.symmetry import find_symmetry
+
+_TURN_OVERHEAD = 200_000  # The work that Python does around one turn.
+_REMOTE_TURNS = 10  # A remote turn is so many times as long, to pay for its journey.
+_WITNESS_SEARCH_SHARE = 2
+_LOOSE_SHARE_WITHOUT_LIMIT = 1 / 8
+_LOOSE_AFTER_TURNS = 4
+_SYMMETRY_SECONDS = 30.0
+_LOCAL_SEARCH_SECONDS = 1.0
+_MAX_EFFORT = 12
+
+
+class HaystackSolver(Solver[HaystackAnswer]):
+    def __init__(
+        self,
+        problem: Problem,
+        run: Run,
+        greedy_strategy: StrategyMaker,
+        fractional: bool,
+        parameters: HaystackParameters,
+    ) -> None:
+        self._problem = problem
+        self._run = run
+        self._greedy_strategy = greedy_strategy
+        self._fractional = fractional
+        self._parameters = parameters
+        self._statistics = HaystackStatistics()
+        self._queue: JobQueue[tuple[PartialProof, Segment]] = JobQueue(run.workers)
+        self._is_resumed = False
+        self._work = 0
+        self._effort = 0  # Of the latest local search.
+        self._searched_k = 0  # Witness searches have covered every k up to this.
+        self._has_hint = False  # Of a better witness.
+
+    def start(self) -> None:
+        self._state = self._first_bounds()
+
+    def _first_bounds(self) -> SearchState:
+        return first_bounds(
+            self._problem,
+            self._run,
+            self._greedy_strategy,
+            self._fractional,
+            self._parameters,
+            self._statistics,
+        )
+
+    def resume(self, saved: Saved) -> None:
+        proving = self._run.proof is not None
+        state = restored_state(saved, self._problem, proving)
+        self._state = state
+        self._is_resumed = True
+        has_evidence = ProofRole.PROVED in state.proofs or state.plan is not None
+        if proving and not has_evidence and state.upper < self._problem.rows:
+            self._find_plan_again()
+
+    def _find_plan_again(self) -> None:
+        """Version 1 saved greedy's depth without its plan. A hurried plan may be too deep to prove it."""
+        strategy = self._greedy_strategy(self._problem, self._run.budget)
+        if strategy.depth > self._state.upper and not strategy.greedy:
+            strategy = self._greedy_strategy(self._problem, Budget())
+        self._state.upper = Fraction(strategy.depth)
+        self._state.plan = strategy.plan
+
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self._state)
+
+    def progress(self) -> str:
+        bounds = bounds_line(
+            "HD*" if self._fractional else "HD", self._state.witness.value, self._state.upper
+        )
+        return f"{bounds}, {self._statistics.nodes:,} nodes"
+
+    def answer(self) -> HaystackAnswer:
+        state = self._state
+        return HaystackAnswer(
+            witness=state.witness, upper=state.upper, certified=True, statistics=self._statistics
+        )
+
+    def write_claim(self, proof: Proof, answer: HaystackAnswer) -> None:
+        self._state.write_claim(proof, self._problem, self._fractional)
+
+    def close(self) -> None:
+        if hasattr(self, "_state"):
+            self._state.close()
+
+    def search(self) -> Steps[None]:
+        state = self._state
+        if state.has_gap and self._is_resumed and not state.proofs:
+            self._redo_first_bounds()
+            yield
+        if state.has_gap and ProofRole.TIGHT not in state.proofs:
+            yield from self._first_turns()
+        if state.has_gap and self._parameters.symmetry:
+            self._seek_symmetry()
+            yield
+        if state.has_gap:
+            yield from self._all_turns()
+
+    def _redo_first_bounds(self) -> None:
+        """The saved run ended before its first turn, so its greedy and its local search may have been cut short."""
+        state = self._state
+        fresh = self._first_bounds()
+        self._offer(fresh.witness)
+        if fresh.upper < state.upper:
+            state.upper = fresh.upper
+            state.plan = fresh.plan
+            state.proofs.update(fresh.proofs)
+
+    def _first_turns(self) -> Steps[None]:
+        """A small table is done before symmetry could be found, or a worker woken."""
+        self._begin(ProofRole.TIGHT, self._state.witness.value, self._root())
+        parameters = self._parameters
+        first_work = parameters.first_work + parameters.first_work_per_cell * self._problem.codes.size
+        while self._state.has_gap and self._work < first_work:
+            self._take_turn_here()
+            yield
+
+    def _seek_symmetry(self) -> None:
+        """Find the group, unless all of it is known. A proof that began with less of it begins again."""
+        state = self._state
+        known = state.group
+        if known is not None and known.complete:
+            return
+        budget = self._run.budget
+        group = find_symmetry(self._problem, budget.part(min(_SYMMETRY_SECONDS, budget.remaining / 4)))
+        self._statistics.symmetry_searches += 1
+        if known is None:
+            is_larger = has_smaller_group(state.proofs[ProofRole.TIGHT], group)
+            # A version 1 proof may have a group that this search was too short to match, and that stays unknown.
+            if is_larger or group.complete:
+                state.group = group
+        else:
+            is_larger = group.order > known.order
+            state.group = group if is_larger else replace(known, complete=group.complete)
+        if is_larger:
+            self._begin(ProofRole.TIGHT, state.witness.value, self._root())
+            state.drop(ProofRole.LOOSE)
+
+    def _all_turns(self) -> Steps[None]:
+        if self._state.group:
+            self._layout = with_members(self._layout)
+        shared_layout = Shared(self._layout)
+        workers = self._run.workers
+        try:
+            while self._state.has_gap:
+                if workers.cores == 1 and workers.remote is None and not self._queue:
+                    self._take_turn_here()
+                else:
+                    self._submit_turns(shared_layout)
+                    for (proof, segment), outcome in self._queue.collect():
+                        self._merge(proof, segment, outcome)
+                    self._plan_ahead()
+                yield
+        finally:
+            self._queue.close()
+
+    @cached_property
+    def _layout(self) -> BlockLayout:
+        return lay_out(self._problem)
+
+    def _root(self) -> RefutationJob:
+        if self._state.group:
+            return symmetric_root(self._state.group, self._fractional)
+        return root_job(self._problem.rows, self._fractional)
+
+    def _begin(self, role: ProofRole, bound: Fraction, root: RefutationJob, work: int = 0) -> None:
+        proving = self._run.proof is not None and role != ProofRole.WITNESS_SEARCH
+        self._state.put(role, PartialProof(bound, [root], proving=proving, work=work))
+
+    def _open_proofs(self) -> list[PartialProof]:
+        """The proofs that need work, the one that is furthest behind its share first."""
+        has_limit = math.isfinite(self._run.budget.remaining)
+        shares = {
+            ProofRole.WITNESS_SEARCH: _WITNESS_SEARCH_SHARE,
+            ProofRole.TIGHT: 1,
+            ProofRole.LOOSE: 1 if has_limit else _LOOSE_SHARE_WITHOUT_LIMIT,
+        }
+        proofs = self._state.proofs
+        roles = [role for role in shares if role in proofs]
+        roles.sort(key=lambda role: proofs[role].work / shares[role])
+        return [proofs[role] for role in roles]
+
+    def _request(self, proof: PartialProof, work: int) -> TurnRequest:
+        target = target_bound(proof.bound, self._fractional)
+        return TurnRequest(target=target, parameters=self._parameters, proving=proof.proving, work=work)
+
+    def _turn_work(self) -> int:
+        """The first turns are short, so that a hint of a better witness is followed up early."""
+        return min(self._parameters.turn_work, self._parameters.first_work // 2 + self._work)
+
+    def _take_turn_here(self) -> None:
+        proof = self._open_proofs()[0]
+        segment = proof.take()
+        if segment is not None and segment.job is not None:
+            outcome = take_turn(self._layout, segment.job, self._request(proof, self._turn_work()))
+            self._merge(proof, segment, outcome)
+        self._plan_ahead()
+
+    def _submit_turns(self, shared_layout: Shared) -> None:
+        """Keep two jobs in flight for each worker. The second hides the time that this thread takes to answer."""
+        queue = self._queue
+        workers = self._run.workers.size
+        full_work = self._turn_work()
+        if self._run.workers.remote is not None:
+            full_work *= _REMOTE_TURNS
+        for proof in self._open_proofs():
+            while len(queue) < 2 * workers:
+                segment = proof.take(2 * workers - len(queue))
+                if segment is None:
+                    break
+                # While workers are idle, a short turn soon comes back with jobs for them.
+                work = full_work if len(queue) >= workers else full_work // 8
+                queue.submit(
+                    (proof, segment), take_turn, shared_layout, segment.job, self._request(proof, work)
+                )
+
+    def _merge(self, proof: PartialProof, segment: Segment, outcome: TurnOutcome) -> None:
+        """Take in what a turn gave."""
+        self._statistics.add(outcome.statistics)
+        if outcome.witness_rows is not None:
+            self._offer(measure(self._problem, outcome.witness_rows))
+        role = self._state.role_of(proof)
+        if role is None:
+            return
+        proof.work += outcome.work + _TURN_OVERHEAD
+        self._work += outcome.work + _TURN_OVERHEAD
+        if role == ProofRole.TIGHT and outcome.unviolated_nodes and outcome.witness_rows is None:
+            self._has_hint = True
+        if outcome.is_undecided and self._fractional:
+            outcome = self._decide_exactly(outcome, proof.bound)
+        proof.finish(segment, outcome.text, outcome.jobs)
+        if proof.is_complete:
+            self._conclude(role, proof)
+
+    def _decide_exactly(self, outcome: TurnOutcome, bound: Fraction) -> TurnOutcome:
+        """The outcome, with the node that floats left undecided solved in rationals, if there is time."""
+        undecided, *others = outcome.jobs
+        node = solve_node(self._layout, undecided, bound, self._run.budget)
+        if node is None:
+            return outcome
+        if node.witness is not None:
+            self._offer(node.witness)
+        return replace(outcome, text=outcome.text + node.text, jobs=node.jobs + others)
+
+    def _conclude(self, role: ProofRole, proof: PartialProof) -> None:
+        state = self._state
+        if role == ProofRole.WITNESS_SEARCH:
+            state.drop(role)
+        elif proof.bound < state.upper:
+            state.accept_proof(state.proofs.pop(role))
+            if role == ProofRole.LOOSE:
+                self._statistics.loose_bounds += 1
+                self._begin_loose(proof.work)
+
+    def _offer(self, witness: Witness) -> None:
+        """Keep a witness if it is better. The proofs go on, and now aim no lower than its value."""
+        state = self._state
+        if witness.value <= state.witness.value:
+            return
+        state.witness = witness
+        state.drop(ProofRole.WITNESS_SEARCH)
+        self._has_hint = False
+        self._searched_k = min(self._searched_k, witness.k - 1)
+        for proof in state.proofs.values():
+            proof.bound = max(proof.bound, witness.value)
+
+    def _plan_ahead(self) -> None:
+        """Between turns: aim the loose proof, and look for a better witness in both ways."""
+        proofs = self._state.proofs
+        parameters = self._parameters
+        tight = proofs.get(ProofRole.TIGHT)
+        if tight is None:
+            return
+        loose = proofs.get(ProofRole.LOOSE)
+        if loose is None:
+            if parameters.loose_bounds and tight.work > _LOOSE_AFTER_TURNS * parameters.turn_work:
+                self._begin_loose(0)
+        elif loose.bound == tight.bound:
+            self._begin_loose(loose.work)
+        may_search = parameters.witness_search and not self._fractional
+        if may_search and self._has_hint and ProofRole.WITNESS_SEARCH not in proofs:
+            self._begin_witness_search(tight)
+        if parameters.local_search:
+            self._search_locally_if_due(tight)
+
+    def _begin_loose(self, work: int) -> None:
+        state = self._state
+        if state.has_gap:
+            self._begin(ProofRole.LOOSE, next_bound(state.witness.value, state.upper), self._root(), work)
+
+    def _begin_witness_search(self, tight: PartialProof) -> None:
+        low = self._searched_k + 1
+        high = low + self._searched_k // 3
+        if low * tight.bound >= self._problem.rows:
+            return
+        root = replace(self._root(), low=low, high=high)
+        self._begin(ProofRole.WITNESS_SEARCH, tight.bound, root, _WITNESS_SEARCH_SHARE * tight.work)
+        self._statistics.witness_searches += 1
+        self._searched_k = high
+        # The first few k are always worth trying; later ones wait for another hint.
+        self._has_hint = high < 3
+
+    def _search_locally_if_due(self, tight: PartialProof) -> None:
+        """The effort doubles each time that the proof's work has grown fourfold, so its share shrinks."""
+        problem = self._problem
+        first_due = 2 * (self._parameters.first_work + 2000 * (problem.rows + problem.queries))
+        if self._effort == _MAX_EFFORT or tight.work <= first_due * 4**self._effort:
+            return
+        self._effort += 1
+        self._statistics.local_searches += 1
+        budget = self._run.budget.part(_LOCAL_SEARCH_SECONDS)
+        self._offer(improve_witness(problem, self._state.witness, budget, self._state.upper, self._effort))
+
+
+def next_bound(lower: Fraction, upper: Fraction) -> Fraction:
+    """A simple fraction between the two: the smaller its denominator, the more the rounding of |S| helps."""
+    denominator = 1
+    while Fraction(math.ceil(upper * denominator) - 1, denominator) <= lower:
+        denominator += 1 + denominator // 16
+    step = 1
+    if denominator == 1:
+        step = max(1, (upper - lower) // 4)
+    return Fraction(math.ceil(upper * denominator) - step, denominator)
