@@ -1,0 +1,133 @@
+"""Compiling every kernel ahead of its first use, by small solves in several processes."""
+
+import logging
+import multiprocessing
+import signal
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from hdsolve._jit.cache import cache_folder
+from hdsolve.api.allocate import allocations
+from hdsolve.api.ask import ask
+from hdsolve.api.hd import haystack_dimension
+from hdsolve.api.policies import policy
+from hdsolve.api.simulate import simulate
+from hdsolve.api.tables import family
+from hdsolve.api.tree import greedy_tree, optimal_tree
+from hdsolve.bandits.policies.catalogue import POLICIES
+from hdsolve.model.errors import InputError
+from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.workers import worker_count
+from hdsolve.symmetry import find_symmetry
+
+_log = logging.getLogger("hdsolve")
+
+
+def compile_kernels(
+    *, wide: bool = False, workers: int | None = None, progress: Progress | None = None
+) -> Path:
+    """Fill the cache of kernels, and return its folder. `wide` adds those for tables with over 255 values."""
+    folder = _writable_cache()
+    exercises = list_exercises(wide)
+    processes = min(worker_count(workers), len(exercises))
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
+    try:
+        names = {pool.submit(exercise): name for name, exercise in exercises.items()}
+        for count, future in enumerate(as_completed(names), 1):
+            future.result()
+            (progress or _log.info)(f"{count} of {len(names)} compiled: {names[future]}")
+    except BrokenExecutor as error:
+        raise InputError("a process was killed while it compiled; try again with fewer workers") from error
+    finally:
+        for child in multiprocessing.active_children():
+            child.kill()
+        pool.shutdown(cancel_futures=True)
+    return folder
+
+
+def _ignore_ctrl_c() -> None:
+    """The parent hears it too, and ends its children."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _writable_cache() -> Path:
+    folder = cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"room")
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {folder}: {error.strerror}; set NUMBA_CACHE_DIR to another folder"
+        ) from error
+    return folder
+
+
+def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
+    """Solves that between them call every kernel. Those whose kernels the others share come first."""
+    exercises: dict[str, Callable[[], object]] = {}
+    for is_wide in (False, True) if wide else (False,):
+        suffix = " for wide tables" if is_wide else ""
+        exercises[f"greedy and witnesses{suffix}"] = partial(_exercise_greedy, is_wide)
+        exercises[f"symmetry{suffix}"] = partial(_exercise_symmetry, is_wide)
+        exercises[f"the search for HD{suffix}"] = partial(_exercise_haystack, is_wide)
+        exercises[f"the search for the average{suffix}"] = partial(_exercise_tree, "average", is_wide)
+        exercises[f"the search for the depth{suffix}"] = partial(_exercise_tree, "depth", is_wide)
+    exercises["the simplex"] = _exercise_simplex
+    for name in POLICIES:
+        exercises[f"the policy {name}"] = partial(_exercise_policy, name)
+    return exercises
+
+
+def _game(is_wide: bool) -> Table:
+    """A game with symmetry, and too hard to close without the searches' kernels.
+
+    Kernels are compiled for each width of code. Adding an offset to each row's scores but the winning one
+    would change the game, so the wide table adds it to each query's, which leaves every block as it is.
+    """
+    table = family("mastermind:3,7")
+    if not is_wide:
+        return table
+    scores = table.codes.astype(np.int64)
+    offsets = np.arange(table.shape[1]) * len(table.values)
+    return Table(np.where(scores == scores.max(), offsets.max() + scores.max(), scores + offsets))
+
+
+def _exercise_greedy(is_wide: bool) -> None:
+    table = _game(is_wide)
+    walk = ask(table, greedy_tree(table))
+    walk.answer(walk.answers[0])
+
+
+def _exercise_symmetry(is_wide: bool) -> None:
+    find_symmetry(Problem(_game(is_wide), "max"), Budget()).fix_query(1)
+
+
+def _exercise_haystack(is_wide: bool) -> None:
+    haystack_dimension(_game(is_wide), workers=1)
+
+
+def _exercise_tree(objective: str, is_wide: bool) -> None:
+    """The second sitting reads the checkpoint of the first."""
+    table = _game(is_wide)
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(2):
+            optimal_tree(table, objective=objective, workers=1, checkpoint=Path(folder, "checkpoint"))
+
+
+def _exercise_simplex() -> None:
+    allocations(np.random.default_rng(0).permutation(2000).reshape(100, 20), workers=1)
+
+
+def _exercise_policy(name: str) -> None:
+    table = family("staircase")
+    simulate(table, name, horizon=100, runs=1, workers=1)
+    live = policy(name, table, truth=1)
+    live.report(live.choose(), 0.0)
