@@ -74,7 +74,9 @@ def list_workloads(data: Path, scratch: Path) -> dict[str, Solve]:
 def _verify(objective: str, scratch: Path) -> None:
     path = scratch / f"{objective}.cert"
     if not path.exists():
-        hdsolve.optimal_tree(hdsolve.family("mastermind:4,5"), objective=objective, workers=1, certificate=path)
+        hdsolve.optimal_tree(
+            hdsolve.family("mastermind:4,5"), objective=objective, workers=1, certificate=path
+        )
     hdsolve.verify(path, workers=1)
 
 

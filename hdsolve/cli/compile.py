@@ -4,6 +4,7 @@ import argparse
 import logging
 
 from hdsolve.cli import console, options
+from hdsolve.cli.run_options import add_run_options
 
 EXAMPLE = "hdsolve compile"
 
@@ -11,7 +12,7 @@ EXAMPLE = "hdsolve compile"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "also build the kernels for tables with more than 255 different values"
     parser.add_argument("--wide", action="store_true", help=text)
-    options.add_workers(parser)
+    add_run_options(parser, "workers")
     options.add_output(parser, json=False)
 
 

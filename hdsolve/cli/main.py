@@ -28,6 +28,7 @@ COMMANDS = {
     "allocate": "the exact allocations c, gamma, phi and psi of each row",
     "simulate": "the regret of bandit policies",
     "report": "all of it on one HTML page",
+    "compile": "build every kernel now, so that no later command waits for one",
 }
 
 

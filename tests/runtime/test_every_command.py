@@ -32,12 +32,18 @@ class Command(NamedTuple):
 def tree(objective):
     solve = partial(hdsolve.optimal_tree, objective=objective)
     words = ("tree", "--objective", objective)
-    return Command(words, solve, "mastermind:3,5", "random:400,40,3", "certificate checkpoint executor output")
+    return Command(
+        words, solve, "mastermind:3,5", "random:400,40,3", "certificate checkpoint executor output"
+    )
 
 
 COMMANDS = {
     "hd": Command(
-        ("hd",), hdsolve.haystack_dimension, "mastermind:3,5", "random:300,200,2", "certificate checkpoint executor"
+        ("hd",),
+        hdsolve.haystack_dimension,
+        "mastermind:3,5",
+        "random:300,200,2",
+        "certificate checkpoint executor",
     ),
     "cpsat": Command(
         ("hd", "--engine", "cpsat"),
@@ -69,7 +75,12 @@ COMMANDS = {
         "output",
     ),
 }
-FILE_NAMES = {"certificate": "proof.cert", "checkpoint": "run.saved", "output": "out.json", "plot": "plot.svg"}
+FILE_NAMES = {
+    "certificate": "proof.cert",
+    "checkpoint": "run.saved",
+    "output": "out.json",
+    "plot": "plot.svg",
+}
 
 
 def commands_with(*options):
@@ -97,7 +108,11 @@ def hidden_files(folder):
 def proved(result):
     """The part of a result that neither workers nor timing may change."""
     fields = result.to_json()
-    parts = [fields[name] for name in ("hd", "depth", "average", "randomized")] if "ratios" in fields else [fields]
+    parts = (
+        [fields[name] for name in ("hd", "depth", "average", "randomized")]
+        if "ratios" in fields
+        else [fields]
+    )
     return [(part.get("lower"), part.get("upper"), part.get("policies")) for part in parts]
 
 
