@@ -4,11 +4,11 @@ from fractions import Fraction
 from typing import Any
 
 from hdsolve.api.tables import as_table
-from hdsolve.bandits.model import Model
+from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.live import LivePolicy
 from hdsolve.bandits.policies.saving import read_policy, restore
-from hdsolve.bandits.simulation.runs import policy_seed
-from hdsolve.model.errors import InputError, require_count
+from hdsolve.bandits.simulation.experiment import policy_seed
+from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
@@ -32,8 +32,8 @@ def policy(
     """
     if not isinstance(name, str):
         raise InputError(f"the policy is {name!r:.60}; give a name first, as in policy('crop', table)")
-    require_count("--seed", seed, 0)
-    model = Model(as_table(table), noise, sigma2, truth, Budget(), certified_hd)
+    require_count(option("seed"), seed, 0)
+    model = BanditModel(as_table(table), noise, sigma2, truth, Budget(), certified_hd)
     return LivePolicy(name, model, policy_seed(seed, 0))
 
 
@@ -44,9 +44,9 @@ def load_policy(path: PathLike) -> LivePolicy:
         truth = None if saved["truth"] is None else f"@{saved['truth']}"
         if type(saved["seed"]) is not int or not 0 <= saved["seed"] < 2**63:
             raise ValueError(saved["seed"])
-        model = Model(table, saved["noise"], saved["sigma2"], truth, Budget(), certified_hd)
+        model = BanditModel(table, saved["noise"], saved["sigma2"], truth, Budget(), certified_hd)
         live = LivePolicy(saved["policy"], model, saved["seed"])
-        restore(live._player, live._tally, saved["state"])
+        restore(live._policy, live._state, saved["state"])
         return live
 
 

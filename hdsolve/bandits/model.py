@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hdsolve.bandits.allocation.programs import Programs
-from hdsolve.model.errors import InputError, require_choice
+from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import spell, to_number
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
@@ -17,7 +17,7 @@ NOISES = ("gaussian", "bernoulli")
 LARGEST = 10**50
 
 
-class Model:
+class BanditModel:
     """The class, the noise and, in a simulation, the true row.
 
     Attributes:
@@ -35,9 +35,12 @@ class Model:
         budget: Budget,
         solve_hd: Callable[[Table, Budget], Fraction],
     ) -> None:
-        require_choice("--noise", noise, NOISES)
+        require_choice(option("noise"), noise, NOISES)
         table._require_numbers("a bandit")
-        self.table, self.noise, self.budget, self.solve_hd = table, noise, budget, solve_hd
+        self.table = table
+        self.noise = noise
+        self.budget = budget
+        self.solve_hd = solve_hd
         self.bernoulli = noise == "bernoulli"
         self.rows, self.arms = table.shape
         self.truth = None if truth is None else table._row_index(truth)
@@ -46,7 +49,8 @@ class Model:
         self.rivals = self.programs().rivals
         self._require_range()
         self.means = np.ascontiguousarray(np.array(self.rivals.values, np.float64)[table.codes.T])
-        self.best_arms, self.tops = self.rivals.best_arm.astype(np.int64), self.rivals.top.astype(np.int64)
+        self.best_arms = self.rivals.best_arm.astype(np.int64)
+        self.tops = self.rivals.top.astype(np.int64)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy in another process has no budget: it is only ever given short jobs."""
@@ -63,16 +67,18 @@ class Model:
 
     def _require_range(self) -> None:
         values = self.rivals.values
-        low, high = (0, 1) if self.bernoulli else (-LARGEST, LARGEST)
+        if self.bernoulli:
+            low = 0
+            high = 1
+            rule = f"Bernoulli rewards need means from 0 to 1; use {option('noise', 'gaussian')}"
+        else:
+            low = -LARGEST
+            high = LARGEST
+            rule = "simulated means are limited to ±1e50; rescale the table"
         if low <= values[0] and values[-1] <= high:
             return
         code = 0 if values[0] < low else len(values) - 1
         row, arm = np.argwhere(self.table.codes == code)[0]
-        rule = (
-            "Bernoulli rewards need means from 0 to 1; use --noise gaussian"
-            if self.bernoulli
-            else "simulated means are limited to ±1e50; rescale the table"
-        )
         raise InputError(
             f"row {self.table.row_names[row]!r}, column {self.table.query_names[arm]!r} holds "
             f"{spell(values[code]):.40}, and {rule}"
@@ -82,9 +88,11 @@ class Model:
 def _variance(given: object, bernoulli: bool) -> Fraction:
     if given is None:
         return Fraction(1, 4) if bernoulli else Fraction(1)
-    sigma2 = to_number("--sigma2", given)
+    sigma2 = to_number(option("sigma2"), given)
     if bernoulli and sigma2 != Fraction(1, 4):
-        raise InputError(f"--sigma2 is {given!s:.40}, but Bernoulli rewards fix it at 1/4; leave it out")
+        raise InputError(
+            f"{option('sigma2')} is {given!s:.40}, but Bernoulli rewards fix it at 1/4; leave it out"
+        )
     if not Fraction(1, LARGEST) <= sigma2 <= LARGEST:
-        raise InputError(f"--sigma2 is {given!s:.40}; give a variance from 1e-50 to 1e50")
+        raise InputError(f"{option('sigma2')} is {given!s:.40}; give a variance from 1e-50 to 1e50")
     return sigma2

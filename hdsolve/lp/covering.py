@@ -13,8 +13,8 @@ from hdsolve.lp.polling import Array, Stop, polled, product
 from hdsolve.lp.program import Basis, Numbers, Program, Vertex
 from hdsolve.lp.tableau import Tableau
 
-# The cells times the largest basis. Below this, exact pivots finish long before the kernels would load.
-_GUIDED_FROM = 10_000
+# Below this `pivoting_work`, exact pivots finish long before the kernels would load.
+GUIDED_FROM = 10_000
 _ZERO = Fraction(0)
 
 
@@ -55,9 +55,9 @@ def solve_covering(
         InfeasibleError: if no x meets the constraints.
     """
     program = Program(costs, matrix, needs, floor, stop)
-    work = program.height * program.width * min(program.height, program.width)
+    work = pivoting_work(program.height, program.width)
     if guided is None:
-        guided = work >= _GUIDED_FROM
+        guided = work >= GUIDED_FROM
     start = None
     if guided and work > 0:
         float_simplex, _ = _kernels()
@@ -67,6 +67,11 @@ def solve_covering(
     tableau = Tableau(program)
     vertex = tableau.solve(start)
     return _solution(program, vertex, tableau.pivots)
+
+
+def pivoting_work(constraints: int, variables: int) -> int:
+    """A program's cells times its largest basis."""
+    return constraints * variables * min(constraints, variables)
 
 
 @cache

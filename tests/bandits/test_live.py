@@ -69,7 +69,7 @@ def test_a_policy_can_be_pickled(name, tmp_path):
 
 def test_crop_solves_a_program_only_when_it_needs_it():
     policy = hdsolve.policy("crop", hdsolve.family("staircase"))
-    solved = policy._player.model.programs().solved
+    solved = policy._policy.model.programs().solved
     assert not solved
     policy.choose()
     assert list(solved) == [("gamma", 2)]

@@ -10,9 +10,9 @@ import pytest
 
 import hdsolve
 from hdsolve.api.policies import certified_hd
-from hdsolve.bandits.model import Model
-from hdsolve.bandits.policies.catalogue import POLICIES, build_player
-from hdsolve.bandits.simulation.runs import Study, noise_source, policy_seed
+from hdsolve.bandits.model import BanditModel
+from hdsolve.bandits.policies.catalogue import POLICIES
+from hdsolve.bandits.simulation.experiment import Experiment, noise_source, policy_seed
 from hdsolve.runtime.budget import Budget
 from tests.support.policies import REFERENCES
 from tests.support.tables import parse, seeded_cells
@@ -127,13 +127,14 @@ def test_leases_change_no_pull(name, noise):
     for seed in range(20):
         table = unique_best_table(seed, 40) if seed else hdsolve.family("staircase-plus")
         sigma2 = None if noise == "bernoulli" else ["1", "1/10", "1/1000"][seed % 3]
-        model = Model(table, noise, sigma2, 2 if table.shape[0] > 1 else 1, Budget(), certified_hd)
-        player, source = build_player(name, model), noise_source(seed, 0)
+        model = BanditModel(table, noise, sigma2, 2 if table.shape[0] > 1 else 1, Budget(), certified_hd)
+        experiment, source = Experiment(model, name, rounds, 1, seed), noise_source(seed, 0)
+        policy = experiment.policies[name]
         shocks = (source.random if model.bernoulli else source.standard_normal)(rounds)
-        world = Study(model, model.truth, [player], rounds, seed).world(shocks, 0)
-        leased, stepped = player.new_tally(seed), player.new_tally(seed)
-        player.play(leased, world._replace(marks=np.array([rounds])), np.zeros(1))
-        player.play(stepped, world._replace(marks=np.arange(1, rounds + 1)), np.zeros(rounds))
+        environment = experiment.environment(shocks, 0)
+        leased, stepped = policy.new_state(seed), policy.new_state(seed)
+        policy.play(leased, environment._replace(marks=np.array([rounds])), np.zeros(1))
+        policy.play(stepped, environment._replace(marks=np.arange(1, rounds + 1)), np.zeros(rounds))
         assert [np.asarray(part).tolist() for part in leased] == [
             np.asarray(part).tolist() for part in stepped
         ]

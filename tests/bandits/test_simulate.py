@@ -5,15 +5,18 @@ import json
 import signal
 import statistics
 import tracemalloc
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from pickle import dumps, loads
 from xml.etree import ElementTree
 
 import pytest
 
 import hdsolve
+from hdsolve.api.simulate import solve_simulation
 from hdsolve.bandits.policies.catalogue import POLICIES
-from hdsolve.bandits.simulation import driver, runs
+from hdsolve.bandits.simulation.parameters import SimulationParameters
+from hdsolve.runtime.run import Run
+from hdsolve.runtime.workers import open_workers
 from tests.support.cluster import local_cluster
 from tests.support.policies import Ucb
 
@@ -48,6 +51,13 @@ class Copying(Executor):
         return future
 
 
+def in_short_jobs(table, executor, **options):
+    """A simulation whose every job plays 1000 rounds."""
+    parameters = SimulationParameters(block_rounds=1000, slice_seconds=0)
+    with open_workers(2, executor=executor) as workers:
+        return solve_simulation(table, Run(workers=workers), parameters=parameters, **options)
+
+
 def test_a_seed_fixes_the_result_whatever_the_workers(table):
     one, three = (hdsolve.simulate(table, POLICIES.keys(), workers=n, **OPTIONS) for n in (1, 3))
     assert one.policies == three.policies
@@ -55,14 +65,64 @@ def test_a_seed_fixes_the_result_whatever_the_workers(table):
     assert hdsolve.simulate(table, "thompson", **OPTIONS | {"seed": 8})["thompson"] != one["thompson"]
 
 
-def test_a_run_may_move_between_processes_in_the_middle(table, monkeypatch):
+def test_a_run_may_move_between_processes_in_the_middle(table):
     options = OPTIONS | {"runs": 2, "policies": [*POLICIES, Uniform]}
     whole = hdsolve.simulate(table, workers=1, **options)
-    monkeypatch.setattr(runs, "_BLOCK", 1000)
-    monkeypatch.setattr(driver, "_SLICE_SECONDS", 0)
     executor = Copying()
-    assert hdsolve.simulate(table, executor=executor, **options).policies == whole.policies
+    assert in_short_jobs(table, executor, **options).policies == whole.policies
     assert executor.jobs == 6
+
+
+class Failing(Copying):
+    """From its fifth job on, every job is lost."""
+
+    def __init__(self, error):
+        self.error = error
+
+    def submit(self, function, *arguments):
+        if self.jobs < 4:
+            return super().submit(function, *arguments)
+        future = Future()
+        future.set_exception(self.error)
+        return future
+
+
+@pytest.mark.parametrize("error", [BrokenExecutor(), KeyboardInterrupt(), OSError("a worker died")])
+def test_lost_jobs_give_a_warning_and_the_same_result(table, error, caplog):
+    options = OPTIONS | {"runs": 4, "policies": ["crop", "thompson"]}
+    result = in_short_jobs(table, Failing(error), **options)
+    assert "goes on without its remote workers" in caplog.text
+    assert result.policies == hdsolve.simulate(table, workers=1, **options).policies
+
+
+def test_a_job_that_fails_on_a_thread_leaves_no_half_played_run(table, caplog):
+    """On the caller's threads, a job and its second attempt are given the very same batch."""
+    faults = [OSError("once")]
+
+    class Flaky(Uniform):
+        rounds = 0
+
+        def report(self, arm, reward):
+            self.rounds += 1
+            if self.rounds == 1500 and faults:
+                raise faults.pop()
+
+    options = OPTIONS | {"runs": 1, "policies": ["thompson", Flaky]}
+    with ThreadPoolExecutor(1) as executor:
+        result = in_short_jobs(table, executor, **options)
+    assert "A worker failed" in caplog.text
+    assert result.policies == hdsolve.simulate(table, workers=1, **options).policies
+
+
+def test_a_result_can_be_pickled(table):
+    result = hdsolve.simulate(table, ["crop", lambda table, rng: Uniform(table, rng)], horizon=10, runs=2)
+    copy = loads(dumps(result))
+    assert (type(copy), copy, str(copy)) == (hdsolve.Simulation, result, str(result))
+
+
+def test_python_users_are_told_of_keywords(table):
+    with pytest.raises(hdsolve.InputError, match=r"^horizon is 0"):
+        hdsolve.simulate(table, horizon=0)
 
 
 def test_a_dask_cluster_gives_the_same_result(table, cli, tmp_path):

@@ -1,7 +1,8 @@
 """γ, φ and ψ of the rows of a class, each solved once and only when asked for.
 
 Each minimises Σ cost(a)·x(a) subject to Σ x(a)·(f(a) − g(a))²/2σ² ≥ 1 for each of its rivals g. They differ
-in their rivals, and ψ also in the cost of the best arm and in its floor.
+in their rivals, and ψ also in the cost of the best arm and in its floor. γ is the program of Graves and Lai's
+lower bound; φ and ψ are Jun and Zhang's.
 """
 
 import math
@@ -11,15 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdsolve.bandits.allocation.parameters import AllocationParameters, AllocationStatistics
 from hdsolve.bandits.allocation.rivals import Rivals
 from hdsolve.bandits.allocation.sympy_engine import require_small, solve_with_sympy
-from hdsolve.lp import Basis, solve_covering
-from hdsolve.lp.polling import Array, Stop, poll
+from hdsolve.lp import Basis, Solution, solve_covering
+from hdsolve.lp.covering import pivoting_work
+from hdsolve.lp.polling import Array, Stop, long_work, poll, polled, tiles
 from hdsolve.lp.program import over_one_denominator
-from hdsolve.model.errors import InputError, require_choice
+from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import to_number
 from hdsolve.model.table import Table
 
+PROGRAMS = ("gamma", "phi", "psi")
 PSI_RULES = ("paper", "other-best")
 ENGINES = ("simplex", "sympy")
 MAX_DENOMINATOR_DIGITS = 2000
@@ -53,16 +57,21 @@ class Programs:
         psi: str = "paper",
         engine: str = "simplex",
         stop: Stop | None = None,
+        parameters: AllocationParameters | None = None,
     ) -> None:
-        require_choice("--psi", psi, PSI_RULES)
-        require_choice("--engine", engine, ENGINES)
-        self.sigma2 = to_number("--sigma2", sigma2)
+        require_choice(option("psi"), psi, PSI_RULES)
+        require_choice(option("engine"), engine, ENGINES)
+        self.sigma2 = to_number(option("sigma2"), sigma2)
         if self.sigma2 <= 0:
-            raise InputError(f"--sigma2 is {sigma2}; give a variance above 0")
-        self.rivals, self.psi_rule, self.engine = Rivals(table), psi, engine
+            raise InputError(f"{option('sigma2')} is {sigma2}; give a variance above 0")
+        self.rivals = Rivals(table)
+        self.psi_rule = psi
+        self.engine = engine
         if engine == "sympy":
             require_small(table)
         self.solved: dict[tuple[str, int], Optimum] = {}
+        self.statistics = AllocationStatistics()
+        self._parameters = parameters or AllocationParameters()
         self._stop = stop
         self._directions: dict[int, tuple[int, ...]] = {}
         self._levels, self._scale = _integer_values(self.rivals.values)
@@ -104,8 +113,14 @@ class Programs:
     def squares(self, row: int, rivals: Array) -> Array:
         """(rivals, arms): the squared differences from f, with the table's denominators cleared."""
         codes = self.rivals.table.codes
-        differences: Array = self._levels[codes[rivals]] - self._levels[codes[row]]
-        return differences * differences
+        own = self._levels[codes[row]]
+        squares: Array = self._levels[codes[rivals]]
+        if squares.dtype != object:
+            squares -= own
+            return np.square(squares, out=squares)
+        for rows, arms in tiles(squares, 2 * long_work(self._levels[-1].bit_length()), self._stop):
+            squares[rows, arms] = (squares[rows, arms] - own[arms]) ** 2
+        return squares
 
     def needs(self, count: int) -> Array:
         """A unit of information against each of `count` rivals, in the units of `squares`."""
@@ -114,7 +129,9 @@ class Programs:
 
     def _once(self, program: str, row: int, solve: Callable[[], Optimum]) -> Optimum:
         key = (program, int(row))
-        return self.solved[key] if key in self.solved else self.solved.setdefault(key, solve())
+        if key in self.solved:
+            return self.solved[key]
+        return self.solved.setdefault(key, solve())
 
     def _gaps(self, row: int) -> Array:
         means = self._levels[self.rivals.table.codes[row]]
@@ -124,31 +141,45 @@ class Programs:
     def _conflicting(self, row: int) -> Array:
         self.rivals.require_unique("each of φ and ψ")
         own = self.direction(row)
-        return np.array([g for g in self.rivals.equivalent(row).tolist() if self.direction(g) != own], int)
+        equivalent = polled(self.rivals.equivalent(row).tolist(), self._stop, len(own))
+        return np.array([other for other in equivalent if self.direction(other) != own], int)
 
     def _solve(self, row: int, rivals: Array, costs: Array, floor: Vector | None = None) -> Optimum:
         poll(self._stop)
-        solve = solve_with_sympy if self.engine == "sympy" else solve_covering
-        found = solve(costs, self.squares(row, rivals), self.needs(len(rivals)), floor=floor, stop=self._stop)
-        per_unit, rows = Fraction(self._need, self._scale), rivals.tolist()
+        found = self._cover(costs, self.squares(row, rivals), floor)
+        self.statistics.programs += 1
+        self.statistics.exact_pivots += found.pivots
+        per_unit = Fraction(self._need, self._scale)
+        rows = rivals.tolist()
         return Optimum(
-            found.value / self._scale,
-            found.primal,
-            {rows[i]: found.duals[i] * per_unit for i in found.tight},
-            Basis(tuple(rows[i] for i in found.basis.constraints), found.basis.variables),
+            value=found.value / self._scale,
+            vector=found.primal,
+            prices={rows[i]: found.duals[i] * per_unit for i in polled(found.tight, self._stop)},
+            basis=Basis(tuple(rows[i] for i in found.basis.constraints), found.basis.variables),
         )
+
+    def _cover(self, costs: Array, squares: Array, floor: Vector | None) -> Solution:
+        needs = self.needs(len(squares))
+        if self.engine == "sympy":
+            return solve_with_sympy(costs, squares, needs, floor=floor, stop=self._stop)
+        is_large = pivoting_work(len(squares), len(costs)) >= self._parameters.guided_from
+        guided = self._parameters.float_guide and is_large
+        return solve_covering(costs, squares, needs, floor=floor, stop=self._stop, guided=guided)
 
 
 def _integer_values(values: tuple[Fraction, ...]) -> tuple[Array, int]:
     """The table's values above the least, times their common denominator; in words if their squares fit."""
-    scale, limit = 1, 10**MAX_DENOMINATOR_DIGITS
+    scale = 1
+    limit = 10**MAX_DENOMINATOR_DIGITS
     for denominator in {value.denominator for value in values}:
         scale = math.lcm(scale, denominator)
         if scale > limit:
             raise InputError(
                 f"the table's common denominator is past the limit of {MAX_DENOMINATOR_DIGITS} digits; "
-                "coarsen the table with --round"
+                f"coarsen the table with {option('round')}"
             )
     levels = np.array([value.numerator * (scale // value.denominator) for value in values], object)
     levels -= levels[0]
-    return levels.astype(np.int64) if levels[-1] < 2**31 else levels, scale
+    if levels[-1] < 2**31:
+        levels = levels.astype(np.int64)
+    return levels, scale

@@ -1,21 +1,29 @@
-"""How the rows of a class stand to one row f: competing, equivalent or docile."""
+"""How the rows of a class stand to one row f: competing, equivalent or docile, in the terms of Jun and Zhang."""
 
 import logging
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from hdsolve.lp.polling import Array
-from hdsolve.model.errors import InputError
+from hdsolve.lp.polling import Array, Stop, StoppedError, poll, polled
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.table import Table
 
 # A few dozen roundings of a double, relative to the size of the two means.
 _ROUNDING = Fraction(1, 2**46)
 _NAMED = 5
+
+
+class _AgreeingRows(NamedTuple):
+    """The rows that agree with a row on all its best arms, ascending."""
+
+    competing: Array
+    equivalent: Array
 
 
 class Rivals:
@@ -34,6 +42,9 @@ class Rivals:
         self.top: Array = table.codes.max(axis=1)
         self.best_arm: Array = table.codes.argmax(axis=1)
         self.tied = np.flatnonzero((table.codes == self.top[:, None]).sum(axis=1) > 1)
+        # Each of these takes a pass over the class, and rows with the same maximum and best arms share them.
+        self._agreeing_rows: dict[tuple[int, bytes], _AgreeingRows] = {}
+        self._docile_gaps: dict[tuple[int, int], Fraction | None] = {}
 
     def best_arms(self, row: int) -> Array:
         return np.flatnonzero(self.table.codes[row] == self.top[row])
@@ -45,32 +56,56 @@ class Rivals:
 
     def competing(self, row: int) -> Array:
         """C(f): the rows that agree with f on all its best arms and have a larger maximum."""
-        return np.flatnonzero(self._agreeing(row) & (self.top > self.top[row]))
+        return self._agreeing(row).competing
 
     def equivalent(self, row: int) -> Array:
         """E(f): the rows that agree with f on all its best arms and have the same maximum. f is one."""
-        return np.flatnonzero(self._agreeing(row) & (self.top == self.top[row]))
+        return self._agreeing(row).equivalent
 
     def docile(self, row: int) -> Array:
         """D(f): the rows that a best arm of f tells from f."""
-        return np.flatnonzero(~self._agreeing(row))
+        return self.first_docile(row, len(self.top))
+
+    def first_docile(self, row: int, limit: int) -> Array:
+        """The first `limit` rows of D(f)."""
+        competing, equivalent = self._agreeing(row)
+        is_docile = np.ones(min(len(self.top), limit + len(competing) + len(equivalent)), bool)
+        is_docile[competing[competing < len(is_docile)]] = False
+        is_docile[equivalent[equivalent < len(is_docile)]] = False
+        return np.flatnonzero(is_docile)[:limit]
 
     def optimistic(self, row: int, other_best: bool) -> Array:
         """The rivals of ψ(f): O(f) without E(f), or without every row that shares f's best arm."""
-        elsewhere = self.best_arm != self.best_arm[row]
-        higher = self.top > self.top[row]
-        return np.flatnonzero((self.top >= self.top[row]) & (elsewhere if other_best else elsewhere | higher))
+        is_rival = (self.top >= self.top[row]) & (self.best_arm != self.best_arm[row])
+        if not other_best:
+            is_rival |= self.top > self.top[row]
+        return np.flatnonzero(is_rival)
 
     def docile_gap(self, row: int) -> Fraction | None:
         """σ·Λ_min: how close a docile row comes to f on its best arm. None without docile rows."""
-        column, top = self.table.codes[:, self.best_arm[row]], self.top[row]
-        below, above = column[column < top], column[column > top]
-        nearest = ([below.max()] if len(below) else []) + ([above.min()] if len(above) else [])
-        return min((abs(self.values[code] - self.values[top]) for code in nearest), default=None)
+        arm = int(self.best_arm[row])
+        top = int(self.top[row])
+        if (arm, top) not in self._docile_gaps:
+            column = self.table.codes[:, arm]
+            gaps = []
+            if len(below := column[column < top]):
+                gaps.append(self.values[top] - self.values[below.max()])
+            if len(above := column[column > top]):
+                gaps.append(self.values[above.min()] - self.values[top])
+            self._docile_gaps[arm, top] = min(gaps, default=None)
+        return self._docile_gaps[arm, top]
 
-    def _agreeing(self, row: int) -> Array:
-        agreeing: Array = (self.table.codes[:, self.best_arms(row)] == self.top[row]).all(axis=1)
-        return agreeing
+    def _agreeing(self, row: int) -> _AgreeingRows:
+        top = int(self.top[row])
+        arms = self.best_arms(row)
+        key = (top, arms.tobytes())
+        if key not in self._agreeing_rows:
+            codes = self.table.codes
+            rows = np.flatnonzero(codes[:, arms[0]] == top).astype(np.int32)
+            rows = rows[(codes[rows[:, None], arms[1:]] == top).all(axis=1)]
+            is_higher = self.top[rows] > top
+            self._agreeing_rows[key] = _AgreeingRows(competing=rows[is_higher], equivalent=rows[~is_higher])
+        return self._agreeing_rows[key]
 
     @cached_property
     def ties(self) -> str | None:
@@ -79,7 +114,9 @@ class Rivals:
             return None
         names = ", ".join(self.table.row_names[row] for row in self.tied[:_NAMED])
         count = "1 row has" if len(self.tied) == 1 else f"{len(self.tied)} rows have"
-        return f"{count} tied best arms ({names}{', …' if len(self.tied) > _NAMED else ''})"
+        if len(self.tied) > _NAMED:
+            names += ", …"
+        return f"{count} tied best arms ({names})"
 
     def require_unique(self, job: str) -> None:
         if self.ties:
@@ -87,31 +124,45 @@ class Rivals:
                 f"{self.ties}, and {job} needs one best arm in every row; break the ties or remove those rows"
             )
 
-    def warn_near_equal(self) -> None:
+    def warn_near_equal(self, stop: Stop | None = None) -> None:
         """Warn of means on a best arm that differ only by rounding: c jumps when they become equal."""
-        near = [abs(a - b) <= _ROUNDING * max(abs(a), abs(b)) for a, b in pairwise(self.values)]
-        if not any(near):
+        found = []
+        with suppress(StoppedError):
+            found = self._near_equal(stop)
+        if not found:
             return
-        clusters = np.cumsum([True, *(not close for close in near)])
-        codes, names, found = self.table.codes, self.table.row_names, []
-        for row in np.flatnonzero(np.bincount(clusters)[clusters[self.top]] > 1).tolist():
-            for arm in self.best_arms(row):
-                close = (clusters[codes[:, arm]] == clusters[self.top[row]]) & (
-                    codes[:, arm] != self.top[row]
-                )
-                if close.any():
-                    found.append((row, close.argmax(), arm))
+        row, other, arm = found[0]
+        names = self.table.row_names
+        gap = abs(self.values[self.table.codes[other, arm]] - self.values[self.top[row]])
+        more = f" (so it is with {len(found)} rows in all)" if len(found) > 1 else ""
+        logging.getLogger("hdsolve").warning(
+            f"on {self.table.query_names[arm]!r}, the best arm of row {names[row]!r}, row "
+            f"{names[other]!r} differs from it by only {_scientific(gap)}, which float rounding would "
+            f"explain{more}. They count as different, and c can jump when they are equal; if they are "
+            f"meant to be, use {option('round')}"
+        )
+
+    def _near_equal(self, stop: Stop | None) -> list[tuple[int, int, int]]:
+        """(row, other row, arm) for each row that another nearly equals on a best arm."""
+        is_apart = [
+            abs(a - b) > _ROUNDING * max(abs(a), abs(b)) for a, b in polled(pairwise(self.values), stop)
+        ]
+        if all(is_apart):
+            return []
+        # Values that are linked by near-equal neighbours form a cluster.
+        clusters = np.cumsum([True, *is_apart])
+        has_neighbours = np.bincount(clusters)[clusters[self.top]] > 1
+        found = []
+        for row in np.flatnonzero(has_neighbours).tolist():
+            top = self.top[row]
+            for arm in self.best_arms(row).tolist():
+                poll(stop)
+                column = self.table.codes[:, arm]
+                is_near = (clusters[column] == clusters[top]) & (column != top)
+                if is_near.any():
+                    found.append((row, int(is_near.argmax()), arm))
                     break
-        if found:
-            row, other, arm = found[0]
-            gap = abs(self.values[codes[other, arm]] - self.values[self.top[row]])
-            more = f" (so it is with {len(found)} rows in all)" if len(found) > 1 else ""
-            logging.getLogger("hdsolve").warning(
-                f"on {self.table.query_names[arm]!r}, the best arm of row {names[row]!r}, row "
-                f"{names[other]!r} differs from it by only {_scientific(gap)}, which float rounding would "
-                f"explain{more}. They count as different, and c can jump when they are equal; if they are "
-                "meant to be, use --round"
-            )
+        return found
 
 
 def _scientific(number: Fraction) -> str:

@@ -1,8 +1,9 @@
 """The same programs by SymPy's `linprog`, for small classes. Every answer is checked by duality.
 
-`linprog` is reliable on the dual only, so that is what it gets. Adding δ, δ², … to the costs makes the
-lexicographically smallest optimum the only one once δ is small, and keeps `linprog` from cycling. Rivals join
-a few at a time, so each call is short and a time limit is heard between calls.
+`linprog` is reliable on the dual only, so that is what it gets. Adding δ, δ², … to the costs (Charnes's
+perturbation) makes the lexicographically smallest optimum the only one once δ is small, and keeps `linprog`
+from cycling. Rivals join a few at a time (constraint generation), so each call is short and a time limit is
+heard between calls.
 """
 
 from fractions import Fraction
@@ -13,7 +14,7 @@ import numpy as np
 from hdsolve.lp import Basis, Solution
 from hdsolve.lp.polling import Array, Stop, poll
 from hdsolve.lp.program import Numbers
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.table import Table
 
 MAX_ROWS = 256
@@ -25,8 +26,8 @@ def require_small(table: Table) -> None:
     rows, arms = table.shape
     if rows > MAX_ROWS or arms > MAX_ARMS:
         raise InputError(
-            f"--engine sympy is for up to {MAX_ROWS} rows and {MAX_ARMS} arms, and this table is "
-            f"{rows} × {arms}; use --engine simplex"
+            f"{option('engine', 'sympy')} is for up to {MAX_ROWS} rows and {MAX_ARMS} arms, and this table is "
+            f"{rows} × {arms}; use {option('engine', 'simplex')}"
         )
 
 
@@ -34,7 +35,8 @@ def solve_with_sympy(
     costs: Array, matrix: Array, needs: Array, *, floor: Numbers | None, stop: Stop | None
 ) -> Solution:
     """What `solve_covering` returns, for a feasible program."""
-    costs, matrix = costs.astype(object), matrix.astype(object)
+    costs = costs.astype(object)
+    matrix = matrix.astype(object)
     low = np.array([Fraction(0)] * len(costs) if floor is None else floor, object)
     left = needs.astype(object) - matrix @ low
     for delta in _DELTAS:
@@ -73,7 +75,8 @@ def _basis(costs: Array, matrix: Array, needs: Array, stop: Stop | None) -> Basi
 
 def _checked(costs: Array, matrix: Array, needs: Array, basis: Basis) -> Solution | None:
     """The basis's solution, if it is feasible and each edge from it raises (cost, x₁, x₂, …)."""
-    inverse, variables = _inverse(matrix, basis), list(basis.variables)
+    inverse = _inverse(matrix, basis)
+    variables = list(basis.variables)
     point = _point(matrix, needs, basis, inverse)
     slacks = matrix @ point - needs
     loosening = np.zeros((len(costs), len(variables)), object)
@@ -86,7 +89,14 @@ def _checked(costs: Array, matrix: Array, needs: Array, basis: Basis) -> Solutio
     duals = np.full(len(needs), Fraction(0))
     duals[list(basis.constraints)] = costs @ loosening
     tight = tuple(np.flatnonzero(slacks == 0).tolist())
-    return Solution(Fraction((costs * point).sum()), tuple(point), tuple(duals), basis, 0, tight)
+    return Solution(
+        value=Fraction((costs * point).sum()),
+        primal=tuple(point),
+        duals=tuple(duals),
+        basis=basis,
+        pivots=0,
+        tight=tight,
+    )
 
 
 def _inverse(matrix: Array, basis: Basis) -> Array:

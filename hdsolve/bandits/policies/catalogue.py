@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from hdsolve.bandits.model import Model
+from hdsolve.bandits.model import BanditModel
+from hdsolve.bandits.policies.builtin import BuiltinPolicy
 from hdsolve.bandits.policies.crop import Crop
 from hdsolve.bandits.policies.greedy_mab import GreedyMab
 from hdsolve.bandits.policies.ossb import Oracle, Ossb
-from hdsolve.bandits.policies.player import Player
 from hdsolve.bandits.policies.thompson import Thompson
 from hdsolve.bandits.policies.ucb import StructuredUcb, Ucb
 from hdsolve.model.errors import InputError, require_choice
 
-POLICIES: dict[str, type[Player]] = {
+POLICIES: dict[str, type[BuiltinPolicy]] = {
     "crop": Crop,
     "greedy-mab": GreedyMab,
     "ucb": Ucb,
@@ -23,11 +23,11 @@ POLICIES: dict[str, type[Player]] = {
 }
 
 
-def build_player(spelling: str, model: Model) -> Player:
+def build_policy(spelling: str, model: BanditModel) -> BuiltinPolicy:
     name, _, listed = spelling.partition(":")
     require_choice("the policy", _plain(name), tuple(POLICIES))
     kind = POLICIES[_plain(name)]
-    build: Callable[..., Player] = kind
+    build: Callable[..., BuiltinPolicy] = kind
     try:
         parameters = _parameters(kind, listed)
     except InputError as error:
@@ -35,7 +35,7 @@ def build_player(spelling: str, model: Model) -> Player:
     return build(model, **parameters)
 
 
-def _parameters(kind: type[Player], listed: str) -> dict[str, Any]:
+def _parameters(kind: type[BuiltinPolicy], listed: str) -> dict[str, Any]:
     parameters: dict[str, Any] = {}
     for item in filter(str.strip, listed.split(",")):
         name, equals, text = item.partition("=")

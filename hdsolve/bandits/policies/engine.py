@@ -3,13 +3,11 @@
 from typing import Any, NamedTuple
 
 from hdsolve._jit.kernels import Array, chosen_by_class, inner_kernel, lean_kernel
-from hdsolve.bandits.policies.tally import (
+from hdsolve.bandits.policies.state import (
     ASK,
-    PLAYED,
-    STREAK_SUM,
     Decision,
-    Fit,
-    Tally,
+    PolicyState,
+    RowFit,
     count_pulls,
     draw,
     open_streak,
@@ -18,7 +16,7 @@ from hdsolve.bandits.policies.tally import (
 DECIDERS: dict[type, Any] = {}
 
 
-class World(NamedTuple):
+class Environment(NamedTuple):
     """The true row, and the noise of the rounds from `first` + 1 on: normal, or uniform if `bernoulli`."""
 
     means: Array
@@ -31,48 +29,59 @@ class World(NamedTuple):
 
 
 @chosen_by_class(DECIDERS)
-def _decide(rule: Any, fit: Fit, tally: Tally) -> Decision:
-    """The decision of the policy that `rule` belongs to."""
-    decision: Decision = DECIDERS[type(rule)](rule, fit, tally)
+def _decide(workspace: Any, fit: RowFit, state: PolicyState) -> Decision:
+    """The decision of the policy that `workspace` belongs to."""
+    decision: Decision = DECIDERS[type(workspace)](workspace, fit, state)
     return decision
 
 
 @lean_kernel
-def play(rule: Any, fit: Fit, tally: Tally, world: World, curve: Array, quota: int) -> tuple[int, int]:
+def play(
+    workspace: Any, fit: RowFit, state: PolicyState, environment: Environment, curve: Array, quota: int
+) -> tuple[int, int]:
     """Play until the noise or a quota of decisions runs out. Return the next arm, or ASK, and its branch."""
-    stop, mark = world.first + len(world.noise), 0
+    stop = environment.first + len(environment.noise)
+    mark = 0
     while True:
-        decision = _decide(rule, fit, tally)
-        played = tally.counters[PLAYED]
+        decision = _decide(workspace, fit, state)
+        played = state.counters[0].played
         if decision.arm == ASK or played >= stop or quota == 0:
             return decision.arm, decision.branch
-        while world.marks[mark] <= played:
+        while environment.marks[mark] <= played:
             mark += 1
-        open_streak(fit, tally, decision.arm)
-        _hold(decision, tally, world, min(stop, world.marks[mark], decision.until))
-        if tally.counters[PLAYED] == world.marks[mark]:
-            curve[mark] = regret(tally.pulls, world.gaps)
+        open_streak(fit, state, decision.arm)
+        _hold(decision, state, environment, min(stop, environment.marks[mark], decision.until))
+        if state.counters[0].played == environment.marks[mark]:
+            curve[mark] = regret(state.pulls, environment.gaps)
         quota -= 1
 
 
 @inner_kernel
-def _hold(decision: Decision, tally: Tally, world: World, last: int) -> None:
+def _hold(decision: Decision, state: PolicyState, environment: Environment, last: int) -> None:
     """Pull the decided arm once, and then for as long as its lease holds, up to round `last`."""
-    start = played = tally.counters[PLAYED]
-    mean, doubt = world.means[decision.arm], decision.doubt
-    total, streak, drift = tally.sums[decision.arm], tally.levels[STREAK_SUM], 0.0
+    counters = state.counters[0]
+    start = counters.played
+    played = start
+    mean = environment.means[decision.arm]
+    doubt = decision.doubt
+    total = state.sums[decision.arm]
+    streak = counters.streak_sum
+    drift = 0.0
     while True:
-        reward = reward_of(mean, world.noise[played - world.first], world.sigma, world.bernoulli)
+        reward = reward_of(
+            mean, environment.noise[played - environment.first], environment.sigma, environment.bernoulli
+        )
         total += reward
         streak += reward
         drift += reward - decision.centre
         played += 1
         if played >= last or not decision.low < drift < decision.high:
             break
-        if doubt > 0 and abs(draw(tally.seed, played + 1) - 0.5) >= 0.5 - doubt:
+        if doubt > 0 and abs(draw(state.seed, played + 1) - 0.5) >= 0.5 - doubt:
             break
-    tally.sums[decision.arm], tally.levels[STREAK_SUM] = total, streak
-    count_pulls(tally, decision.branch, played - start)
+    state.sums[decision.arm] = total
+    counters.streak_sum = streak
+    count_pulls(state, decision.branch, played - start)
 
 
 @inner_kernel

@@ -13,50 +13,55 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, inner_kernel
-from hdsolve.bandits.model import Model
+from hdsolve._jit.kernels import Array, inner_kernel, record_type
+from hdsolve.bandits.model import BanditModel
+from hdsolve.bandits.policies.builtin import BuiltinPolicy, number, one_of
 from hdsolve.bandits.policies.engine import DECIDERS
-from hdsolve.bandits.policies.player import Player, number, one_of
-from hdsolve.bandits.policies.tally import FOREVER, PLAYED, Decision, Fit, Tally, fixed
+from hdsolve.bandits.policies.state import FOREVER, Decision, PolicyState, RowFit, fixed
 from hdsolve.model.plan import walk
 from hdsolve.model.problem import Problem
 from hdsolve.trees.greedy import greedy_strategy
 
-EXPLOIT, EXPLORE = 0, 1
+EXPLOIT = 0
+EXPLORE = 1
 # The sixth phase outlasts any run.
 _LENGTHS = [2 ** (2**i) for i in range(1, 7)]
-
-# The policy's own counters: the phase from 0, the node of the tree, the pulls of its query before it was
-# reached, and the query with the largest rounded value so far, with 1 + the rank of that value.
-_PHASE, _NODE, _PULLS_BEFORE, _CHAMPION, _CHAMPION_RANK = 3, 4, 5, 6, 7
-_SUM_BEFORE = 1
 _DONE = -1
 
 
-class GreedyRule(NamedTuple):
+class _GreedyMabState:
+    """Saved policies hold these fields in this order."""
+
+    phase: int  # From 0.
+    node: int  # Of the tree, or _DONE.
+    pulls_before: int  # The pulls of the node's query before the node was reached.
+    champion: int  # The query with the largest rounded value of this phase.
+    rank_to_beat: int  # One more than the rank of that value, and 0 at first.
+    sum_before: float  # The sum of the rewards of `pulls_before`.
+
+
+class GreedyMabWorkspace(NamedTuple):
     ends: Array  # The last round of each phase.
     repeats: Array  # L in each phase.
-    queries: (
-        Array  # For each node of the tree: its query, its parent, and the rank of the value that leads to it.
-    )
-    parents: Array
-    responses: Array
+    queries: Array  # (nodes,): the query of each node of the tree
+    parents: Array  # (nodes,)
+    responses: Array  # (nodes,): the rank of the value that leads to the node
     ranks: Array  # (arms, rows): the rank of each mean among all the table's values
 
 
-class GreedyMab(Player):
+class GreedyMab(BuiltinPolicy):
     PARAMETERS: ClassVar = {"repeats": one_of(("depth", "hd", "rows")), "b": number(0, strictly=True)}
     BRANCHES = ("exploit", "explore")
-    OWN_COUNTERS = 5
-    OWN_LEVELS = 1
+    OWN_STATE = record_type(_GreedyMabState)
 
-    def __init__(self, model: Model, repeats: str = "depth", b: Fraction | None = None) -> None:
+    def __init__(self, model: BanditModel, repeats: str = "depth", b: Fraction | None = None) -> None:
         super().__init__(model)
         problem = Problem(model.table, "max")
         strategy = greedy_strategy(problem, model.budget)
         if strategy.depth == 1:
             # One query is a maximum of every row, so there is nothing to learn and no phase ever ends.
-            ends, self.repeats = [FOREVER], [0]
+            ends = [FOREVER]
+            self.repeats = [0]
         else:
             ends = [min(sum(_LENGTHS[: i + 1]), FOREVER) for i in range(len(_LENGTHS))]
             scale = (model.sigma2 if b is None else b * b) / _least_difference(model) ** 2
@@ -64,25 +69,31 @@ class GreedyMab(Player):
                 min(max(1, math.ceil(scale * Fraction(factor))), FOREVER // 2)
                 for factor in _factors(model, repeats, strategy.depth)
             ]
-        ranks = np.ascontiguousarray(model.table.codes.T, np.int32)
-        self._rule = GreedyRule(
-            np.array(ends), np.array(self.repeats), *_nodes(problem, strategy.plan), ranks
+        queries, parents, responses = _nodes(problem, strategy.plan)
+        self._workspace = GreedyMabWorkspace(
+            ends=np.array(ends),
+            repeats=np.array(self.repeats),
+            queries=queries,
+            parents=parents,
+            responses=responses,
+            ranks=np.ascontiguousarray(model.table.codes.T, np.int32),
         )
 
-    def new_rule(self) -> GreedyRule:
-        return self._rule
+    def new_workspace(self) -> GreedyMabWorkspace:
+        return self._workspace
 
-    def fits(self, tally: Tally) -> bool:
-        phase, node, before, champion, _ = tally.counters[_PHASE:].tolist()
+    def is_safe(self, state: PolicyState) -> bool:
+        own = state.own[0]
+        node = own["node"]
         return bool(
-            0 <= phase < len(self._rule.ends)
-            and _DONE <= node < len(self._rule.queries)
-            and 0 <= champion < self.model.arms
-            and (node == _DONE or 0 <= before <= tally.pulls[self._rule.queries[node]])
+            0 <= own["phase"] < len(self._workspace.ends)
+            and _DONE <= node < len(self._workspace.queries)
+            and 0 <= own["champion"] < self.model.arms
+            and (node == _DONE or 0 <= own["pulls_before"] <= state.pulls[self._workspace.queries[node]])
         )
 
 
-def _factors(model: Model, repeats: str, depth: int) -> list[float]:
+def _factors(model: BanditModel, repeats: str, depth: int) -> list[float]:
     """L in each phase, in units of b²/ε_min²."""
     if repeats == "depth":
         return [8 * math.log(2 * depth * length) for length in _LENGTHS]
@@ -90,14 +101,17 @@ def _factors(model: Model, repeats: str, depth: int) -> list[float]:
     return [32 * (math.log(size) + math.log(math.log(model.rows))) * math.log(length) for length in _LENGTHS]
 
 
-def _least_difference(model: Model) -> Fraction:
+def _least_difference(model: BanditModel) -> Fraction:
     """ε_min: the least difference between two distinct means of one arm."""
-    values, ranks = model.rivals.values, np.sort(model.table.codes, axis=0)
+    values = model.rivals.values
+    ranks = np.sort(model.table.codes, axis=0)
     distinct = ranks[1:] != ranks[:-1]
-    below, above = ranks[:-1][distinct], ranks[1:][distinct]
+    below = ranks[:-1][distinct]
+    above = ranks[1:][distinct]
     # Floats leave few pairs that can be the closest, and those are compared exactly.
     floats = np.array(values, np.float64)
-    apart, error = floats[above] - floats[below], 1e-15 * (abs(floats[above]) + abs(floats[below])) + 1e-300
+    apart = floats[above] - floats[below]
+    error = 1e-15 * (abs(floats[above]) + abs(floats[below])) + 1e-300
     close = apart - error <= (apart + error).min()
     pairs: list[int] = np.unique(below[close].astype(np.int64) * len(values) + above[close]).tolist()
     return min(values[pair % len(values)] - values[pair // len(values)] for pair in pairs)
@@ -105,7 +119,9 @@ def _least_difference(model: Model) -> Fraction:
 
 def _nodes(problem: Problem, plan: Array) -> tuple[Array, Array, Array]:
     queries: list[int] = []
-    parents, responses, path = [], [], [-1]
+    parents = []
+    responses = []
+    path = [-1]
     for visit in walk(problem, plan):
         parent = path[visit.depth]
         path[visit.depth + 1 :] = [len(queries)]
@@ -116,53 +132,59 @@ def _nodes(problem: Problem, plan: Array) -> tuple[Array, Array, Array]:
 
 
 @inner_kernel
-def _decide(rule: GreedyRule, fit: Fit, tally: Tally) -> Decision:
-    own = tally.counters
-    t = own[PLAYED] + 1
-    if t > rule.ends[own[_PHASE]]:
-        own[_PHASE] += 1
-        own[_CHAMPION_RANK] = 0
-        _enter(rule, tally, 0)
-    end, repeats = rule.ends[own[_PHASE]], rule.repeats[own[_PHASE]]
+def _decide(workspace: GreedyMabWorkspace, fit: RowFit, state: PolicyState) -> Decision:
+    own = state.own[0]
+    t = state.counters[0].played + 1
+    if t > workspace.ends[own.phase]:
+        own.phase += 1
+        own.rank_to_beat = 0
+        _enter(workspace, state, 0)
+    end = workspace.ends[own.phase]
+    repeats = workspace.repeats[own.phase]
     if repeats == 0:
-        return fixed(rule.queries[0], EXPLOIT, end)
-    while own[_NODE] != _DONE:
-        arm = rule.queries[own[_NODE]]
-        pulls = tally.pulls[arm] - own[_PULLS_BEFORE]
+        return fixed(workspace.queries[0], EXPLOIT, end)
+    while own.node != _DONE:
+        arm = workspace.queries[own.node]
+        pulls = state.pulls[arm] - own.pulls_before
         if pulls < repeats:
             return fixed(arm, EXPLORE, min(end, t - 1 + repeats - pulls))
-        rank = _nearest(rule, fit, arm, (tally.sums[arm] - tally.levels[_SUM_BEFORE]) / pulls)
-        if rank >= own[_CHAMPION_RANK]:
-            own[_CHAMPION], own[_CHAMPION_RANK] = arm, rank + 1
-        _enter(rule, tally, _child(rule, own[_NODE], rank))
-    return fixed(own[_CHAMPION], EXPLOIT, end)
+        rank = _nearest(workspace, fit, arm, (state.sums[arm] - own.sum_before) / pulls)
+        if rank >= own.rank_to_beat:
+            own.champion = arm
+            own.rank_to_beat = rank + 1
+        _enter(workspace, state, _child(workspace, own.node, rank))
+    return fixed(own.champion, EXPLOIT, end)
 
 
 @inner_kernel
-def _enter(rule: GreedyRule, tally: Tally, node: int) -> None:
-    tally.counters[_NODE] = node
+def _enter(workspace: GreedyMabWorkspace, state: PolicyState, node: int) -> None:
+    own = state.own[0]
+    own.node = node
     if node != _DONE:
-        arm = rule.queries[node]
-        tally.counters[_PULLS_BEFORE], tally.levels[_SUM_BEFORE] = tally.pulls[arm], tally.sums[arm]
+        arm = workspace.queries[node]
+        own.pulls_before = state.pulls[arm]
+        own.sum_before = state.sums[arm]
 
 
 @inner_kernel
-def _nearest(rule: GreedyRule, fit: Fit, arm: int, mean: float) -> int:
+def _nearest(workspace: GreedyMabWorkspace, fit: RowFit, arm: int, mean: float) -> int:
     """The rank of the arm's value that is nearest to `mean`; of two, the lower."""
-    rank, least = -1, math.inf
-    for f in range(rule.ranks.shape[1]):
+    rank = -1
+    least = math.inf
+    for f in range(workspace.ranks.shape[1]):
         distance = abs(fit.means[arm, f] - mean)
-        if distance < least or (distance == least and rule.ranks[arm, f] < rank):
-            rank, least = rule.ranks[arm, f], distance
+        if distance < least or (distance == least and workspace.ranks[arm, f] < rank):
+            rank = workspace.ranks[arm, f]
+            least = distance
     return rank
 
 
 @inner_kernel
-def _child(rule: GreedyRule, node: int, rank: int) -> int:
-    for child in range(node + 1, len(rule.parents)):
-        if rule.parents[child] == node and rule.responses[child] == rank:
+def _child(workspace: GreedyMabWorkspace, node: int, rank: int) -> int:
+    for child in range(node + 1, len(workspace.parents)):
+        if workspace.parents[child] == node and workspace.responses[child] == rank:
             return child
     return _DONE
 
 
-DECIDERS[GreedyRule] = _decide
+DECIDERS[GreedyMabWorkspace] = _decide

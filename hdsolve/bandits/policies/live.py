@@ -6,26 +6,35 @@ from decimal import Decimal
 
 import numpy as np
 
-from hdsolve.bandits.model import LARGEST, Model
-from hdsolve.bandits.policies.catalogue import build_player
-from hdsolve.bandits.policies.engine import World
-from hdsolve.bandits.policies.guest import arm_index
+from hdsolve.bandits.model import LARGEST, BanditModel
+from hdsolve.bandits.policies.catalogue import build_policy
+from hdsolve.bandits.policies.engine import Environment
 from hdsolve.bandits.policies.saving import write_policy
-from hdsolve.bandits.policies.tally import PLAYED, record
+from hdsolve.bandits.policies.state import record
+from hdsolve.bandits.policies.user import arm_index
 from hdsolve.model.errors import InputError
 from hdsolve.runtime.files import PathLike
 
 # With no rounds to play, the simulator's loop only decides.
-_NOWHERE = World(np.empty(0), np.empty(0), 0.0, False, np.empty(0), 0, np.empty(0, np.int64))
+_NO_ROUNDS = Environment(
+    means=np.empty(0),
+    gaps=np.empty(0),
+    sigma=0.0,
+    bernoulli=False,
+    noise=np.empty(0),
+    first=0,
+    marks=np.empty(0, np.int64),
+)
+_NO_CURVE = np.empty(0)
 
 
 class LivePolicy:
     """A policy in the middle of a run: `choose` an arm, pull it, `report` the reward. Arms count from 0."""
 
-    def __init__(self, spelling: str, model: Model, seed: int) -> None:
+    def __init__(self, spelling: str, model: BanditModel, seed: int) -> None:
         self._spelling = spelling
-        self._player = build_player(spelling, model)
-        self._tally = self._player.new_tally(seed)
+        self._policy = build_policy(spelling, model)
+        self._state = self._policy.new_state(seed)
         self._decision: tuple[int, int] | None = None
 
     def __repr__(self) -> str:
@@ -34,40 +43,43 @@ class LivePolicy:
     @property
     def arms(self) -> tuple[str, ...]:
         """The arms' names."""
-        return self._player.model.table.query_names
+        return self._policy.model.table.query_names
 
     @property
     def rounds(self) -> int:
         """How many rewards have been reported."""
-        return int(self._tally.counters[PLAYED])
+        return int(self._state.counters[0].played)
 
     @property
     def pulls(self) -> tuple[int, ...]:
         """How many rewards have been reported for each arm."""
-        return tuple(self._tally.pulls.tolist())
+        return tuple(self._state.pulls.tolist())
 
     @property
     def branches(self) -> dict[str, int]:
         """How many rounds each branch of the policy has decided."""
-        return dict(zip(self._player.BRANCHES, self._tally.branches.tolist(), strict=False))
+        return dict(zip(self._policy.BRANCHES, self._state.branches.tolist(), strict=False))
 
     def choose(self) -> int:
         """The arm to pull next. It stays the same until a reward is reported."""
-        return self._decide()[0]
+        arm, _ = self._decide()
+        return arm
 
     def report(self, arm: int | str, reward: float) -> None:
         """Record the reward of an arm, given by index or name. It need not be the arm that was chosen."""
-        index, value = arm_index(self.arms, arm), self._checked(reward)
-        record(self._player.fit, self._tally, index, self._decide()[1], value)
+        index = arm_index(self.arms, arm)
+        value = self._checked(reward)
+        _, branch = self._decide()
+        record(self._policy.fit, self._state, index, branch, value)
         self._decision = None
 
     def save(self, path: PathLike) -> None:
         """Write the policy, its table and its state to a file that `hdsolve.load_policy` reads."""
-        write_policy(path, self._spelling, self._player.model, self._tally)
+        write_policy(path, self._spelling, self._policy.model, self._state)
 
     def _decide(self) -> tuple[int, int]:
         if self._decision is None:
-            self._decision = self._player.play(self._tally, _NOWHERE, _NOWHERE.gaps)
+            self._decision = self._policy.play(self._state, _NO_ROUNDS, _NO_CURVE)
         return self._decision
 
     def _checked(self, reward: object) -> float:
@@ -77,6 +89,6 @@ class LivePolicy:
             value = math.nan
         if not abs(value) <= 100.0 * LARGEST:
             raise InputError(f"the reward is {reward!r:.40}; give a finite number, within ±1e52")
-        if self._player.model.bernoulli and not 0 <= value <= 1:
+        if self._policy.model.bernoulli and not 0 <= value <= 1:
             raise InputError(f"the reward is {reward!r}; Bernoulli rewards lie from 0 to 1")
         return value

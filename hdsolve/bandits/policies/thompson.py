@@ -1,4 +1,4 @@
-"""Thompson sampling: play the best arm of a row drawn from the posterior over the class."""
+"""Thompson sampling (Thompson, 1933): play the best arm of a row drawn from the posterior over the class."""
 
 import math
 from typing import NamedTuple
@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel
-from hdsolve.bandits.model import Model
+from hdsolve.bandits.model import BanditModel
+from hdsolve.bandits.policies.builtin import BuiltinPolicy
 from hdsolve.bandits.policies.engine import DECIDERS
-from hdsolve.bandits.policies.player import Player
-from hdsolve.bandits.policies.tally import (
-    PLAYED,
+from hdsolve.bandits.policies.state import (
     Decision,
-    Fit,
-    Tally,
+    PolicyState,
+    RowFit,
     best_fit,
     current_losses,
     draw,
@@ -29,7 +28,7 @@ _DRIFT = 0.5
 _IMPOSSIBLE = 1000.0
 
 
-class ThompsonRule(NamedTuple):
+class ThompsonWorkspace(NamedTuple):
     nats: float  # What a unit of loss takes off a row's log-likelihood.
     natural: Array  # (arms, rows): the natural parameter of each reward's distribution
     best_arms: Array
@@ -37,48 +36,60 @@ class ThompsonRule(NamedTuple):
     masses: Array  # For each arm, the weight of the rows whose best arm it is.
 
 
-class Thompson(Player):
+class Thompson(BuiltinPolicy):
     FITS_ROWS = True
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: BanditModel) -> None:
         super().__init__(model)
         if model.bernoulli:
             with np.errstate(divide="ignore"):
                 hit, miss = np.minimum([-np.log(model.means), -np.log1p(-model.means)], _IMPOSSIBLE)
-            self.fit = Fit(model.means, hit, miss)
-            self._nats, self._natural = 1.0, miss - hit
+            self.fit = RowFit(means=model.means, hit=hit, miss=miss)
+            self._nats = 1.0
+            self._natural = miss - hit
         else:
-            self._nats, self._natural = float(1 / (2 * model.sigma2)), model.means / float(model.sigma2)
+            self._nats = float(1 / (2 * model.sigma2))
+            self._natural = model.means / float(model.sigma2)
 
-    def new_rule(self) -> ThompsonRule:
+    def new_workspace(self) -> ThompsonWorkspace:
         model = self.model
-        return ThompsonRule(
-            self._nats, self._natural, model.best_arms, np.empty(model.rows), np.empty(model.arms)
+        return ThompsonWorkspace(
+            nats=self._nats,
+            natural=self._natural,
+            best_arms=model.best_arms,
+            losses=np.empty(model.rows),
+            masses=np.empty(model.arms),
         )
 
 
 @inner_kernel
-def _decide(rule: ThompsonRule, fit: Fit, tally: Tally) -> Decision:
+def _decide(workspace: ThompsonWorkspace, fit: RowFit, state: PolicyState) -> Decision:
     """Only the drawn row's best arm matters, so draw the arm from the masses of the arms."""
-    t, losses, masses = tally.counters[PLAYED] + 1, rule.losses, rule.masses
-    current_losses(fit, tally, losses)
-    leader = best_fit(losses, rule.best_arms)
-    favourite, least = rule.best_arms[leader], losses[leader]
+    t = state.counters[0].played + 1
+    losses = workspace.losses
+    masses = workspace.masses
+    current_losses(fit, state, losses)
+    leader = best_fit(losses, workspace.best_arms)
+    favourite = workspace.best_arms[leader]
+    least = losses[leader]
     for arm in range(len(masses)):
         masses[arm] = 0.0
-    total = steady = 0.0
+    total = 0.0
+    # The weight of the rows whose odds against the leader no pull of the favourite changes.
+    steady = 0.0
     for f in range(len(losses)):
-        behind = (losses[f] - least) * rule.nats
+        behind = (losses[f] - least) * workspace.nats
         if behind < _NEGLIGIBLE:
             weight = math.exp(-behind)
-            masses[rule.best_arms[f]] += weight
+            masses[workspace.best_arms[f]] += weight
             total += weight
             if (
-                rule.best_arms[f] == favourite
-                and rule.natural[favourite, f] == rule.natural[favourite, leader]
+                workspace.best_arms[f] == favourite
+                and workspace.natural[favourite, f] == workspace.natural[favourite, leader]
             ):
                 steady += weight
-    chosen, left = favourite, draw(tally.seed, t) * total
+    chosen = favourite
+    left = draw(state.seed, t) * total
     for arm in range(len(masses)):
         left -= masses[arm]
         if left < 0:
@@ -87,22 +98,28 @@ def _decide(rule: ThompsonRule, fit: Fit, tally: Tally) -> Decision:
     doubt = math.exp(_DRIFT) * (total - masses[favourite]) / steady + 2.0**-40
     if chosen != favourite or doubt > 0.25:
         return fixed(chosen, 0, t)
-    return _lease(rule, fit, leader, t, doubt)
+    return _lease(workspace, fit, leader, t, doubt)
 
 
 @inner_kernel
-def _lease(rule: ThompsonRule, fit: Fit, leader: int, t: int, doubt: float) -> Decision:
+def _lease(workspace: ThompsonWorkspace, fit: RowFit, leader: int, t: int, doubt: float) -> Decision:
     """Lease the leader's best arm while the other arms' share of the posterior stays below `doubt`.
 
     They lie at the two ends of the draw's range. After rewards that exceed the leader's mean by w in all, a
     row's log odds against the leader have grown by at most w times the gap in their natural parameters.
     """
-    arm, low, high = rule.best_arms[leader], -math.inf, math.inf
-    for f in range(len(rule.losses)):
-        if rule.best_arms[f] != arm:
-            room = max(_DRIFT, (rule.losses[f] - rule.losses[leader]) * rule.nats - _NEGLIGIBLE)
-            low, high = narrow(low, high, rule.natural[arm, f] - rule.natural[arm, leader], room)
-    return Decision(arm, 0, 2 * t, fit.means[arm, leader], low, high, doubt)
+    arm = workspace.best_arms[leader]
+    low = -math.inf
+    high = math.inf
+    for f in range(len(workspace.losses)):
+        if workspace.best_arms[f] != arm:
+            room = max(
+                _DRIFT, (workspace.losses[f] - workspace.losses[leader]) * workspace.nats - _NEGLIGIBLE
+            )
+            low, high = narrow(low, high, workspace.natural[arm, f] - workspace.natural[arm, leader], room)
+    return Decision(
+        arm=arm, branch=0, until=2 * t, centre=fit.means[arm, leader], low=low, high=high, doubt=doubt
+    )
 
 
-DECIDERS[ThompsonRule] = _decide
+DECIDERS[ThompsonWorkspace] = _decide

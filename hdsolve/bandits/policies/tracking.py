@@ -1,4 +1,4 @@
-"""Tracking an allocation: pull the arm that is furthest behind its share."""
+"""Tracking an allocation: pull the arm that is furthest behind its share, as Garivier and Kaufmann's tracking does."""
 
 import math
 from collections.abc import Sequence
@@ -28,8 +28,10 @@ def rates(allocation: Sequence[Fraction]) -> list[float]:
 @inner_kernel
 def furthest_behind(pulls: Array, weights: Array, row: int) -> tuple[int, float]:
     """The lowest arm with the least pulls / weights[row], and that ratio: infinite if all weights are 0."""
-    chosen, least = 0, math.inf
+    chosen = 0
+    least = math.inf
     for arm in range(len(pulls)):
         if weights[row, arm] > 0 and pulls[arm] / weights[row, arm] < least:
-            chosen, least = arm, pulls[arm] / weights[row, arm]
+            chosen = arm
+            least = pulls[arm] / weights[row, arm]
     return chosen, least

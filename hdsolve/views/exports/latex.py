@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from hdsolve.bandits.allocation.summary import PROGRAMS, RowSummary
-from hdsolve.bandits.allocation.sweep import ratio
+from hdsolve.bandits.allocation.programs import PROGRAMS
+from hdsolve.bandits.allocation.result import RowAllocation, ratio
 from hdsolve.views.text.terminal import printable
 
 # Braces keep a leading `[` or `*` from being read as an argument of the `\\` before it.
@@ -22,7 +22,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex_table(rows: Sequence[RowSummary], arms: Sequence[str]) -> str:
+def latex_table(rows: Sequence[RowAllocation], arms: Sequence[str]) -> str:
     """A `tabular` with one line for each of a row's vectors."""
     lines = [rf"\begin{{tabular}}{{lrl{'r' * len(arms)}}}", _line(["$f$", "$c(f)$", "", *map(_text, arms)])]
     for row in rows:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hdsolve.bandits.allocation.summary import RowSummary, Summary
+from hdsolve.bandits.allocation.result import AllocationResult, RowAllocation
 from hdsolve.lp.polling import Array
 from hdsolve.views.plots.figures import label, new_figure
 from hdsolve.views.text.terminal import decimal
@@ -18,13 +18,15 @@ if TYPE_CHECKING:
 
 _TITLES = {"gamma": "γ: the optimal pulls", "phi": "φ: in Conflict", "psi": "ψ: in Fallback"}
 _MOST_TICKS = 24
-_MOST_WRITTEN = (16, 8)
+# Up to this size, each cell shows its number.
+_WRITTEN_ROWS = 16
+_WRITTEN_ARMS = 8
 
 
-def allocation_figure(summary: Summary) -> "Figure":
+def allocation_figure(result: AllocationResult[Any]) -> "Figure":
     from matplotlib.colors import Normalize
 
-    rows = summary.allocations
+    rows = result.allocations
     figure = new_figure(10, min(7, 2.2 + 0.3 * len(rows)))
     if not rows:
         figure.text(0.5, 0.5, "No row was solved within the limit.", ha="center")
@@ -32,13 +34,14 @@ def allocation_figure(summary: Summary) -> "Figure":
     shown = [program for program in _TITLES if any(getattr(row, program) for row in rows)]
     grids = [_logarithms(rows, program) for program in shown]
     pulled = np.concatenate([grid[np.isfinite(grid)] for grid in grids])
-    low, high = (math.floor(pulled.min()), math.ceil(pulled.max())) if len(pulled) else (0, 1)
+    low = math.floor(pulled.min()) if len(pulled) else 0
+    high = math.ceil(pulled.max()) if len(pulled) else 1
     scale = Normalize(low - 0.2 * max(high - low, 1), max(high, low + 1))
     panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
     for axes, program, grid in zip(panels, shown, grids, strict=True):
         image = axes.imshow(grid, cmap="Blues", norm=scale, aspect="auto", interpolation="nearest")
         _name_panel(axes, rows, program)
-        if len(rows) <= _MOST_WRITTEN[0] and len(summary.arms) <= _MOST_WRITTEN[1]:
+        if len(rows) <= _WRITTEN_ROWS and len(result.arms) <= _WRITTEN_ARMS:
             _write_cells(axes, rows, program, np.asarray(scale(np.nan_to_num(grid))))
     bar = figure.colorbar(image, ax=panels, label="pulls per ln n (blank: none)")
     powers = range(low, high + 1, (high - low) // 8 + 1)
@@ -46,7 +49,7 @@ def allocation_figure(summary: Summary) -> "Figure":
     return figure
 
 
-def _logarithms(rows: Sequence[RowSummary], program: str) -> Array:
+def _logarithms(rows: Sequence[RowAllocation], program: str) -> Array:
     """log₁₀ of each entry, which a float holds even if the entry is too large for one; NaN for 0."""
     grid = np.full((len(rows), len(rows[0].arms)), np.nan)
     for at, row in enumerate(rows):
@@ -56,7 +59,7 @@ def _logarithms(rows: Sequence[RowSummary], program: str) -> Array:
     return grid
 
 
-def _name_panel(axes: "Axes", rows: Sequence[RowSummary], program: str) -> None:
+def _name_panel(axes: "Axes", rows: Sequence[RowAllocation], program: str) -> None:
     axes.set_title(_TITLES[program], fontsize="medium")
     arms = rows[0].arms
     across = range(0, len(arms), (len(arms) - 1) // (_MOST_TICKS // 2) + 1)
@@ -67,7 +70,7 @@ def _name_panel(axes: "Axes", rows: Sequence[RowSummary], program: str) -> None:
     axes.tick_params("y", labelsize="small")
 
 
-def _write_cells(axes: "Axes", rows: Sequence[RowSummary], program: str, shades: Array) -> None:
+def _write_cells(axes: "Axes", rows: Sequence[RowAllocation], program: str, shades: Array) -> None:
     for at, row in enumerate(rows):
         for arm, pulls in enumerate(getattr(row, program) or ()):
             if pulls:

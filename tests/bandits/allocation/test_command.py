@@ -10,6 +10,7 @@ import sympy
 
 import hdsolve
 from hdsolve.api.allocate import solve_allocations
+from hdsolve.bandits.allocation.parameters import AllocationParameters
 from hdsolve.certificates import checker
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.run import Run
@@ -53,7 +54,7 @@ def test_one_row_of_a_large_class_solves_only_what_it_rests_on(tmp_path):
     assert row == hdsolve.allocations(table)[6]
     assert (result.k_psi, row.p3, result.complete) == (None, None, True)
     assert row.p2 is not None
-    assert "--row" in result.reason
+    assert "leave out row" in result.reason
     assert len(checker.check(tmp_path / "a.cert")[1][0]["optima"]) == 2 * len(row.equivalent) + 1
 
 
@@ -82,7 +83,7 @@ def test_bad_input_leaves_no_file(cli, tmp_path, monkeypatch, arguments, message
         ([["a", 1]], {}, "needs numbers"),
         ([[1]], {"psi": "best"}, "choose one of"),
         ([[1]], {"engine": None}, "choose one of"),
-        ([[Fraction(1, n) for n in range(1, 6000)]], {}, "--round"),
+        ([[Fraction(1, n) for n in range(1, 6000)]], {}, "with round"),
     ],
 )
 def test_bad_arguments(cells, options, message):
@@ -122,6 +123,40 @@ def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
     assert seen == set(range(13))
 
 
+@pytest.mark.parametrize(("printed", "rows"), [("json", 3), ("text", 4), (None, 4)])
+def test_time_is_left_for_listing_the_rivals_in_json(printed, rows):
+    """Each row's four names are said to take 400 s, so the third row uses up the limit."""
+    parameters = AllocationParameters(seconds_per_name=100)
+    table = hdsolve.family("staircase-plus")
+    result = solve_allocations(table, Run(Budget(1000)), printed=printed, parameters=parameters)
+    assert (len(result), result.complete) == (rows, rows == 4)
+
+
+def test_p3_is_left_out_if_there_is_no_time_to_print_it():
+    """Spelling the numbers of one program is said to take 8 s at most, and those of P₃ far more."""
+    table = hdsolve.family("random-bandit:40,12,seed=1")
+    whole = hdsolve.allocations(table)
+    parameters = AllocationParameters(seconds_per_long_work=1)
+    results = [
+        solve_allocations(table, Run(Budget(limit)), printed="text", parameters=parameters)
+        for limit in (1500, 10**6)
+    ]
+    assert [(result.k_psi, result.complete) for result in results] == [
+        (whole.k_psi, False),
+        (whole.k_psi, True),
+    ]
+    assert [result[0].p3 for result in results] == [None, whole[0].p3]
+    assert "P₃ is left out" in results[0].reason
+
+
+def test_the_text_of_a_row_names_only_the_rivals_that_it_shows(monkeypatch):
+    (row,) = hdsolve.allocations(hdsolve.family("random:3000,8,levels=4"), row=5)
+    docile, names, counts = row.docile, hdsolve.Allocation._names, []
+    monkeypatch.setattr(hdsolve.Allocation, "_names", lambda *a: counts.append(len(a[1])) or names(*a))
+    assert f"docile      {', '.join(docile[:8])} and {len(docile) - 8} more" in str(row)
+    assert sum(counts) <= 3 * 8 + len(row.binding)
+
+
 def test_numbers_past_pythons_digit_limit(tmp_path):
     tiny = Fraction(1, 10**900)
     cells = [[2, 0, 0, 0], [2, 3 + tiny, 1, 1], [2, 1, 3 + 2 * tiny, 1], [2, 1, 1 + tiny, 3 + 5 * tiny]]
@@ -158,3 +193,4 @@ def test_results_are_frozen_and_pickle():
         result[0].c = 1
     copy = pickle.loads(pickle.dumps(result))
     assert (copy, copy[1].p3) == (result, result[1].p3)
+    assert str(pickle.loads(pickle.dumps(result[1]))) == str(result[1])

@@ -6,10 +6,15 @@ from fractions import Fraction
 import pytest
 
 import hdsolve
+from hdsolve.api.allocate import solve_allocations
 from hdsolve.bandits.allocation import programs as programs_module
+from hdsolve.bandits.allocation.parameters import AllocationParameters
 from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.bandits.allocation.solver import AllocationSolver
 from hdsolve.certificates import checker
-from hdsolve.lp import covering
+from hdsolve.runtime.driver import drive
+from hdsolve.runtime.run import Run
+from tests.support.runs import certificate_file
 from tests.support.vertices import Literal, dot, proportional, seeded_class
 
 SEEDS = range(250)
@@ -47,14 +52,22 @@ def test_the_seeded_classes_cover_the_hard_kinds(expected):
     assert min(kinds.values()) >= 8, kinds
 
 
-@pytest.mark.parametrize("engine", ["simplex", "guided", "sympy"])
-def test_equals_vertex_enumeration_and_verifies(engine, expected, tmp_path, monkeypatch):
-    if engine == "guided":
-        monkeypatch.setattr(covering, "_GUIDED_FROM", 1)
-    path, engine = tmp_path / "a.cert", engine.replace("guided", "simplex")
+@pytest.mark.parametrize(
+    ("engine", "parameters"),
+    [
+        ("simplex", AllocationParameters(float_guide=False)),
+        ("simplex", AllocationParameters(guided_from=1)),
+        ("sympy", None),
+    ],
+)
+def test_equals_vertex_enumeration_and_verifies(engine, parameters, expected, tmp_path):
+    path = tmp_path / "a.cert"
     for seed, rows in expected.items():
         table = hdsolve.Table(seeded_class(seed))
-        result = hdsolve.allocations(table, engine=engine, workers=1, certificate=path, **options(seed))
+        with certificate_file(path, table) as proof:
+            result = solve_allocations(
+                table, Run(proof=proof), engine=engine, parameters=parameters, **options(seed)
+            )
         (claim,) = checker.check(path)[1]
         proved = {(o["row"], o["program"]): (o["value"], o["vector"]) for o in claim["optima"]}
         assert len(proved) == sum(map(len, rows))
@@ -100,9 +113,18 @@ def test_the_oracle_solves_each_program_once_and_only_when_needed(monkeypatch):
     assert len(calls) == 4
 
 
-def test_a_larger_class_is_the_same_with_and_without_floats_and_workers(tmp_path, monkeypatch):
+def test_a_larger_class_is_the_same_with_and_without_floats_and_workers(tmp_path):
     table = hdsolve.family("random-bandit:80,16,seed=1")
     guided = hdsolve.allocations(table, workers=2, certificate=tmp_path / "a.cert")
     assert checker.check(tmp_path / "a.cert")[1][0]["k_psi"] == guided.k_psi
-    monkeypatch.setattr(covering, "_GUIDED_FROM", 10**9)
-    assert hdsolve.allocations(table, workers=1) == guided
+    assert solve_allocations(table, Run(), parameters=AllocationParameters(float_guide=False)) == guided
+
+
+def test_the_float_guide_saves_exact_pivots():
+    def exact_pivots(parameters):
+        solver = AllocationSolver(hdsolve.family("random-bandit:30,8,seed=1"), Run(), parameters=parameters)
+        drive(solver, Run())
+        return solver.statistics.exact_pivots
+
+    guided = AllocationParameters(guided_from=1)
+    assert 2 * exact_pivots(guided) < exact_pivots(guided.without("float_guide"))

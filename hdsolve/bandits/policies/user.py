@@ -8,8 +8,8 @@ from typing import ClassVar, Protocol, runtime_checkable
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.bandits.model import Model
-from hdsolve.bandits.policies.engine import World, regret, reward_of
+from hdsolve.bandits.model import BanditModel
+from hdsolve.bandits.policies.engine import Environment, regret, reward_of
 from hdsolve.model.errors import InputError
 from hdsolve.model.table import Table
 
@@ -43,7 +43,7 @@ def arm_index(names: Sequence[str], arm: object) -> int:
 
 
 @dataclass
-class Visit:
+class UserPolicyState:
     """One run of a user's policy."""
 
     policy: Policy
@@ -51,40 +51,45 @@ class Visit:
     branches: Array
 
 
-class Guest:
+class UserPolicy:
     """A user's policy, with the methods that the simulator calls on a built-in one."""
 
     BRANCHES: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, name: str, factory: PolicyFactory, model: Model) -> None:
+    def __init__(self, name: str, factory: PolicyFactory, model: BanditModel) -> None:
         if not callable(factory):
             raise InputError(
                 f"the policy {factory!r:.60} is neither a name nor callable; each run starts anew, so give "
                 "a class or function that makes a policy from (table, rng)"
             )
-        self._name, self._factory, self._model = name, factory, model
+        self._name = name
+        self._factory = factory
+        self._model = model
 
-    def new_tally(self, seed: int) -> Visit:
+    def new_state(self, seed: int) -> UserPolicyState:
         policy: object = self._factory(self._model.table, np.random.default_rng(seed))
         if not isinstance(policy, Policy):
             raise InputError(f"the policy {self._name!r} lacks choose() or report(arm, reward); give it both")
-        return Visit(policy, np.zeros(self._model.arms, np.int64), np.zeros(0, np.int64))
+        return UserPolicyState(
+            policy=policy, pulls=np.zeros(self._model.arms, np.int64), branches=np.zeros(0, np.int64)
+        )
 
-    def play(self, visit: Visit, world: World, curve: Array) -> None:
-        """Play the world's rounds, unless the budget ends first."""
-        names, means = self._model.table.query_names, world.means.tolist()
-        marks = {mark: place for place, mark in enumerate(world.marks.tolist())}
-        for played, noise in enumerate(world.noise.tolist(), world.first + 1):
+    def play(self, state: UserPolicyState, environment: Environment, curve: Array) -> None:
+        """Play the environment's rounds, unless the budget ends first."""
+        names = self._model.table.query_names
+        means = environment.means.tolist()
+        marks = {mark: place for place, mark in enumerate(environment.marks.tolist())}
+        for played, noise in enumerate(environment.noise.tolist(), environment.first + 1):
             if played % _POLL_ROUNDS == 0 and self._model.budget.spent():
                 return
-            chosen = visit.policy.choose()
+            chosen = state.policy.choose()
             try:
                 arm = arm_index(names, chosen)
             except InputError as error:
                 raise InputError(
                     f"the policy {self._name!r} chose badly in round {played}: {error}"
                 ) from None
-            visit.policy.report(arm, _reward_of(means[arm], noise, world.sigma, world.bernoulli))
-            visit.pulls[arm] += 1
+            state.policy.report(arm, _reward_of(means[arm], noise, environment.sigma, environment.bernoulli))
+            state.pulls[arm] += 1
             if played in marks:
-                curve[marks[played]] = regret(visit.pulls, world.gaps)
+                curve[marks[played]] = regret(state.pulls, environment.gaps)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 
-class Point(NamedTuple):
+class RegretPoint(NamedTuple):
     """The mean regret after some rounds, and its standard error."""
 
     round: int
@@ -18,7 +18,7 @@ class Point(NamedTuple):
 class Regret:
     """How one policy did. All numbers are means over the finished runs; with none, all is empty or None."""
 
-    curve: tuple[Point, ...]
+    curve: tuple[RegretPoint, ...]
     pulls: tuple[float, ...]
     branches: Mapping[str, float]
 
@@ -46,7 +46,7 @@ class Regret:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Regrets:
+class SimulationResult:
     """Each policy's regret, keyed as it was given. `runs` counts the finished runs, and `c` is c(truth)."""
 
     policies: Mapping[str, Regret]

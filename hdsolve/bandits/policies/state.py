@@ -5,30 +5,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
+from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel, record_type
 
 ASK = -1
 FOREVER = 2**62
 
-# The places of `Tally.counters`.
-PLAYED, STREAK_ARM, STREAK_LENGTH = 0, 1, 2
-# The places of `Tally.levels`.
-STREAK_SUM = 0
+
+class PolicyCounters:
+    """A streak is the latest pulls, all of one arm. Saved policies hold these fields in this order."""
+
+    played: int
+    streak_arm: int
+    streak_length: int
+    streak_sum: float
 
 
-class Tally(NamedTuple):
-    """All the state of one run of one policy. A streak is the latest pulls, all of one arm."""
+COUNTERS = record_type(PolicyCounters)
+
+
+class PolicyState(NamedTuple):
+    """All the state of one run of one policy."""
 
     seed: int
-    counters: Array  # The rounds played, the streak's arm and length, and then what is the policy's own.
-    levels: Array  # The sum of the streak's rewards, and then what is the policy's own.
+    counters: Array  # One PolicyCounters.
+    own: Array  # One record of the policy's OWN_STATE; empty if it has none.
     pulls: Array  # (arms,)
     sums: Array  # (arms,) of the rewards
     losses: Array  # (rows,) before the streak; empty for a policy that fits no rows
     branches: Array  # The rounds that each of the policy's branches has decided.
 
 
-class Fit(NamedTuple):
+class RowFit(NamedTuple):
     """How rows are scored: by `hit` and `miss` for Bernoulli rewards, by squared error if they are empty."""
 
     means: Array  # (arms, rows)
@@ -39,9 +46,10 @@ class Fit(NamedTuple):
 class Decision(NamedTuple):
     """The arm for the next round, or ASK if the policy needs an allocation first, with a lease on that arm.
 
-    A lease is a proof that deciding again would change nothing. It covers the rounds up to `until`, while
-    the sum of (reward − centre) since the decision lies strictly between `low` and `high`, and the round's
-    draw is further than `doubt` from both 0 and 1. A leased round costs a few instructions on any table.
+    A lease, which is our own device, is a proof that deciding again would change nothing. It covers the rounds
+    up to `until`, while the sum of (reward − centre) since the decision lies strictly between `low` and `high`,
+    and the round's draw is further than `doubt` from both 0 and 1. A leased round costs a few instructions on
+    any table.
     """
 
     arm: int
@@ -53,10 +61,15 @@ class Decision(NamedTuple):
     doubt: float
 
 
+def rounds_played(state: PolicyState) -> int:
+    """For Python, which cannot read a record by attribute as kernels do."""
+    return int(state.counters["played"][0])
+
+
 @inner_kernel
 def fixed(arm: int, branch: int, until: int) -> Decision:
     """A decision that stands up to round `until` whatever the rewards."""
-    return Decision(arm, branch, until, 0.0, -math.inf, math.inf, 0.0)
+    return Decision(arm=arm, branch=branch, until=until, centre=0.0, low=-math.inf, high=math.inf, doubt=0.0)
 
 
 @inner_kernel
@@ -67,7 +80,7 @@ def last_round_below(log_round: float) -> int:
 
 @inner_kernel
 def draw(seed: int, round_: int) -> float:
-    """A uniform number for one round: SplitMix64 as a function of the round, so there is no state."""
+    """A uniform number for one round: SplitMix64 (Steele, Lea and Flood) of the round, with no state."""
     word = np.uint64(seed) + np.uint64(round_) * np.uint64(0x9E3779B97F4A7C15)
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -75,13 +88,16 @@ def draw(seed: int, round_: int) -> float:
 
 
 @inner_kernel
-def current_losses(fit: Fit, tally: Tally, out: Array) -> None:
+def current_losses(fit: RowFit, state: PolicyState, out: Array) -> None:
     """Each row's loss on all the rewards, up to a term that the rows share.
 
     Scoring a streak by its mean drops the spread within it, and nothing cancels however large the means are.
     """
-    arm, length = tally.counters[STREAK_ARM], tally.counters[STREAK_LENGTH]
-    total, losses = tally.levels[STREAK_SUM], tally.losses
+    counters = state.counters[0]
+    arm = counters.streak_arm
+    length = counters.streak_length
+    total = counters.streak_sum
+    losses = state.losses
     if len(fit.hit):
         for f in range(len(losses)):
             out[f] = losses[f] + total * fit.hit[arm, f] + (length - total) * fit.miss[arm, f]
@@ -95,10 +111,12 @@ def current_losses(fit: Fit, tally: Tally, out: Array) -> None:
 @inner_kernel
 def best_fit(losses: Array, best_arms: Array) -> int:
     """The row with the least loss. Ties go to the lowest best arm, then to the lowest row."""
-    leader, least = 0, losses[0]
+    leader = 0
+    least = losses[0]
     for f in range(1, len(losses)):
         if losses[f] <= least and (losses[f] < least or best_arms[f] < best_arms[leader]):
-            leader, least = f, losses[f]
+            leader = f
+            least = losses[f]
     return leader
 
 
@@ -113,26 +131,30 @@ def narrow(low: float, high: float, slope: float, room: float) -> tuple[float, f
 
 
 @inner_kernel
-def open_streak(fit: Fit, tally: Tally, arm: int) -> None:
+def open_streak(fit: RowFit, state: PolicyState, arm: int) -> None:
     """Make `arm` the streak's arm."""
-    if arm != tally.counters[STREAK_ARM]:
-        current_losses(fit, tally, tally.losses)
-        tally.counters[STREAK_ARM], tally.counters[STREAK_LENGTH], tally.levels[STREAK_SUM] = arm, 0, 0.0
+    counters = state.counters[0]
+    if arm != counters.streak_arm:
+        current_losses(fit, state, state.losses)
+        counters.streak_arm = arm
+        counters.streak_length = 0
+        counters.streak_sum = 0.0
 
 
 @inner_kernel
-def count_pulls(tally: Tally, branch: int, pulls: int) -> None:
+def count_pulls(state: PolicyState, branch: int, pulls: int) -> None:
     """Count more pulls of the streak's arm."""
-    tally.counters[PLAYED] += pulls
-    tally.counters[STREAK_LENGTH] += pulls
-    tally.pulls[tally.counters[STREAK_ARM]] += pulls
-    tally.branches[branch] += pulls
+    counters = state.counters[0]
+    counters.played += pulls
+    counters.streak_length += pulls
+    state.pulls[counters.streak_arm] += pulls
+    state.branches[branch] += pulls
 
 
 @lean_kernel
-def record(fit: Fit, tally: Tally, arm: int, branch: int, reward: float) -> None:
+def record(fit: RowFit, state: PolicyState, arm: int, branch: int, reward: float) -> None:
     """Add one round."""
-    open_streak(fit, tally, arm)
-    tally.sums[arm] += reward
-    tally.levels[STREAK_SUM] += reward
-    count_pulls(tally, branch, 1)
+    open_streak(fit, state, arm)
+    state.sums[arm] += reward
+    state.counters[0].streak_sum += reward
+    count_pulls(state, branch, 1)
