@@ -26,8 +26,8 @@ from .api.tree import greedy_tree as greedy_tree
 from .api.tree import optimal_tree as optimal_tree
 from .api.tree_result import TreeResult as TreeResult
 from .api.verify import verify as verify
-from .bandits.policies.guest import Policy as Policy
 from .bandits.policies.live import LivePolicy as LivePolicy
+from .bandits.policies.user import Policy as Policy
 from .certificates.checker import CertificateError as CertificateError
 from .model.bounds import Bound as Bound
 from .model.errors import InputError as InputError

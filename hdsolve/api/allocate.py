@@ -1,5 +1,7 @@
 """The exact allocations of a structured bandit: c, γ, φ and ψ."""
 
+from typing import Any
+
 from hdsolve.api.allocate_result import Allocation, Allocations
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
@@ -26,7 +28,6 @@ def allocations(
     certificate: PathLike | None = None,
     plot: PathLike | None = None,
     progress: Progress | None = None,
-    _printed: Printed = None,
 ) -> Allocations:
     """c, γ, φ and ψ of each row in rationals, each the lexicographically smallest optimum, and K_ψ.
 
@@ -42,12 +43,38 @@ def allocations(
         plot: where to draw the allocations (.png, .svg or .pdf).
         progress: called now and then with a line that says where the solve stands.
     """
+    return run_allocations(
+        table,
+        sigma2,
+        row=row,
+        psi=psi,
+        engine=engine,
+        plot=plot,
+        printed=None,
+        time_limit=time_limit,
+        workers=workers,
+        certificate=certificate,
+        progress=progress,
+    )
+
+
+def run_allocations(
+    table: Table,
+    sigma2: object,
+    *,
+    row: str | int | None,
+    psi: str,
+    engine: str,
+    plot: PathLike | None,
+    printed: Printed,
+    **run_options: Any,
+) -> Allocations:
+    """`allocations` for the command line, whose time limit also covers printing the answer."""
     table = as_table(table)
-    options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
-    with open_run(table, options) as run:
+    with open_run(table, RunOptions(**run_options)) as run:
         plot_file = None if plot is None else PlotFile(run.outputs, plot)
         result = solve_allocations(
-            table, run, sigma2=sigma2, row=row, psi=psi, engine=engine, printed=_printed
+            table, run, sigma2=sigma2, row=row, psi=psi, engine=engine, printed=printed
         )
         if plot_file is not None:
             plot_file.draw(allocation_figure(result))
@@ -65,10 +92,7 @@ def solve_allocations(
     printed: Printed = None,
     parameters: AllocationParameters | None = None,
 ) -> Allocations:
-    """`allocations` within a run that may be shared with other solvers.
-
-    The command line says how the answer will be `printed`, so that the time limit covers that too.
-    """
+    """`allocations` within a run that may be shared with other solvers."""
     solver = AllocationSolver(
         table, run, sigma2=sigma2, row=row, psi=psi, engine=engine, printed=printed, parameters=parameters
     )

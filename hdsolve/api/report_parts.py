@@ -11,7 +11,7 @@ from hdsolve.api.allocate import solve_allocations
 from hdsolve.api.comparison import presented_comparison
 from hdsolve.api.dims import solve_dims
 from hdsolve.api.report_files import Shelf
-from hdsolve.api.simulate import simulate
+from hdsolve.api.simulate import solve_simulation
 from hdsolve.certificates.writer import open_certificate
 from hdsolve.model.errors import InputError, require_count
 from hdsolve.model.exact import to_number
@@ -93,17 +93,11 @@ class Parts:
             raise InputError(_NO_TIME.format("a run was finished"))
         hardest = max(contents.allocations or (), key=lambda row: row.c, default=None)
         row = 0 if hardest is None else table.source_names.index(hardest.name)
-        result = simulate(
+        result = solve_simulation(
             table,
+            replace(self._run, budget=self._budget("regret")),
             **bandit._replace(truth=f"@{row + 1}" if bandit.truth is None else bandit.truth)._asdict(),
-            time_limit=self._budget("regret").remaining,
-            workers=self._run.workers.cores,
-            progress=budget.report,
         )
-        if result.interrupted:
-            # The simulation has a budget of its own, which heard the Ctrl-C instead of ours.
-            contents.interrupted = True
-            budget.stop()
         if not result.runs:
             raise InputError(_NO_TIME.format("a run was finished; a lower --horizon makes runs shorter"))
         contents.regret, contents.curves = result, embedded(result.figure())

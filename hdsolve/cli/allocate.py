@@ -34,17 +34,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hdsolve.api.allocate import allocations
+    from hdsolve.api.allocate import run_allocations
 
     table = load_table(args)
     solve = partial(
-        allocations,
+        run_allocations,
         table,
         args.sigma2,
         row=args.row,
         psi=args.psi,
         engine=args.engine,
         plot=args.plot,
+        printed="json" if args.json else "text",
         **run_keywords(args),
     )
     return console.answer(args, solve)

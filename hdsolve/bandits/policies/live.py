@@ -10,7 +10,7 @@ from hdsolve.bandits.model import LARGEST, BanditModel
 from hdsolve.bandits.policies.catalogue import build_policy
 from hdsolve.bandits.policies.engine import Environment
 from hdsolve.bandits.policies.saving import write_policy
-from hdsolve.bandits.policies.state import record
+from hdsolve.bandits.policies.state import record, rounds_played
 from hdsolve.bandits.policies.user import arm_index
 from hdsolve.model.errors import InputError
 from hdsolve.runtime.files import PathLike
@@ -48,7 +48,7 @@ class LivePolicy:
     @property
     def rounds(self) -> int:
         """How many rewards have been reported."""
-        return int(self._state.counters[0].played)
+        return rounds_played(self._state)
 
     @property
     def pulls(self) -> tuple[int, ...]:
