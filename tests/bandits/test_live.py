@@ -75,6 +75,18 @@ def test_crop_solves_a_program_only_when_it_needs_it():
     assert list(solved) == [("gamma", 2)]
 
 
+def test_version_1_lists_the_named_counters_in_a_fixed_order(tmp_path):
+    policy = started("greedy-mab", 40, sigma2="1e-6")
+    stored = json.loads(saved(policy, tmp_path))["state"]
+    shared, own = policy._state.counters[0], policy._state.own[0]
+    assert list(stored) == ["counters", "levels", "pulls", "sums", "losses", "branches"]
+    assert stored["counters"] == [
+        *(shared[name] for name in ("played", "streak_arm", "streak_length")),
+        *(own[name] for name in ("phase", "node", "pulls_before", "champion", "rank_to_beat")),
+    ]
+    assert stored["levels"] == [shared["streak_sum"], own["sum_before"]]
+
+
 def test_version_1_opens():
     policy = hdsolve.load_policy(FIXTURE)
     twin = started("crop:alpha=3")

@@ -133,13 +133,13 @@ def test_time_is_left_for_listing_the_rivals_in_json(printed, rows):
 
 
 def test_p3_is_left_out_if_there_is_no_time_to_print_it():
-    """Spelling the numbers of one program is said to take 8 s at most, and those of P₃ far more."""
+    """A number is said to take 100 s to spell. The optima have 424 of them, and P₃ has 40."""
     table = hdsolve.family("random-bandit:40,12,seed=1")
     whole = hdsolve.allocations(table)
-    parameters = AllocationParameters(seconds_per_long_work=1)
+    parameters = AllocationParameters(seconds_per_long_work=100)
     results = [
         solve_allocations(table, Run(Budget(limit)), printed="text", parameters=parameters)
-        for limit in (1500, 10**6)
+        for limit in (44_000, 50_000)
     ]
     assert [(result.k_psi, result.complete) for result in results] == [
         (whole.k_psi, False),
