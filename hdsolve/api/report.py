@@ -1,71 +1,55 @@
 """Everything about a class on one HTML page."""
 
 import os
-from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
-from hdsolve.api.report_files import Shelf
-from hdsolve.api.report_parts import Bandit, Parts
+from hdsolve.api.allocate import solve_allocations
+from hdsolve.api.allocate_result import Allocations
+from hdsolve.api.comparison import Comparison, presented_comparison
+from hdsolve.api.dims import solve_dims
+from hdsolve.api.dims_result import Dimensions
+from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
+from hdsolve.api.simulate import Simulation, solve_simulation
 from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_task
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option, require_count
+from hdsolve.model.exact import to_number
 from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
+from hdsolve.reporting.parts import PartSolvers
+from hdsolve.reporting.result import ReportData
+from hdsolve.reporting.writing import write_report
 from hdsolve.runtime.budget import Progress
-from hdsolve.runtime.files import PathLike, atomic_write
-from hdsolve.runtime.run import RunOptions
-from hdsolve.views.html.page import Contents, page
+from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.trees.compare.comparing import solve_comparison
+from hdsolve.views.html.contents import PageContents
+from hdsolve.views.html.notebook import report_html
 from hdsolve.views.text.terminal import printable
 from hdsolve.views.text.trees import aligned
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(ReportData):
     """A page, and the results on it. A part that is None is left out, and `left_out` says why.
 
     `beside` lists the certificates that were too large to embed, and stand beside the page.
     """
 
-    html: str = field(repr=False)
-    output: Path | None
-    beside: tuple[Path, ...]
-    goal: str
-    rows: int
-    queries: int
-    comparison: Any = field(repr=False)
-    dimensions: Any = field(repr=False)
-    allocations: Any = field(repr=False)
-    regret: Any = field(repr=False)
-    cut_short: tuple[str, ...]
-    left_out: Mapping[str, str]
-    seconds: float
-    interrupted: bool
-    _summary: tuple[tuple[str, str], ...] = field(repr=False)
-
-    def to_json(self) -> dict[str, Any]:
-        """The fields that `--json` prints. Each part is as its own command prints it."""
-        parts = {key: getattr(self, key) for key in ("comparison", "dimensions", "allocations", "regret")}
-        return {
-            **{key: getattr(self, key) for key in ("rows", "queries", "goal", "seconds")},
-            "output": self.output and str(self.output),
-            "beside": list(map(str, self.beside)),
-            "cut_short": list(self.cut_short),
-            "left_out": dict(self.left_out),
-            **{key: None if part is None else part.to_json() for key, part in parts.items()},
-        }
+    comparison: Comparison | None = field(repr=False)
+    dimensions: Dimensions | None = field(repr=False)
+    allocations: Allocations | None = field(repr=False)
+    regret: Simulation | None = field(repr=False)
 
     def __str__(self) -> str:
         written = [f"Wrote {printable(path)}" for path in (self.output, *self.beside) if path]
         return "\n".join([aligned(self._summary), *written])
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
-
-        return render(self)
+        return report_html(self.html)
 
 
 def report(
@@ -97,37 +81,35 @@ def report(
     table = as_table(table, label)
     problem = Problem(table, goal)
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
-    bandit = Bandit(sigma2, truth, horizon, runs, seed).checked(table)
+    _check_bandit(table, sigma2, truth, horizon, runs, seed)
     path = None if output is None else _page_path(output, prior)
     title = f"A class of {problem.rows} by {problem.queries}" if title is None else str(title)
-    contents = Contents(title, problem, time_limit, weighted=prior is not None)
-    with ExitStack() as stack:
-        stream = None if path is None else stack.enter_context(atomic_write(path))
-        shelf = stack.enter_context(Shelf(path))
-        run = stack.enter_context(
-            open_run(table, RunOptions(time_limit=time_limit, workers=workers, progress=progress))
-        )
-        Parts(contents, run, shelf).solve(task, bandit)
-        seconds, html = run.budget.seconds, page(contents)
-        if stream is not None:
-            stream.write(html.encode())
-    return Report(
-        html=html,
-        output=path,
-        beside=tuple(shelf.beside),
-        goal=goal,
-        rows=problem.rows,
-        queries=problem.queries,
-        comparison=contents.comparison,
-        dimensions=contents.dimensions,
-        allocations=contents.allocations,
-        regret=contents.regret,
-        cut_short=tuple(contents.cut_short()),
-        left_out=MappingProxyType(contents.left_out),
-        seconds=seconds,
-        interrupted=contents.interrupted,
-        _summary=tuple(contents.summary()),
+    contents = PageContents(title, problem, time_limit, weighted=prior is not None)
+
+    def simulate(run: Run, hardest_row: int) -> Simulation:
+        row = f"@{hardest_row + 1}" if truth is None else truth
+        return solve_simulation(table, run, truth=row, sigma2=sigma2, horizon=horizon, runs=runs, seed=seed)
+
+    solvers = PartSolvers(
+        allocations=lambda run: solve_allocations(table, run, sigma2),
+        regret=simulate,
+        comparison=lambda run: presented_comparison(solve_comparison(task, run)),
+        dimensions=lambda run, hd, depth: solve_dims(problem, run, hd, depth),
     )
+    with open_run(table, RunOptions(time_limit=time_limit, workers=workers, progress=progress)) as run:
+        return run.finish(presented(Report, write_report(contents, solvers, run, path)))
+
+
+def _check_bandit(table: Table, sigma2: object, truth: str | int | None, horizon: object, runs: object, seed: object) -> None:
+    """A mistake in an option is refused before the solve, instead of costing the page a part."""
+    if to_number(option("sigma2"), sigma2) <= 0:
+        raise InputError(f"{option('sigma2')} is {sigma2}; give a variance above 0")
+    if truth is not None:
+        table._row_index(truth)
+    for keyword, count in (("horizon", horizon), ("runs", runs)):
+        # A count may be written as 1e6.
+        require_count(option(keyword), int(count) if isinstance(count, float) and count.is_integer() else count)
+    require_count(option("seed"), seed, least=0)
 
 
 def _page_path(output: PathLike, prior: object) -> Path:

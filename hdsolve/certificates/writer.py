@@ -3,11 +3,10 @@
 from hdsolve.certificates.checker import FORMAT, VERSION
 from hdsolve.model.coding import transposed
 from hdsolve.model.table import Table
-from hdsolve.runtime.outputs import OutputFile
-from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.proof import Proof, ProofFile
 
 
-def open_certificate(file: OutputFile, table: Table) -> Proof:
+def open_certificate(file: ProofFile, table: Table) -> Proof:
     """A certificate about `table` that is ready for its claims."""
     proof = Proof(file)
     proof.step(FORMAT, VERSION)

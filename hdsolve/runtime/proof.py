@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
-from hdsolve.runtime.outputs import OutputFile
+from hdsolve.runtime.files import PathLike
 
 
 def encode_step(name: str, *arguments: object) -> bytes:
@@ -22,10 +22,22 @@ def _plain(value: Any) -> object:
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
 
 
+class ProofFile(Protocol):
+    """Where a proof goes: an `OutputFile`, or a report's certificate, which may end up inside the page."""
+
+    path: PathLike
+
+    def write(self, data: bytes, /) -> int: ...
+
+    def flush(self) -> None: ...
+
+    def give_up(self, failure: str) -> None: ...
+
+
 class Proof:
     """An open certificate, gzipped if its name ends in .gz. Writing to it never raises."""
 
-    def __init__(self, file: OutputFile) -> None:
+    def __init__(self, file: ProofFile) -> None:
         self._file = file
         self._gzip = None
         if str(file.path).endswith(".gz"):

@@ -1,14 +1,16 @@
 """The report: its parts, what it leaves out, and the files that it writes."""
 
 import base64
+import errno
 import re
 import signal
-import threading
 
 import pytest
 
 import hdsolve
-from hdsolve.api import report_files, report_parts
+from hdsolve.model.errors import OutputError
+from hdsolve.reporting import certificates
+from hdsolve.runtime.files import Draft
 
 QUICK = ("--horizon", 200, "--runs", 3, "--workers", 1)
 
@@ -61,7 +63,7 @@ def test_a_part_that_does_not_apply_is_left_out_with_its_reason(table, goal, lef
         ("solve_comparison", "comparison"),
         ("solve_dims", "dimensions"),
         ("solve_allocations", "allocations"),
-        ("simulate", "regret"),
+        ("solve_simulation", "regret"),
     ],
 )
 def test_a_part_that_fails_does_not_fail_the_page(monkeypatch, solver, part):
@@ -69,7 +71,7 @@ def test_a_part_that_fails_does_not_fail_the_page(monkeypatch, solver, part):
         raise ZeroDivisionError("on purpose")
 
     monkeypatch.delenv("HDSOLVE_TRACEBACK", raising=False)
-    monkeypatch.setattr(report_parts, solver, broken)
+    monkeypatch.setattr(f"hdsolve.api.report.{solver}", broken)
     result = quick("staircase")
     assert list(result.left_out) == [part] and "on purpose" in result.html
 
@@ -80,19 +82,22 @@ def test_no_time_gives_a_page_that_says_so():
     assert {"allocations", "regret"} <= set(result.left_out)
 
 
-def test_ctrl_c_gives_a_page_that_says_so(tmp_path):
-    once = threading.Lock()
+@pytest.mark.parametrize(
+    ("number", "part"), [(signal.SIGINT, "The allocations"), (signal.SIGTERM, "The regret curves")]
+)
+def test_a_signal_in_one_part_stops_them_all_and_the_page_says_so(tmp_path, number, part):
+    def press(line):
+        if line == part:
+            signal.raise_signal(number)
 
-    def press(_):
-        if once.acquire(blocking=False):
-            signal.raise_signal(signal.SIGINT)
-
-    result = quick("random:40,12,levels=3", tmp_path / "page.html", time_limit=None, progress=press)
+    result = quick("random:20,12,levels=3", tmp_path / "page.html", time_limit=None, progress=press)
     assert result.interrupted and "by Ctrl-C" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert result.regret is None
+    assert result.comparison.interrupted and result.dimensions.interrupted
 
 
 def test_a_large_certificate_goes_beside_the_page_but_never_over_another_file(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr(report_files, "MOST_EMBEDDED_BYTES", 0)
+    monkeypatch.setattr(certificates, "MOST_EMBEDDED_BYTES", 0)
     table = tmp_path / "page-comparison.cert.gz"
     table.write_text("1,0\n0,1\n")
     for _ in range(2):
@@ -104,6 +109,45 @@ def test_a_large_certificate_goes_beside_the_page_but_never_over_another_file(cl
     assert table.read_text() == "1,0\n0,1\n" and len(list(tmp_path.iterdir())) == 4
     for path in result.beside:
         assert f'href="./{path.name}"' in result.html and cli("verify", path).code == 0
+
+
+def fill_disk_for(monkeypatch, name):
+    commit = Draft.commit
+
+    def commit_unless_full(draft):
+        if draft._target.name == name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        commit(draft)
+
+    monkeypatch.setattr(Draft, "commit", commit_unless_full)
+
+
+@pytest.mark.parametrize("lost", ["page.html", "page-comparison.cert.gz"])
+def test_each_file_fails_alone_and_the_answer_is_kept(monkeypatch, tmp_path, lost):
+    monkeypatch.setattr(certificates, "MOST_EMBEDDED_BYTES", 0)
+    fill_disk_for(monkeypatch, lost)
+    with pytest.raises(OutputError, match=lost) as raised:
+        quick("needles:3", tmp_path / "page.html", goal="guess")
+    result = raised.value.result
+    assert result.comparison.depth.upper == 3
+    assert f'href="./{lost}"' not in result.html
+    files = {"page.html", "page-comparison.cert.gz", "page-dimensions.cert.gz"}
+    assert {path.name for path in tmp_path.iterdir()} == files - {lost}
+
+
+def test_the_drafts_of_a_killed_run_are_cleared(tmp_path):
+    """Even that of a certificate which, this time, is small enough to embed."""
+    for name in ("page.html", "page-comparison.cert.gz"):
+        (tmp_path / f".{name}.0123abcd.part").write_text("half")
+    quick("needles:3", tmp_path / "page.html", goal="guess")
+    assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
+
+
+def test_without_a_page_a_large_certificate_is_left_out(monkeypatch):
+    monkeypatch.setattr(certificates, "MOST_EMBEDDED_BYTES", 0)
+    result = quick("needles:3", goal="guess")
+    assert "too large to embed" in result.left_out["certificates"]
+    assert result.comparison is not None
 
 
 def test_a_large_table_and_a_deep_tree_stay_small():

@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import hdsolve
-from hdsolve.api.report_files import MOST_EMBEDDED_BYTES
-from hdsolve.views.html.page import Download
+from hdsolve.reporting.certificates import MOST_EMBEDDED_BYTES
+from hdsolve.views.html.contents import Download
 
 SCRIPT, MATH, IMAGE = "<script>", "$x_{$", '"><img src=x onerror=alert(1)>'
 QUIET = "gpu quic background-networking component-update sync"

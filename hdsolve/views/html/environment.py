@@ -22,6 +22,12 @@ def fill(template: str, **context: Any) -> str:
     return _environment().get_template(template).render(context)
 
 
+def load_templates(*templates: str) -> None:
+    """Compile templates ahead of their use."""
+    for template in templates:
+        _environment().get_template(template)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(

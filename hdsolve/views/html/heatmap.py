@@ -42,10 +42,9 @@ class HeatGrid(NamedTuple):
 
 
 class HeatPicture(NamedTuple):
-    """A heat map too large for cells. `marks` are the heights of the marked rows, in percent."""
+    """A heat map too large for cells."""
 
     source: str
-    marks: list[float]
     sampled: bool
 
 
@@ -75,7 +74,7 @@ def grid(
     return HeatGrid([table.query_names[query] for query in queries], lines)
 
 
-def picture(table: Table, marked: Sequence[int], one_scale: bool) -> HeatPicture:
+def picture(table: Table, one_scale: bool) -> HeatPicture:
     """One pixel a cell, of evenly spaced cells if there are too many. Opacity suits both themes."""
     from matplotlib.image import imsave
 
@@ -87,8 +86,12 @@ def picture(table: Table, marked: Sequence[int], one_scale: bool) -> HeatPicture
     buffer = io.BytesIO()
     imsave(buffer, pixels, format="png", metadata={"Software": "hdsolve"})
     source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
-    marks = sorted({round(100 * (row + 0.5) / table.shape[0], 1) for row in marked})
-    return HeatPicture(source, marks, shades.shape != table.shape)
+    return HeatPicture(source, sampled=shades.shape != table.shape)
+
+
+def marks(table: Table, marked: Sequence[int]) -> list[float]:
+    """The heights of some rows in a picture, in percent."""
+    return sorted({round(100 * (row + 0.5) / table.shape[0], 1) for row in marked})
 
 
 def witness_grid(problem: Problem, witness: Sequence[int]) -> HeatGrid:

@@ -1,31 +1,69 @@
 """Results as HTML for a notebook, from the pieces of the report.
 
-The classes of results live on a higher floor, so they are known here by name.
+Each function gives one `<div>` that brings its own style and needs no script.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import escape
 
 from hdsolve.views.html.environment import fill
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.html.trees import shown_trees
+from hdsolve.views.plots.regret import regret_figure
+from hdsolve.views.text.haystack import describe_haystack
+from hdsolve.views.text.regret import regret_text
+from hdsolve.views.text.trees import summary
+
+if TYPE_CHECKING:
+    from hdsolve.bandits.allocation.result import AllocationResult, RowAllocation
+    from hdsolve.bandits.simulation.result import SimulationResult
+    from hdsolve.dimensions.result import DimensionBounds
+    from hdsolve.haystack.result import HaystackData
+    from hdsolve.trees.compare.result import ComparisonData
+    from hdsolve.trees.named.result import QueryTreeData
+    from hdsolve.trees.result import TreeData
 
 _TREE_LINES = 1500
 
 
-def render(result: Any) -> str:
-    """One `<div>` that brings its own style and needs no script. Other objects are shown as text."""
-    kind = type(result).__name__
-    return fill("notebook.html", kind=kind, result=result, tree_lines=_TREE_LINES, **_drawn(kind, result))
+def haystack_html(result: "HaystackData") -> str:
+    return _cell("haystack", result=result, lines=describe_haystack(result).split("\n"))
 
 
-def _drawn(kind: str, result: Any) -> dict[str, Any]:
-    """What the template cannot work out itself."""
-    if kind == "Comparison":
-        return {"trees": shown_trees(result)}
-    if kind == "Simulation" and result.runs:
-        return {"svg": embedded(result.figure())}
-    if kind == "Report":
-        return {"page": escape(result.html)}
-    return {"lines": str(result).split("\n")}
+def query_tree_html(tree: "QueryTreeData") -> str:
+    return _cell("query_tree", tree=tree, tree_lines=_TREE_LINES)
+
+
+def tree_result_html(result: "TreeData") -> str:
+    return _cell("tree_result", facts=summary(result), tree=result._tree, tree_lines=_TREE_LINES)
+
+
+def comparison_html(result: "ComparisonData") -> str:
+    return _cell("comparison", result=result, trees=shown_trees(result))
+
+
+def dimensions_html(result: "DimensionBounds") -> str:
+    return _cell("dimensions", result=result)
+
+
+def allocation_html(result: "RowAllocation") -> str:
+    return _cell("allocation", result=result)
+
+
+def allocations_html(result: "AllocationResult[Any]") -> str:
+    return _cell("allocations", result=result)
+
+
+def simulation_html(result: "SimulationResult") -> str:
+    if result.runs == 0:
+        return _cell("text", lines=regret_text(result).split("\n"))
+    return _cell("simulation", result=result, svg=embedded(regret_figure(result)))
+
+
+def report_html(page: str) -> str:
+    return _cell("report", page=escape(page))
+
+
+def _cell(template: str, **context: Any) -> str:
+    return fill(f"notebook/{template}.html", **context)

@@ -1,0 +1,1 @@
+"""The report: solving its parts within one run, and placing its certificates."""
