@@ -6,6 +6,7 @@ from typing import Any
 from hdsolve.model.errors import option, require_count
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.trees.named import storage
+from hdsolve.trees.named.collector import collector_paused
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.views.exports import graphs, tree_svg
 from hdsolve.views.exports.tree_file import form_of
@@ -66,7 +67,8 @@ def load_tree(path: PathLike) -> QueryTree:
 
 def presented_tree(tree: QueryTreeData) -> QueryTree:
     """The tree with all of its nodes named."""
-    return QueryTree(tree.goal, tree.eps, tuple(tree.nodes))
+    with collector_paused():
+        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes))
 
 
 def checked_unfold(unfold: int | None) -> int | None:

@@ -73,6 +73,29 @@ class PlanNodes(Sequence[Node]):
         ]
         return self._responses.asking(query, columns.row_counts[index], tuple(branches))
 
+    def stored(self) -> list[dict[str, Any]]:
+        """Every node as `storage` writes it. Naming whole columns at once is far faster than making each Node."""
+        columns = self._columns
+        problem = self._responses.problem
+        labels = problem.table.labels
+        row_names = problem.table.row_names
+        found = [row_names[row] for row in columns.found_rows]
+        responses = {entry: self._response(entry) for entry in set(columns.entries)}
+        branches = [[responses[columns.entries[child]], child] for child in columns.children]
+        stored = []
+        for query, rows, start, stop in zip(
+            columns.queries, columns.row_counts, columns.starts, columns.stops, strict=True
+        ):
+            if query == _NO_QUERY:
+                fields = {"rows": rows, "found": found[start:stop]}
+                if labels:
+                    fields["label"] = labels[columns.found_rows[start]]
+            else:
+                kind = "guess" if problem.is_guess(query) else "query"
+                fields = {"rows": rows, kind: self._responses.name(query), "branches": branches[start:stop]}
+            stored.append(fields)
+        return stored
+
     def _response(self, entry: int) -> str:
         if entry == _ENTRY_OF_YES:
             return YES

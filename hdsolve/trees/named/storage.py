@@ -10,7 +10,9 @@ from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number
 from hdsolve.model.rules import GOALS, rules_of
 from hdsolve.runtime.files import PathLike
+from hdsolve.trees.named.collector import collector_paused
 from hdsolve.trees.named.nodes import Branch, Node, Nodes
+from hdsolve.trees.named.plan_nodes import PlanNodes
 
 FORMAT = "hdsolve-tree"
 VERSION = 1
@@ -19,13 +21,9 @@ MAX_ROWS = 2**40
 
 
 def encode(goal: str, eps: Fraction, nodes: Nodes) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "goal": goal,
-        "eps": str(eps),
-        "nodes": [_fields(node) for node in nodes],
-    }
+    with collector_paused():
+        listed = nodes.stored() if isinstance(nodes, PlanNodes) else [_fields(node) for node in nodes]
+    return {"format": FORMAT, "version": VERSION, "goal": goal, "eps": str(eps), "nodes": listed}
 
 
 def _fields(node: Node) -> dict[str, Any]:

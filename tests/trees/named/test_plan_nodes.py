@@ -9,6 +9,7 @@ from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.plan_nodes import PlanNodes
 from hdsolve.trees.named.responses import Responses
 from hdsolve.trees.named.result import heights
+from hdsolve.trees.named.storage import encode
 from tests.support.strategies import seeded_case
 
 
@@ -29,6 +30,7 @@ def test_the_nodes_agree_with_splitting_one_set_at_a_time():
         assert list(preorder(nodes)) == list(range(len(nodes)))
         assert [responses.query_of(node) for node in nodes if node.branches] == plan.tolist()
         assert nodes.heights == heights(tuple(nodes))
+        assert encode(goal, 0, nodes) == encode(goal, 0, tuple(nodes))
 
 
 @pytest.mark.parametrize("show", [str, lambda result: result._repr_html_()])
