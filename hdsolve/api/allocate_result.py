@@ -18,9 +18,9 @@ class Allocation(RowAllocation):
         return f"<Allocation of {self.name!r}: c = {number(self.c)}>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import allocation_html
 
-        return render(self)
+        return allocation_html(self)
 
 
 class Allocations(AllocationResult[Allocation]):
@@ -37,6 +37,6 @@ class Allocations(AllocationResult[Allocation]):
         return f"<Allocations of {len(self)} of {self.rows} rows, {len(self.arms)} arms: K_ψ = {self.k_psi}>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import allocations_html
 
-        return render(self)
+        return allocations_html(self)

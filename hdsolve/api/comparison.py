@@ -54,9 +54,9 @@ class Comparison(ComparisonData):
         return describe_comparison(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import comparison_html
 
-        return render(self)
+        return comparison_html(self)
 
 
 def presented_comparison(data: ComparisonData) -> Comparison:

@@ -17,6 +17,6 @@ class Dimensions(DimensionBounds):
         return describe(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import dimensions_html
 
-        return render(self)
+        return dimensions_html(self)

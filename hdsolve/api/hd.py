@@ -34,9 +34,9 @@ class HaystackResult(HaystackData):
         return describe_haystack(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import haystack_html
 
-        return render(self)
+        return haystack_html(self)
 
 
 def haystack_dimension(

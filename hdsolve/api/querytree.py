@@ -55,9 +55,9 @@ class QueryTree(QueryTreeData):
         return f"<QueryTree: goal {self.goal}, depth {self.depth}, {len(self.nodes)} nodes>"
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import query_tree_html
 
-        return render(self)
+        return query_tree_html(self)
 
 
 def load_tree(path: PathLike) -> QueryTree:

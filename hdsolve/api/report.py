@@ -100,7 +100,9 @@ def report(
         return run.finish(presented(Report, write_report(contents, solvers, run, path)))
 
 
-def _check_bandit(table: Table, sigma2: object, truth: str | int | None, horizon: object, runs: object, seed: object) -> None:
+def _check_bandit(
+    table: Table, sigma2: object, truth: str | int | None, horizon: object, runs: object, seed: object
+) -> None:
     """A mistake in an option is refused before the solve, instead of costing the page a part."""
     if to_number(option("sigma2"), sigma2) <= 0:
         raise InputError(f"{option('sigma2')} is {sigma2}; give a variance above 0")
@@ -108,7 +110,9 @@ def _check_bandit(table: Table, sigma2: object, truth: str | int | None, horizon
         table._row_index(truth)
     for keyword, count in (("horizon", horizon), ("runs", runs)):
         # A count may be written as 1e6.
-        require_count(option(keyword), int(count) if isinstance(count, float) and count.is_integer() else count)
+        require_count(
+            option(keyword), int(count) if isinstance(count, float) and count.is_integer() else count
+        )
     require_count(option("seed"), seed, least=0)
 
 

@@ -37,9 +37,9 @@ class Simulation(SimulationResult):
         return regret_text(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import simulation_html
 
-        return render(self)
+        return simulation_html(self)
 
     def to_csv(self) -> str:
         """The curves, with the columns policy, round, regret and stderr."""

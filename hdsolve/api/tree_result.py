@@ -44,6 +44,6 @@ class TreeResult(TreeData):
         return describe_tree(self)
 
     def _repr_html_(self) -> str:
-        from hdsolve.views.html.notebook import render
+        from hdsolve.views.html.notebook import tree_result_html
 
-        return render(self)
+        return tree_result_html(self)

@@ -36,7 +36,9 @@ class PartSolvers(NamedTuple):
     allocations: Callable[[Run], AllocationResult[Any]]
     regret: Callable[[Run, int], SimulationResult]  # It takes the row to simulate, unless the user chose one.
     comparison: Callable[[Run], ComparisonData]
-    dimensions: Callable[[Run, HaystackData | None, Fraction | None], DimensionBounds]  # HD, and a tree's depth.
+    dimensions: Callable[
+        [Run, HaystackData | None, Fraction | None], DimensionBounds
+    ]  # HD, and a tree's depth.
 
 
 class ReportParts:
@@ -91,7 +93,9 @@ class ReportParts:
         contents.regret = regret
 
     def _compare(self, run: Run) -> None:
-        with self._certified(run, "comparison", "HD and the trees" if self._has_hd else "The trees") as proving_run:
+        with self._certified(
+            run, "comparison", "HD and the trees" if self._has_hd else "The trees"
+        ) as proving_run:
             self._contents.comparison = self._solvers.comparison(proving_run)
 
     def _measure_dimensions(self, run: Run) -> None:
@@ -125,7 +129,9 @@ class ReportParts:
         except Exception as error:
             if os.environ.get("HDSOLVE_TRACEBACK"):
                 raise
-            _log.warning(f"{PARTS[part]} failed: {error!r}. HDSOLVE_TRACEBACK=1 shows where; please report it.")
+            _log.warning(
+                f"{PARTS[part]} failed: {error!r}. HDSOLVE_TRACEBACK=1 shows where; please report it."
+            )
             self._contents.left_out[part] = f"it failed with {error!r}"
 
 

@@ -9,13 +9,12 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from hdsolve.model.bounds import Bound
-from hdsolve.model.problem import Problem
 from hdsolve.bandits.allocation.result import AllocationResult
 from hdsolve.bandits.simulation.result import SimulationResult
-from hdsolve.dimensions.result import DimensionBounds
+from hdsolve.dimensions.result import TITLES, DimensionBounds
+from hdsolve.model.bounds import Bound
+from hdsolve.model.problem import Problem
 from hdsolve.trees.compare.result import ComparisonData
-from hdsolve.dimensions.result import TITLES
 from hdsolve.views.text.terminal import interval
 
 PARTS = {
