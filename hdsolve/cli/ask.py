@@ -98,7 +98,7 @@ def _start(args: argparse.Namespace) -> "Walk":
 
 def _read(walk: "Walk") -> str | None:
     """One line, or None at the end of the input."""
-    from hdsolve.views.text.folding import some
+    from hdsolve.model.names import some
 
     answers = walk.answers
     shown = some(answers, _ANSWERS_SHOWN)
@@ -146,6 +146,6 @@ def _say(text: str) -> None:
 
 
 def _still_fit(walk: "Walk") -> str:
-    from hdsolve.views.text.folding import some
+    from hdsolve.model.names import some
 
     return printable(f"the rows that still fit: {some(walk.rows)}")

@@ -106,8 +106,10 @@ class Problem:
         ordered = np.array(rows, np.int64)
         blocks = new_partition(len(rows), 0 if self.is_guess(query) else int(self.responses[query]))
         last_code = partition_from_python(self.game, int(query), ordered, blocks)
-        starts = blocks.starts[FINISHED + 1 : last_code + 2].tolist()
-        return ordered[: starts[0]], [ordered[start:stop] for start, stop in pairwise(starts) if start < stop]
+        starts = blocks.starts[FINISHED + 1 : last_code + 2]
+        # A query may have far more codes than there are rows here, so empty blocks are dropped in one step.
+        edges = [int(starts[0]), *starts[1:][starts[1:] > starts[:-1]].tolist()]
+        return ordered[: edges[0]], [ordered[start:stop] for start, stop in pairwise(edges)]
 
     def split(self, query: int, rows: Array) -> list[Array]:
         """The non-empty blocks that a query or a guess leaves of `rows`, in the order of their codes."""

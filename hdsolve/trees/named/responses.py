@@ -64,8 +64,7 @@ class Responses:
             return
         entries = self.table.codes[:, query]
         # The solvers treat all finished rows alike, but a player sees which response finished them.
-        finished_entries = entries[finished]
-        groups = [(finished[finished_entries == entry], True) for entry in np.unique(finished_entries)]
+        groups = [(members, True) for members in _by_entry(finished, entries[finished])]
         groups += [(block, self.problem.is_done(block)) for block in blocks]
         for members, done in sorted(groups, key=lambda group: entries[group[0][0]]):
             yield ResponseOutcome(self.spelling(int(entries[members[0]])), members, done)
@@ -78,3 +77,10 @@ class Responses:
 
     def asking(self, query: int, row_count: int, branches: tuple[Branch, ...] = ()) -> Node:
         return Node(row_count, self.name(query), self.problem.is_guess(query), branches=branches)
+
+
+def _by_entry(rows: Array, entries: Array) -> list[Array]:
+    if len(rows) == 0:
+        return []
+    order = entries.argsort(kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(entries[order])) + 1)

@@ -79,8 +79,8 @@ def shown_trees(comparison: ComparisonData) -> dict[str, TreeData]:
     average = comparison.average
     word = "Optimal" if depth.status == average.status == "optimal" else "Best found"
     for tree, other in ((average, depth), (depth, average)):
-        if all(
-            cost <= other_cost for cost, other_cost in zip(tree_costs(tree), tree_costs(other), strict=True)
-        ):
+        tree_depth, tree_average = tree_costs(tree)
+        other_depth, other_average = tree_costs(other)
+        if tree_depth <= other_depth and tree_average <= other_average:
             return {"Greedy": comparison.greedy, word: tree}
     return {"Greedy": comparison.greedy, f"{word}: worst case": depth, f"{word}: average": average}

@@ -2,7 +2,7 @@
 
 from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
 from hdsolve.model.errors import option
-from hdsolve.views.text.folding import some
+from hdsolve.model.names import some
 from hdsolve.views.text.terminal import interval
 from hdsolve.views.text.trees import aligned
 

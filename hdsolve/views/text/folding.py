@@ -7,7 +7,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from hdsolve.model.names import some as some
+from hdsolve.model.names import some
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.result import heights

@@ -44,6 +44,6 @@ def test_showing_a_large_tree_names_only_its_top(monkeypatch, show):
         return name(nodes, index)
 
     monkeypatch.setattr(PlanNodes, "_node", name_and_note)
-    result = hdsolve.greedy_tree(hdsolve.family("random:5000,12,levels=6"), objective="average")
+    result = hdsolve.greedy_tree(hdsolve.family("random:20000,12,levels=6"), objective="average")
     show(result)
     assert 0 < len(named) < len(result.tree.nodes) / 4
