@@ -52,6 +52,6 @@ def load_policy(path: PathLike) -> LivePolicy:
 
 def certified_hd(table: Table, budget: Budget) -> Fraction:
     """HD by the exact search. If the budget ends first this is only a bound, but then no run is played."""
-    from hdsolve.api.hd import solve_hd
+    from hdsolve.trees.hd import solve_hd
 
     return solve_hd(Problem(table, "max"), Run(budget)).upper or Fraction(table.shape[0])
