@@ -43,3 +43,30 @@ def _time_limits(setting: Setting) -> Iterator[Figure]:
             done = hdsolve(command, table, "--goal", goal, *options, "--json", "--time-limit", 2)
             name = " ".join(str(word) for word in (command, table, *options) if word not in proof)
             yield at_most(f"{name}: overrun of 2 s", max(0, done.json["seconds"] - 2), 1)
+
+
+@case("time-limits-tall")
+def _time_limits_on_many_rows(setting: Setting) -> Iterator[Figure]:
+    """The whole command with its printing, less the time to start Python and to make the table."""
+    table = "random:100000,30,levels=10"
+    idle = min((hdsolve("hd", table, "--time-limit", 0, "--json") for _ in range(2)), key=lambda run: run.seconds)
+    start_up = idle.seconds - idle.json["seconds"]
+    for command, *options in [
+        ("hd",),
+        *(("tree", "--objective", objective) for objective in ("depth", "average", "randomized")),
+        ("tree", "--objective", "randomized", "--json"),
+        ("compare",),
+        ("dims",),
+        ("allocate",),
+        ("simulate", "--policy", "ucb-s"),
+        ("report", "-o", setting.scratch / "tall.html"),
+    ]:
+        done = hdsolve(command, table, *options, "--time-limit", 5)
+        name = " ".join(word for word in (command, *options) if isinstance(word, str))
+        yield at_most(f"{name}: overrun of 5 s, exit code {done.code}", max(0, done.seconds - start_up - 5), 1)
+
+
+@case("compile")
+def _compile_all(setting: Setting) -> Iterator[Figure]:
+    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(setting.scratch)):
+        yield Figure("hdsolve compile, from an empty cache", f"{hdsolve('compile').seconds:.3g} s")

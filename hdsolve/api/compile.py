@@ -123,7 +123,7 @@ def _exercise_tree(objective: str, is_wide: bool) -> None:
 
 
 def _exercise_simplex() -> None:
-    allocations(np.random.default_rng(0).permutation(2000).reshape(100, 20), workers=1)
+    allocations(Table(np.random.default_rng(0).permutation(2000).reshape(100, 20)), workers=1)
 
 
 def _exercise_policy(name: str) -> None:
