@@ -136,28 +136,35 @@ def turns_needed(game: str, workers: int) -> int:
     """The slices that the master runs to close a game, when each of its helpers runs one beside it."""
     from hdsolve import family
     from hdsolve.model.problem import Problem
+    from hdsolve.runtime.driver import complete
     from hdsolve.runtime.run import Run
-    from hdsolve.trees.average import claims
+    from hdsolve.trees.average.data import new_data
     from hdsolve.trees.average.engine import AverageEngine
-    from hdsolve.trees.average.pursuit import Pursuit
+    from hdsolve.trees.average.parameters import AverageParameters
+    from hdsolve.trees.average.prior_search import PriorSearch
+    from hdsolve.trees.average.symmetries import find_symmetries
     from hdsolve.trees.task import Task
 
-    task, alone = Task(Problem(family(game), "max")), Run()
-    board = claims.symmetric_board(task, alone, claims.find_group(task, alone, None))[0]
-    pursuit = Pursuit(task, alone, board, (1,) * task.problem.rows)
-    pursuit.begin()
-    master, turns = pursuit.engine, 1
-    helpers = [AverageEngine(pursuit.board, False, pursuit.crew.cache) for _ in range(workers - 1)]
+    task = Task(Problem(family(game), "max"))
+    alone = Run()
+    parameters = AverageParameters()
+    data = find_symmetries(task, alone, parameters, None).added_to(new_data(task.problem, parameters))
+    search = PriorSearch(task, alone, parameters, data, (1,) * task.problem.rows)
+    search.take_counting_bound()
+    complete(search.find_first_plan())
+    master = search.pool.master
+    helpers = [AverageEngine(search.data, parameters, False, search.pool.cache) for _ in range(workers - 1)]
     jobs = dict.fromkeys(helpers)
-    master.start(pursuit.root(pursuit.upper))
+    master.start(search.root_job(search.upper))
+    turns = 1
     while not master.advance():
         turns += 1
         for helper, job in jobs.items():
             if job is not None and helper.advance():
-                master.settle(job, helper.result())
+                master.merge(job, helper.result())
             elif job is not None and master.needs(job):
                 continue
-            jobs[helper] = master.lend(workers)
+            jobs[helper] = master.split_off(workers)
             if jobs[helper] is not None:
                 helper.start(jobs[helper])
     return turns

@@ -49,6 +49,8 @@ def _spread(builder: Any, value: Any, bits: int) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_: Any, array: Any, at: Any) -> Any:
+    """The lanes `array[at : at + LANES]`."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=1)
 
@@ -57,6 +59,8 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def save(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """Set `array[at : at + LANES]`."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args), align=1)
         return context.get_dummy_value()
@@ -90,19 +94,27 @@ def _binary(operation: Callable[[Any, Any, Any], Any], result: Any = None) -> An
 
 def _test(relation: str) -> Any:
     """A comparison that gives 8-bit lanes of 0 and 1."""
-    return _binary(lambda to, a, b: to.zext(to.icmp_unsigned(relation, a, b), _vector(8)), _Lanes(8))
+    return _binary(
+        lambda builder, a, b: builder.zext(builder.icmp_unsigned(relation, a, b), _vector(8)), _Lanes(8)
+    )
 
 
-add = _binary(lambda to, a, b: to.add(a, b))
-subtract = _binary(lambda to, a, b: to.sub(a, b))
-times = _binary(lambda to, a, b: to.mul(a, b))
-least = _binary(lambda to, a, b: to.select(to.icmp_unsigned("<", a, b), a, b))
-most = _binary(lambda to, a, b: to.select(to.icmp_unsigned(">", a, b), a, b))
-where = _binary(lambda to, a, b: to.select(to.trunc(b, _vector(1)), a, ir.Constant(a.type, None)))
-bits_below = _binary(
-    lambda to, a, b: to.bitcast(to.icmp_unsigned("<", a, b), ir.IntType(LANES)), types.uint64
+add = _binary(lambda builder, a, b: builder.add(a, b))
+subtract = _binary(lambda builder, a, b: builder.sub(a, b))
+times = _binary(lambda builder, a, b: builder.mul(a, b))
+minimum = _binary(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
+maximum = _binary(lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b))
+# The first lanes where the second hold 1, and 0 where they hold 0.
+where = _binary(
+    lambda builder, a, b: builder.select(builder.trunc(b, _vector(1)), a, ir.Constant(a.type, None))
 )
-equal, unequal, at_least = _test("=="), _test("!="), _test(">=")
+# A word with a bit for each lane in which the first is less than the second.
+bits_below = _binary(
+    lambda builder, a, b: builder.bitcast(builder.icmp_unsigned("<", a, b), ir.IntType(LANES)), types.uint64
+)
+equal = _test("==")
+unequal = _test("!=")
+at_least = _test(">=")
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> Array:

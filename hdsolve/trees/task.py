@@ -11,13 +11,13 @@ DEFAULT_MEMORY = 2 * 2**30
 
 @dataclass(frozen=True)
 class Task:
-    """`weights` is the prior as whole numbers, one a row; None is uniform. `memory` caps the cache, in bytes."""
+    """A problem, and the terms on which a tree for it is sought."""
 
     problem: Problem
-    weights: tuple[int, ...] | None = None
+    weights: tuple[int, ...] | None = None  # The prior as whole numbers, one a row; None is uniform.
     max_depth: int | None = None
-    first: int | None = None
-    memory: int = DEFAULT_MEMORY
+    first: int | None = None  # The query that every tree must start with.
+    memory: int = DEFAULT_MEMORY  # The cap on the cache, in bytes.
 
 
 @dataclass(frozen=True)

@@ -109,10 +109,10 @@ def seeded_case(seed, priors=True, max_rows=10):
     return Case(cells, goal, labels, weights, max_depth, first)
 
 
-def certified(solver, task, path, **options):
+def certified(solver, task, path, parameters=None, **options):
     """A solver's answer, after checking that its certificate verifies and states the same bounds."""
     with certificate_file(path, task.problem.table) as proof:
-        solved = solver(task, Run(proof=proof, **options))
+        solved = solver(task, Run(proof=proof, **options), parameters)
     (claim,) = checker.check(path)[1]
     assert [claim["lower"], claim["upper"]] == [
         None if side is None else str(side) for side in (solved.lower, solved.upper)

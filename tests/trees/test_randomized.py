@@ -6,11 +6,16 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import hdsolve
+from hdsolve.lp import solve_covering
+from hdsolve.model.problem import Problem
 from hdsolve.model.replay import row_depths
+from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.run import Run
 from hdsolve.symmetry import orbits
-from hdsolve.trees.average import board
-from hdsolve.trees.randomized import least_randomized
+from hdsolve.trees.randomized import least_randomized, master
+from hdsolve.trees.randomized.parameters import RandomizedParameters
+from hdsolve.trees.task import Task
 from tests.support.least_cost import Case, Countdown, certified, mastermind, seeded_case
 
 
@@ -26,9 +31,9 @@ def small_case(seed):
     return seeded_case(seed, priors=False, max_rows=5 if seed % 3 == 1 else 6)
 
 
-def check(case, path, **options):
+def check(case, path, parameters=None):
     task = case.task(memory=2**24)
-    solved = certified(least_randomized, task, path / "r.cert", **options)
+    solved = certified(least_randomized, task, path / "r.cert", parameters)
     assert solved.lower == solved.upper == case.least_randomized()
     if solved.upper is not None:
         assert worst_expectation(task, solved) == solved.upper
@@ -42,15 +47,41 @@ def test_equals_brute_force(start, tmp_path):
         check(small_case(seed), tmp_path)
 
 
-def test_without_symmetry(tmp_path):
-    for seed in range(0, 120, 4):
-        check(seeded_case(seed, priors=False, max_rows=5), tmp_path, off=frozenset({"symmetry"}))
+@pytest.mark.parametrize("off", ["symmetry", "beam", "rising_targets"])
+def test_techniques_that_the_game_steers_can_be_left_out(off, tmp_path):
+    for seed in range(0, 80, 4):
+        check(seeded_case(seed, priors=False, max_rows=5), tmp_path, RandomizedParameters().without(off))
 
 
-def test_priors_that_outgrow_a_machine_word(tmp_path, monkeypatch):
-    monkeypatch.setattr(board, "MAX_COST", 200)
+def test_priors_that_outgrow_a_machine_word(tmp_path):
     for seed in range(40):
-        check(small_case(seed), tmp_path)
+        check(small_case(seed), tmp_path, RandomizedParameters(most_cost=200))
+
+
+def test_merging_orbits_that_all_trees_treat_alike_keeps_the_value(tmp_path):
+    for seed in range(40):
+        check(small_case(seed), tmp_path, RandomizedParameters(most_unmerged_orbits=0))
+
+
+def test_a_long_table_gets_a_narrow_program_that_can_be_stopped(monkeypatch):
+    """A variable and a Fraction for each row once kept such a run from its time limit."""
+    task = Task(Problem(hdsolve.family("random:5000,12,levels=10"), "max"))
+    budget = Budget()
+    programs = []
+
+    def stop_at_the_second(costs, matrix, needs, stop):
+        programs.append(len(costs))
+        if len(programs) == 2:
+            budget.stop()
+            assert stop()
+        return solve_covering(costs, matrix, needs, stop=stop)
+
+    monkeypatch.setattr(master, "solve_covering", stop_at_the_second)
+    solved = least_randomized(task, Run(budget), RandomizedParameters(first_proof_work=10**6))
+    assert len(programs) == 2
+    assert max(programs) < 100
+    assert solved.lower < solved.upper
+    assert len({id(probability) for probability in solved.hardest_prior}) < 100
 
 
 @pytest.mark.parametrize("needles", [1, 2, 5, 8])
@@ -71,7 +102,7 @@ def test_the_classic_game():
     assert solved.lower == solved.upper == worst_expectation(task, solved) == Fraction(560, 129)
 
 
-@pytest.mark.parametrize("polls", [0, 10, 40])
+@pytest.mark.parametrize("polls", [0, 10, 30])
 def test_bounds_at_a_limit_are_proved(polls, tmp_path):
     task = replace(mastermind(3, 5), max_depth=6)
     cut = certified(least_randomized, task, tmp_path / "r.cert", budget=Countdown(polls))

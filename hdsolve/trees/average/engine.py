@@ -4,42 +4,52 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array
-from hdsolve._jit.simd import LANES
-from hdsolve.trees.average.board import aligned
+from hdsolve._jit.kernels import Array, record_type
+from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.trees.average.kernels import layout
-from hdsolve.trees.average.kernels.layout import NONE, Board, Stack
-from hdsolve.trees.average.kernels.options import LANE_ROWS
+from hdsolve.trees.average.kernels.frames import PLAN_ROOM_PER_ROW
+from hdsolve.trees.average.kernels.layout import NONE, AverageData, AverageState
 from hdsolve.trees.average.kernels.search import DONE, OUT_OF_ROOM, advance
+from hdsolve.trees.average.kernels.simd_scan import MOST_SIMD_ROWS
+from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
 from hdsolve.trees.cache import Cache
 
-SLICE_WORK = 4_000_000  # A unit of work is about one cycle.
-_LOG_BYTES = 2**20
-_MAX_INTS, _MAX_OPTIONS, _MAX_BLOCKS = 2**27, 2**24, 2**22
-_LEAST_LENT_ROWS = 8
+_LEMMA_BYTES = 2**20
+_BYTES_PER_NUMBER = 24
+_MOST_STACKED_ROWS = 2**25
+_MOST_STACKED_SYMMETRIES = 2**26
+_MOST_STACKED_OPTIONS = 2**24
 
 
-class StackFullError(Exception):
+class AverageStackFullError(Exception):
     """The path from the root has outgrown the memory set aside for it."""
 
 
-class Job(NamedTuple):
+class AverageOrigin(NamedTuple):
+    """The frame that a job was split off from."""
+
+    level: int
+    serial: int
+    first_option: int
+    branching: int
+    finishing: int
+
+
+class AverageJob(NamedTuple):
     """Find a tree for `rows`, heaviest first, that is within `depth` and costs less than `beta`.
 
-    It must start with one of `queries`, if they are given. With a `width`, the search is a heuristic.
-    A lent job knows its lender: a frame's level and serial number, and where its options start.
+    It must start with one of `queries`, if they are given. With a `beam_width`, the search is a heuristic.
     """
 
     rows: Array
     depth: int
     beta: int
-    width: int = 0
+    beam_width: int = 0
     queries: Array | None = None
-    shape: tuple[int, int] | None = None
-    lender: tuple[int, int, int] = (0, 0, 0)
+    origin: AverageOrigin | None = None
 
 
-class Answer(NamedTuple):
+class AverageOutcome(NamedTuple):
     """The least cost and its plan; or, without a plan, a lower bound that reaches the job's beta."""
 
     value: int
@@ -47,140 +57,188 @@ class Answer(NamedTuple):
 
 
 class AverageEngine:
-    """A search that a crew can run. With `logging`, it writes a lemma for every bound that it keeps."""
+    """An engine for a `HelperPool`. If it `is_proving`, it writes a lemma for every bound that it keeps."""
 
-    def __init__(self, board: Board, logging: bool, cache: Cache) -> None:
-        # Arrays may arrive read-only from a cluster, and Numba would compile the search anew for those.
-        parts: list[Any] = [
-            np.require(p, None, ["A", "W"]) if isinstance(p, np.ndarray) else p for p in board
-        ]
-        board = Board(*parts)
-        self._board, self._cache = board, cache
-        queries, rows = board.codes.shape
-        symmetries, levels, codes = len(board.row_images), rows + 3, board.branching + 1
-        self._stack = Stack(
-            registers=np.zeros(1, layout.REGISTERS),
-            frames=np.empty(levels, layout.FRAME),
-            options=np.empty(min(levels * (queries + rows), _MAX_OPTIONS + queries + rows), layout.OPTION),
-            blocks=np.empty(min(levels * codes, _MAX_BLOCKS + codes), layout.BLOCK),
-            ints=np.empty(min(levels * (7 * rows + symmetries + 1), _MAX_INTS + 7 * rows), np.int32),
-            by_code=np.zeros(codes, np.int64),
-            marks=np.zeros(queries + rows, np.int64),
-            queue=np.empty(queries + rows + 1, np.int32),
-            tile=aligned(LANE_ROWS * LANES, board.codes.dtype),
-            narrow=np.empty(2 * LANES, np.uint8),
-            wide=np.empty(2 * LANES, np.uint16),
-            log=np.empty(_LOG_BYTES + 24 * (rows + symmetries + 4) if logging else 0, np.uint8),
-        )
-        self._registers = self._stack.registers[0]
-
-    @property
-    def counters(self) -> dict[str, int]:
-        """The work done, the sets scanned and the queries tried."""
-        return {name: int(self._registers[name]) for name in ("work", "scans", "tries")}
+    def __init__(
+        self, data: AverageData, parameters: AverageParameters, is_proving: bool, cache: Cache
+    ) -> None:
+        self._data: AverageData = _writable(data)
+        self._parameters = parameters
+        self._cache = cache
+        self.state = _new_state(data, parameters, is_proving)
+        self._registers = self.state.registers[0]
+        self._counters = self.state.counters[0]
 
     @property
     def work(self) -> int:
-        return int(self._registers["work"])
+        return int(self._counters["work"])
 
-    def start(self, job: Job) -> None:
-        board, stack, size = self._board, self._stack, len(job.rows)
-        given, symmetries = job.queries is not None, len(board.row_images)
-        options = 0 if job.queries is None else len(job.queries)
-        branching, finishing = job.shape or (board.branching, board.finishing)
-        self._registers["top"] = 0
-        self._registers["serial"] += 1
-        fields = dict.fromkeys(layout.FRAME.names or (), 0) | {
-            "serial": self._registers["serial"],
-            "stage": layout.GIVEN if given else layout.FRESH,
-            "size": size,
-            "depth": min(job.depth, size + given),  # A given query may be of no use.
-            "width": job.width,
-            "weight": board.weights[job.rows].sum(),
-            "digest": board.salts[job.rows].sum(),
-            "beta": min(job.beta, board.never),
-            "best": board.never,
-            "floor": board.never,
-            "plan": size,
-            "plan_length": NONE,
-            "branching": branching,
-            "finishing": finishing,
-            "levels": 3 * size + 1,
-            "sorted": 4 * size + 1,
-            "block_plans": 5 * size + 1,
-            "symmetries": 7 * size + 1,
-            "symmetry_count": symmetries,
-            "end": 7 * size + 1 + symmetries,
-            "lent": options,
-            "end_option": options,
-            "query": NONE,
-        }
-        stack.frames[0] = tuple(fields.values())
-        stack.ints[:size] = job.rows
-        stack.ints[7 * size + 1 : fields["end"]] = np.arange(symmetries)
-        if given:
-            listed = stack.options[:options]
-            listed["query"], listed["bound"], listed["key"] = job.queries, 0, np.arange(options)
+    @property
+    def statistics(self) -> AverageStatistics:
+        return AverageStatistics(**{name: int(self._counters[name]) for name in self._counters.dtype.names})
+
+    def start(self, job: AverageJob) -> None:
+        """Make the job's set the caller's one block, for which the kernel then opens a frame like any other."""
+        data = self._data
+        state = self.state
+        size = len(job.rows)
+        state.rows[:size] = job.rows
+        block = state.blocks[0]
+        block["start"] = 0
+        block["size"] = size
+        block["weight"] = data.weights[job.rows].sum()
+        block["digest"] = data.salts[job.rows].sum()
+        caller = state.caller[0]
+        caller["size"] = size
+        caller["beta"] = min(job.beta, data.infinity)
+        caller["beam_width"] = job.beam_width
+        caller["branching"] = (job.origin or data).branching
+        caller["finishing"] = (job.origin or data).finishing
+        self._registers["top"] = NONE
+        if job.queries is None:
+            caller["depth"] = min(job.depth, size)
+            self._registers["given_options"] = NONE
+            return
+        # A given query may be of no use, and then takes a level of its own.
+        caller["depth"] = min(job.depth, size + 1)
+        self._registers["given_options"] = len(job.queries)
+        options = state.options[: len(job.queries)]
+        options["query"] = job.queries
+        options["bound"] = 0
+        options["key"] = np.arange(len(options))
 
     def advance(self) -> bool:
-        status = advance(self._board, self._stack, self._cache, self.work + SLICE_WORK, _LOG_BYTES)
+        until = self.work + self._parameters.slice_work
+        status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
         if status == OUT_OF_ROOM:
-            raise StackFullError
+            raise AverageStackFullError
         return status == DONE
 
-    def result(self) -> Answer:
-        return Answer(int(self._stack.frames[0]["floor"]), self.best_plan())
+    def result(self) -> AverageOutcome:
+        return AverageOutcome(int(self.state.frames[0]["value"]), self.best_plan())
 
     def best_plan(self) -> Array | None:
         """The best plan for the job so far."""
-        frame = self._stack.frames[0]
-        if frame["plan_length"] == NONE:
+        frame = self.state.frames[0]
+        if self._registers["top"] == NONE or frame["plan_length"] == NONE:
             return None
-        return self._stack.ints[frame["plan"] : frame["plan"] + frame["plan_length"]].copy()
+        return self.state.plans[frame["plan_at"] : frame["plan_at"] + frame["plan_length"]].copy()
 
     def take_lemmas(self) -> bytes:
-        lines = self._stack.log[: self._registers["logged"]].tobytes()
-        self._registers["logged"] = 0
+        lines = self.state.lemmas[: self._registers["lemma_bytes"]].tobytes()
+        self._registers["lemma_bytes"] = 0
         return lines
 
-    def lend(self, workers: int) -> Job | None:
-        """The last options of the largest set whose first option has been tried, and so has set its beta."""
-        for level, frame in enumerate(self._stack.frames[: self._registers["top"] + 1]):
-            if frame["size"] < _LEAST_LENT_ROWS:
+    def split_off(self, workers: int) -> AverageJob | None:
+        """The last options of the largest set whose first option has been tried, and so has set its beta.
+
+        That is the rule of Young Brothers Wait (Feldmann and others), but for the root, which need not wait.
+        """
+        for level, frame in enumerate(self.state.frames[: self._registers["top"] + 1]):
+            if frame["size"] < self._parameters.least_split_rows:
                 break
-            tried, end = int(frame["next_option"]), int(frame["lent"])
-            if end <= tried or frame["width"] or frame["stage"] == layout.FINISHERS:
+            untried = int(frame["first_split_off"] - frame["next_option"])
+            if untried <= 0 or frame["beam_width"] > 0 or frame["stage"] == layout.FINISHERS:
                 continue
-            if level and tried < frame["first_option"] + 2:
+            if level > 0 and frame["next_option"] < frame["first_option"] + 2:
                 continue
-            start = frame["lent"] = end - -(-(end - tried) // (2 * workers))
-            listed = self._stack.options[start:end]
-            rows = self._stack.ints[frame["rows"] : frame["rows"] + frame["size"]].copy()
-            return Job(
-                rows,
-                int(frame["depth"]),
-                int(frame["beta"]),
-                queries=listed["query"][listed["bound"] < frame["beta"]][::-1],
-                shape=(int(frame["branching"]), int(frame["finishing"])),
-                lender=(level, int(frame["serial"]), start),
-            )
+            return self._split_off_options(level, -(-untried // (2 * workers)))
         return None
 
-    def _lender(self, job: Job) -> Any:
-        level, serial, _ = job.lender
-        frame = self._stack.frames[level]
-        return frame if level <= self._registers["top"] and frame["serial"] == serial else None
+    def _split_off_options(self, level: int, count: int) -> AverageJob:
+        frame = self.state.frames[level]
+        frame["first_split_off"] -= count
+        start = int(frame["first_split_off"])
+        options = self.state.options[start : start + count]
+        return AverageJob(
+            rows=self.state.rows[frame["rows_at"] : frame["rows_at"] + frame["size"]].copy(),
+            depth=int(frame["depth"]),
+            beta=int(frame["beta"]),
+            queries=options["query"][options["bound"] < frame["beta"]][::-1],
+            origin=AverageOrigin(
+                level=level,
+                serial=int(frame["serial"]),
+                first_option=start,
+                branching=int(frame["branching"]),
+                finishing=int(frame["finishing"]),
+            ),
+        )
 
-    def needs(self, job: Job) -> bool:
-        frame = self._lender(job)
-        return frame is not None and bool(frame["next_option"] <= job.lender[2])
+    def needs(self, job: AverageJob) -> bool:
+        if job.origin is None or not self._is_on_stack(job.origin):
+            return False
+        return bool(self.state.frames[job.origin.level]["next_option"] <= job.origin.first_option)
 
-    def settle(self, job: Job, result: Answer) -> None:
-        if (frame := self._lender(job)) is None or job.queries is None:
+    def merge(self, job: AverageJob, result: AverageOutcome) -> None:
+        """The result bounds each of the job's queries, and its plan may be the frame's best."""
+        if job.origin is None or job.queries is None or not self._is_on_stack(job.origin):
             return
-        listed = self._stack.options[frame["next_option"] : frame["end_option"]]
-        priced = np.isin(listed["query"], job.queries)
-        listed["bound"][priced] = np.maximum(listed["bound"][priced], result.value)
+        frame = self.state.frames[job.origin.level]
+        options = self.state.options[frame["next_option"] : frame["end_option"]]
+        searched = np.isin(options["query"], job.queries)
+        options["bound"][searched] = np.maximum(options["bound"][searched], result.value)
         if result.plan is not None and result.value < frame["beta"]:
-            self._stack.ints[frame["plan"] : frame["plan"] + len(result.plan)] = result.plan
-            frame["plan_length"], frame["best"], frame["beta"] = len(result.plan), result.value, result.value
+            self.state.plans[frame["plan_at"] : frame["plan_at"] + len(result.plan)] = result.plan
+            frame["plan_length"] = len(result.plan)
+            frame["best"] = result.value
+            frame["beta"] = result.value
+
+    def _is_on_stack(self, origin: AverageOrigin) -> bool:
+        if origin.level > self._registers["top"]:
+            return False
+        return bool(self.state.frames[origin.level]["serial"] == origin.serial)
+
+
+def _writable(value: Any) -> Any:
+    """Arrays may arrive read-only from a cluster, and Numba would compile the search anew for those."""
+    if isinstance(value, np.ndarray):
+        return np.require(value, None, ["ALIGNED", "WRITEABLE"])
+    if isinstance(value, tuple):
+        return type(value)(*map(_writable, value))
+    return value
+
+
+def _new_state(data: AverageData, parameters: AverageParameters, is_proving: bool) -> AverageState:
+    """The stacks have room for the deepest path, up to a limit. The system gives only the pages that are used."""
+    queries, rows = data.game.codes.shape
+    symmetries = len(data.row_images)
+    codes = data.branching + 1
+    frames = rows + 3
+    stacked_rows = min(frames * rows, _MOST_STACKED_ROWS + 2 * rows)
+    stacked_options = min(frames * (queries + rows), _MOST_STACKED_OPTIONS + queries + rows)
+    stacked_blocks = 1 + min(frames * codes, parameters.most_stacked_blocks + codes)
+    stacked_symmetries = min(frames * symmetries, _MOST_STACKED_SYMMETRIES)
+    longest_lemma = _BYTES_PER_NUMBER * (rows + symmetries + 4)
+    state = AverageState(
+        registers=np.zeros(1, record_type(layout.AverageRegisters)),
+        counters=np.zeros(1, record_type(layout.AverageCounters)),
+        caller=np.zeros(1, record_type(layout.AverageFrame)),
+        frames=np.empty(frames, record_type(layout.AverageFrame)),
+        options=np.empty(stacked_options, record_type(layout.AverageOption)),
+        blocks=np.empty(stacked_blocks, record_type(layout.AverageBlock)),
+        rows=np.empty(stacked_rows, np.int32),
+        levels=np.empty(stacked_rows, np.int32),
+        plans=np.empty(PLAN_ROOM_PER_ROW * stacked_rows + frames, np.int32),
+        symmetries=np.empty(stacked_symmetries, np.int32),
+        block_by_code=np.zeros(codes, np.int64),
+        size_by_code=np.zeros(codes, np.int64),
+        label_by_code=np.empty(codes, np.int32),
+        block_by_rank=np.empty(rows, np.int32),
+        row_marks=np.zeros(rows, np.int64),
+        query_marks=np.zeros(queries, np.int64),
+        label_marks=np.zeros(rows, np.int64),
+        orbit=np.empty(queries, np.int32),
+        level_rises=np.empty(rows + 1, np.int32),
+        tile=aligned_zeros(MOST_SIMD_ROWS * LANES, data.game.codes.dtype),
+        lane_bounds=np.empty(LANES, np.uint16),
+        lane_pairs=np.empty(LANES, np.uint16),
+        lane_branching=np.empty(LANES, np.uint8),
+        lane_finishing=np.empty(LANES, np.uint8),
+        lane_gaps=np.empty(LANES, np.uint16),
+        lemmas=np.empty(_LEMMA_BYTES + longest_lemma if is_proving else 0, np.uint8),
+    )
+    state.registers["top"] = NONE
+    state.caller["end_block"] = 1
+    state.caller["symmetry_count"] = symmetries
+    state.symmetries[:symmetries] = np.arange(symmetries)
+    return state

@@ -5,85 +5,124 @@ but tie with the best, and only those are followed here, in Python's integers.
 """
 
 from collections.abc import Generator
-from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.model.rules import FINISHED
+from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
-from hdsolve.trees.average.engine import Answer, Job
-from hdsolve.trees.average.pursuit import Pursuit
+from hdsolve.trees.average.engine import AverageJob
+from hdsolve.trees.average.prior_search import PriorSearch
 
 
-class Exact(NamedTuple):
+class ExactPlan(NamedTuple):
+    """A plan, and its cost under the weights as given."""
+
     cost: int
     plan: Array
 
 
-_Request = tuple[Array, int]
-_Search = Generator[_Request, Exact, Exact]
+class _Subproblem(NamedTuple):
+    rows: Array
+    depth: int
+
+    @property
+    def key(self) -> tuple[bytes, int]:
+        return self.rows.tobytes(), min(self.depth, len(self.rows))
 
 
-class _StoppedError(Exception):
-    pass
+def priced_exactly(search: PriorSearch, plan: Array) -> ExactPlan:
+    depths = row_depths(search.task.problem, plan).tolist()
+    return ExactPlan(sum(weight * depth for weight, depth in zip(search.weights, depths, strict=True)), plan)
 
 
-def refine(pursuit: Pursuit) -> Exact | None:
-    """The least exact cost, once the pursuit has closed on a plan; None if the budget ends first."""
-    first = pursuit.task.first
-    known: dict[tuple[bytes, int], Exact] = {}
-    rows = pursuit.order
-    # Generators stand in for recursion, since a tree can be as deep as the table is long.
-    stack = [(_least(pursuit, rows, pursuit.cap, first), (b"", 0))]
-    reply: Exact | None = None
-    with suppress(_StoppedError):
+def refine(search: PriorSearch) -> Steps[ExactPlan | None]:
+    """The optimum under the weights as given; None unless the search has closed on a plan, or if it gets stuck."""
+    if search.plan is None or search.lower < search.upper:
+        return None
+    found = priced_exactly(search, search.plan)
+    if found.cost == search.lower * search.scale:
+        return found
+    best = yield from _solve_all(search)
+    # Of two plans that tie, the search's own is the shallower.
+    return found if best is not None and best.cost == found.cost else best
+
+
+def _solve_all(search: PriorSearch) -> Steps[ExactPlan | None]:
+    """Run `_solve_one` with a memo. Generators stand in for recursion: a tree can be as deep as the table is long."""
+    known: dict[tuple[bytes, int], ExactPlan] = {}
+    root = _Subproblem(search.order, search.depth_cap)
+    stack = [(root, _solve_one(search, root, search.task.first))]
+    reply: ExactPlan | None = None
+    try:
         while stack:
+            current, solving = stack[-1]
             try:
-                rows, depth = stack[-1][0].send(reply)  # type: ignore[arg-type]
+                request = solving.send(reply)
             except StopIteration as stop:
-                reply = known[stack.pop()[1]] = stop.value
-            else:
-                key = rows.tobytes(), min(depth, len(rows))
-                if (reply := known.get(key)) is None:
-                    stack.append((_least(pursuit, rows, depth, None), key))
+                reply = stop.value
+                if reply is None:
+                    return None
+                known[current.key] = reply
+                stack.pop()
+                continue
+            if request is None:
+                reply = None
+                yield
+                continue
+            reply = known.get(request.key)
+            if reply is None:
+                stack.append((request, _solve_one(search, request, None)))
         return reply
-    return None
+    finally:
+        for _, solving in stack:
+            solving.close()
 
 
-def _ask(pursuit: Pursuit, job: Job) -> Answer:
-    if (answer := pursuit.solve(job)) is None:
-        raise _StoppedError
-    return answer
+def _solve_one(
+    search: PriorSearch, subproblem: _Subproblem, first: int | None
+) -> Generator[_Subproblem | None, Any, ExactPlan | None]:
+    """Take the queries in the order of their rounded costs, until those pass the best exact one.
 
-
-def _least(pursuit: Pursuit, rows: Array, depth: int, first: int | None) -> _Search:
-    """Take the queries in the order of their rounded costs, until those pass the best exact one."""
-    problem, weight = pursuit.task.problem, sum(pursuit.weights[row] for row in rows)
-    queries = _distinct_queries(pursuit, rows) if first is None else np.array([first])
-    best: Exact | None = None
+    It yields a subproblem to be sent its optimum, and None between the slices of the compiled search.
+    """
+    problem = search.task.problem
+    rows, depth = subproblem
+    weight = sum(search.weights[row] for row in rows)
+    queries = _distinct_queries(problem, rows) if first is None else np.array([first])
+    best: ExactPlan | None = None
     while True:
-        beta = pursuit.board.never if best is None else -(-best.cost // pursuit.scale)
-        found = _ask(pursuit, Job(rows, depth, beta, queries=queries)).plan
-        if found is None:
+        beta = search.infinity if best is None else -(-best.cost // search.scale)
+        outcome = yield from search.solve(AverageJob(rows, depth, beta, queries=queries))
+        if outcome is None:
+            return None
+        if outcome.plan is None:
             break
-        cost, pieces, queries = weight, [found[:1]], queries[queries != found[0]]
-        for block in problem.split(int(found[0]), rows):
+        query = int(outcome.plan[0])
+        queries = queries[queries != query]
+        cost = weight
+        pieces = [outcome.plan[:1]]
+        for block in problem.split(query, rows):
             if not problem.is_done(block):
-                below = yield block, depth - 1
-                cost, pieces = cost + below.cost, [*pieces, below.plan]
+                below: ExactPlan = yield _Subproblem(block, depth - 1)
+                cost += below.cost
+                pieces.append(below.plan)
         if best is None or cost < best.cost:
-            best = Exact(cost, np.concatenate(pieces))
-    if best is None:
-        raise _StoppedError
-    if pursuit.run.proof is not None and first is None:
-        pursuit.crew.journal.add(encode_step("exactly", best.cost, min(depth, len(rows)), rows, []))
+            best = ExactPlan(cost, np.concatenate(pieces))
+    if best is not None and first is None and search.run.proof is not None:
+        search.pool.lemmas.add(encode_step("exactly", best.cost, min(depth, len(rows)), rows, []))
     return best
 
 
-def _distinct_queries(pursuit: Pursuit, rows: Array) -> Array:
-    """One query for each way of answering the rows, unless it tells nothing."""
-    problem = pursuit.task.problem
+def _distinct_queries(problem: Problem, rows: Array) -> Array:
+    """One query for each way of answering the rows, unless it tells nothing; and the rows' guesses."""
     patterns, queries = np.unique(problem.codes[:, rows], axis=0, return_index=True)
-    queries = queries[(patterns != patterns[:, :1]).any(axis=1) | (patterns[:, 0] == 0)]
-    return np.concatenate((queries, problem.queries + rows)) if problem.goal == "guess" else queries
+    is_useful = (patterns != patterns[:, :1]).any(axis=1) | (patterns[:, 0] == FINISHED)
+    useful: Array = queries[is_useful]
+    if problem.rules.has_guesses:
+        return np.concatenate((useful, problem.queries + rows))
+    return useful

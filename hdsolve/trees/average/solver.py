@@ -1,104 +1,145 @@
 """The tree with the least average number of queries."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 
-from hdsolve._jit.kernels import Array
+from hdsolve.model.plan import checked_plan
+from hdsolve.runtime.checkpoint import Saved, Snapshot
+from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
+from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
-from hdsolve.symmetry import Group
-from hdsolve.trees.average import claims
-from hdsolve.trees.average.pursuit import Pursuit
-from hdsolve.trees.average.refine import refine
+from hdsolve.trees.average.claims import claim_fields, without_search
+from hdsolve.trees.average.data import new_data
+from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
+from hdsolve.trees.average.prior_search import PriorSearch
+from hdsolve.trees.average.refine import ExactPlan, priced_exactly, refine
+from hdsolve.trees.average.symmetries import DeclaredSymmetries, find_symmetries, resume_symmetries
+from hdsolve.trees.costs import weights_of
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Solved, Task
 
 
-def least_average(task: Task, run: Run) -> Solved:
+def least_average(task: Task, run: Run, parameters: AverageParameters | None = None) -> Solved:
     """Proved bounds on the least average under the task's prior, and the best plan found."""
-    solved, search = claims.without_search(task), None
+    solved = without_search(task)
     if solved is None:
-        search = _Search(task, run)
-        solved = search.solve()
+        return drive(AverageSolver(task, run, parameters or AverageParameters()), run)
     if run.proof is not None:
-        with run.proof.claim("average", {**claims.claim_fields(task, solved), "prior": task.weights}):
-            if solved.plan is not None:
-                run.proof.step("plan", solved.plan)
-            if search is not None:
-                run.proof.write(search.declarations)
-                run.proof.step("scale", search.pursuit.scale)
-                search.pursuit.crew.journal.copy_to(run.proof)
+        with _claim(run.proof, task, solved):
+            pass
     return solved
 
 
-class _Search:
-    def __init__(self, task: Task, run: Run) -> None:
-        self._task, self._run = task, run
-        if not self._resume():
-            greedy = greedy_strategy(task.problem, run.budget, task.first)
-            self._set_up(claims.find_group(task, run, task.weights))
-            self.pursuit.offer(greedy.plan)
-        self._save()
-
-    def _set_up(self, group: Group) -> None:
-        task, self._group = self._task, group
-        board, self.declarations = claims.symmetric_board(task, self._run, group)
-        self.pursuit = Pursuit(task, self._run, board, task.weights or (1,) * task.problem.rows)
-        self.pursuit.on_tick = self._tick
-        self._total, self._shown = sum(self.pursuit.weights), (0, 0)
-
-    def _resume(self) -> bool:
-        if self._run.checkpoint is None:
-            return False
-        with self._run.checkpoint.restore() as saved:
-            if saved is not None:
-                state, archive = saved
-                self._set_up(claims.restored_group(self._task, state["group"]))
-                self.pursuit.crew.restore(archive)
-                self.pursuit.lower = int(state["lower"])
-                if state["plan"] is not None:
-                    self.pursuit.offer(claims.restored_plan(self._task, state["plan"]))
-            return saved is not None
-
-    def _save(self) -> None:
-        if self._run.checkpoint is not None:
-            pursuit = self.pursuit
-            plan = None if pursuit.plan is None else pursuit.plan.tolist()
-            state = {"group": claims.group_state(self._group), "lower": pursuit.lower, "plan": plan}
-            self._run.checkpoint.save(state, pursuit.crew.blobs())
-
-    def _tick(self) -> None:
-        pursuit = self.pursuit
-        if self._shown != (pursuit.lower, pursuit.upper):
-            self._shown = pursuit.lower, pursuit.upper
-            lower, upper = (Fraction(bound * pursuit.scale, self._total) for bound in self._shown)
-            self._run.budget.report(
-                claims.progress_line("average", lower, None if pursuit.plan is None else upper)
-            )
-        if self._run.checkpoint is not None and self._run.checkpoint.due():
-            self._save()
-
-    def solve(self) -> Solved:
-        pursuit = self.pursuit
-        pursuit.begin()
-        while pursuit.is_open:
-            pursuit.play_round()
-        if pursuit.lower == pursuit.upper:
-            pursuit.flatten()
-        lower, upper, plan = exact_bounds(pursuit)
-        self._save()
-        return Solved(lower, upper, plan)
+@contextmanager
+def _claim(proof: Proof, task: Task, solved: Solved) -> Iterator[None]:
+    """The steps written inside the block prove the lower bound."""
+    with proof.claim("average", {**claim_fields(task, solved), "prior": task.weights}):
+        if solved.plan is not None:
+            proof.step("plan", solved.plan)
+        yield
 
 
-def exact_bounds(
-    pursuit: Pursuit, refining: bool = True
-) -> tuple[Fraction | None, Fraction | None, Array | None]:
-    """Bounds on the average under the weights as given, and the plan that meets the upper one."""
-    if pursuit.lower >= pursuit.board.never:
-        return None, None, None
-    total, lower, plan = sum(pursuit.weights), pursuit.lower * pursuit.scale, pursuit.plan
-    if plan is None:
-        return Fraction(lower, total), None, None
-    upper = claims.exact_cost(pursuit.task, pursuit.weights, plan)
-    closed = refining and pursuit.lower == pursuit.upper
-    if closed and lower < upper and (exact := refine(pursuit)) is not None:
-        lower, upper, plan = exact.cost, exact.cost, exact.plan if exact.cost < upper else plan
-    return Fraction(lower, total), Fraction(upper, total), plan
+class AverageSolver(Solver[Solved]):
+    """One `PriorSearch` from greedy's plan, for a task that needs a query and allows one."""
+
+    _symmetries: DeclaredSymmetries
+    _search: PriorSearch
+
+    def __init__(self, task: Task, run: Run, parameters: AverageParameters) -> None:
+        self._task = task
+        self._run = run
+        self._parameters = parameters.suited_to(task.problem.rules)
+        self._resumed: ExactPlan | None = None
+        self._optimum: ExactPlan | None = None
+
+    @property
+    def statistics(self) -> AverageStatistics:
+        return self._search.statistics
+
+    def start(self) -> None:
+        task = self._task
+        greedy = greedy_strategy(task.problem, self._run.budget, task.first)
+        self._set_up(find_symmetries(task, self._run, self._parameters, task.weights))
+        self._search.offer(greedy.plan)
+        self._search.take_counting_bound()
+
+    def resume(self, saved: Saved) -> None:
+        task = self._task
+        symmetries, _ = resume_symmetries(task, self._run, self._parameters, task.weights, saved)
+        self._set_up(symmetries)
+        self._search.restore(int(saved.state["lower"]), saved.proof("lemmas"), saved.cache("records"))
+        if saved.state["plan"] is not None:
+            plan = checked_plan(task.problem, saved.state["plan"])
+            self._search.offer(plan)
+            self._resumed = priced_exactly(self._search, plan)
+        if saved.version > 1 and saved.state["is_optimal"]:
+            self._optimum = self._resumed
+        self._search.take_counting_bound()
+
+    def _set_up(self, symmetries: DeclaredSymmetries) -> None:
+        data = symmetries.added_to(new_data(self._task.problem, self._parameters))
+        self._symmetries = symmetries
+        self._search = PriorSearch(self._task, self._run, self._parameters, data, weights_of(self._task))
+
+    def search(self) -> Steps[None]:
+        if self._optimum is not None:
+            return
+        search = self._search
+        yield from search.find_first_plan()
+        while search.is_open:
+            yield from search.play_round()
+        if search.lower == search.upper:
+            yield from search.flatten()
+        self._optimum = yield from refine(search)
+
+    def progress(self) -> str:
+        search = self._search
+        unit = Fraction(search.scale, search.total_weight)
+        return bounds_line(
+            "average", search.lower * unit, None if search.plan is None else search.upper * unit
+        )
+
+    def answer(self) -> Solved:
+        best = self._best_plan()
+        if best is None:
+            return Solved(self._search.least_average, None, None)
+        upper = Fraction(best.cost, self._search.total_weight)
+        lower = self._search.least_average if self._optimum is None else upper
+        return Solved(lower, upper, best.plan)
+
+    def _best_plan(self) -> ExactPlan | None:
+        if self._optimum is not None:
+            return self._optimum
+        if self._search.plan is None:
+            return None
+        latest = priced_exactly(self._search, self._search.plan)
+        # A plan that is better under the rounded weights may be worse under those given.
+        if self._resumed is not None and self._resumed.cost < latest.cost:
+            return self._resumed
+        return latest
+
+    def write_claim(self, proof: Proof, answer: Solved) -> None:
+        with _claim(proof, self._task, answer):
+            proof.write(self._symmetries.steps)
+            proof.step("scale", self._search.scale)
+            proof.write_all(self._search.pool.lemmas.chunks())
+
+    def snapshot(self) -> Snapshot:
+        pool = self._search.pool
+        pool.stop_helpers()
+        best = self._best_plan()
+        return Snapshot(
+            state={
+                "group": self._symmetries.group.to_json(),
+                "lower": self._search.lower,
+                "plan": None if best is None else best.plan.tolist(),
+                "is_optimal": self._optimum is not None,
+            },
+            proofs={"symmetries": [self._symmetries.steps], "lemmas": pool.lemmas.chunks()},
+            caches={"records": pool.saved_cache()},
+        )
+
+    def close(self) -> None:
+        if hasattr(self, "_search"):
+            self._search.pool.close()

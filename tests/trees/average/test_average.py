@@ -9,19 +9,25 @@ import pytest
 import hdsolve
 from hdsolve.model.problem import Problem
 from hdsolve.model.replay import row_depths
+from hdsolve.model.rules import FINISHED
 from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.driver import drive
 from hdsolve.runtime.run import Run
-from hdsolve.trees.average import engine, pursuit
-from hdsolve.trees.average.kernels.layout import TECHNIQUES
+from hdsolve.trees.average.data import new_data
+from hdsolve.trees.average.engine import AverageEngine, AverageJob
+from hdsolve.trees.average.parameters import AverageParameters
 from hdsolve.trees.average.polish import polish
-from hdsolve.trees.average.solver import least_average
+from hdsolve.trees.average.solver import AverageSolver, least_average
+from hdsolve.trees.cache import new_cache
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Task
 from tests.support.least_cost import Case, Countdown, certified, mastermind, seeded_case
 from tests.support.mutation import read_steps
 from tests.support.tables import parse
 
-SWITCHES = (*TECHNIQUES, "symmetry", "witness", "beam", "ladder")
+SWITCHES = AverageParameters.switches()
+# Counting cannot tell that these needles need nine queries.
+NEEDLES = [[int(f == x) * 2 for x in range(9)] + [int(f == 0)] for f in range(9)]
 
 
 def average_of(task, plan):
@@ -31,9 +37,9 @@ def average_of(task, plan):
     return Fraction(sum(w * d for w, d in zip(weights, depths, strict=True)), sum(weights))
 
 
-def check(case, path, memory=2**24, **options):
-    task = case.task(memory=memory)
-    solved = certified(least_average, task, path / "a.cert", **options)
+def check(case, path, parameters=None):
+    task = case.task(memory=2**24)
+    solved = certified(least_average, task, path / "a.cert", parameters)
     assert solved.lower == solved.upper == case.least_average()
     assert solved.upper == (None if solved.plan is None else average_of(task, solved.plan))
     return solved
@@ -47,9 +53,68 @@ def test_equals_brute_force(start, tmp_path):
 
 @pytest.mark.parametrize("off", [*SWITCHES, " ".join(SWITCHES)])
 def test_each_technique_can_be_left_out(off, tmp_path):
+    parameters = AverageParameters().without(*off.split())
     for seed in range(1000, 1036):
-        check(seeded_case(seed, max_rows=12), tmp_path, off=frozenset(off.split()))
-    assert least_average(mastermind(3, 4), Run(off=frozenset(off.split()))).upper == Fraction(206, 64)
+        check(seeded_case(seed, max_rows=12), tmp_path, parameters)
+    assert least_average(mastermind(3, 4), Run(), parameters).upper == Fraction(206, 64)
+
+
+def statistics_of(task, parameters):
+    run = Run()
+    solver = AverageSolver(task, run, parameters)
+    drive(solver, run)
+    return solver.statistics
+
+
+COUNTER_OF_SWITCH = {
+    "cache": "cache_hits",
+    "simd": "simd_scans",
+    "finishers": "finisher_scans",
+    "shares": "shares_asked",
+    "thin_guesses": "thin_guesses",
+    "symmetry": "symmetric_queries",
+    "witness": "witness_cutoffs",
+    "beam": "beam_searches",
+    "rising_targets": "rising_targets",
+}
+
+
+@pytest.mark.parametrize("switch", SWITCHES)
+def test_each_switch_changes_the_search(switch):
+    task = mastermind(3, 5)
+    if switch == "witness":
+        task = Case(NEEDLES, max_depth=6).task()
+    elif switch == "thin_guesses":
+        task = Case(NEEDLES, "guess", weights=tuple(range(1, 10))).task()
+    # Rounds this short cannot close the gap at once, and so raise the lower bound too.
+    parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
+    switched_on = statistics_of(task, parameters)
+    switched_off = statistics_of(task, parameters.without(switch))
+    assert getattr(switched_on, COUNTER_OF_SWITCH[switch]) > 0
+    assert getattr(switched_off, COUNTER_OF_SWITCH[switch]) == 0
+    assert switched_on.work != switched_off.work
+
+
+def test_the_fused_split_agrees_with_the_model():
+    """A slice of one unit of work stops just after the job's query has been opened."""
+    parameters = AverageParameters(slice_work=1)
+    for seed in range(45):
+        problem = seeded_case(seed).task().problem
+        engine = AverageEngine(new_data(problem, parameters), parameters, False, new_cache(2**12))
+        rows = np.random.default_rng(seed).permutation(problem.rows)[: max(2, problem.rows - 2)]
+        if problem.is_done(rows):
+            continue
+        for query in range(problem.queries_and_guesses):
+            engine.start(AverageJob(rows, problem.rows + 1, 10**9, queries=np.array([query])))
+            engine.advance()
+            frame = engine.state.frames[0]
+            blocks = np.sort(engine.state.blocks[frame["first_block"] : frame["end_block"]], order="code")
+            blocks = blocks[blocks["code"] != FINISHED]
+            ordered = engine.state.rows[frame["sorted_rows_at"] :]
+            found = [ordered[block["start"] :][: block["size"]].tolist() for block in blocks]
+            expected = problem.split(query, rows)
+            assert found == [block.tolist() for block in expected]
+            assert (blocks["plan_length"] == 0).tolist() == [problem.is_done(block) for block in expected]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -98,8 +163,7 @@ def test_weights_that_differ_beyond_a_machine_word(tmp_path):
 
 
 def test_a_witness_refutes_what_counting_cannot(tmp_path):
-    cells = [[int(f == x) * 2 for x in range(9)] + [int(f == 0)] for f in range(9)]
-    check(Case(cells, max_depth=6), tmp_path)
+    check(Case(NEEDLES, max_depth=6), tmp_path)
     assert "hides" in {step[0] for step in read_steps(tmp_path / "a.cert")}
 
 
@@ -110,21 +174,21 @@ def test_more_responses_than_a_byte_holds(tmp_path):
     assert solved.lower == solved.upper == Fraction(rows + 20, rows)
 
 
-def test_bounds_at_a_limit_are_proved_and_close_in(tmp_path, monkeypatch):
-    monkeypatch.setattr(engine, "SLICE_WORK", 20_000)
-    monkeypatch.setattr(pursuit, "_FIRST_ROUND", 20_000)
-    monkeypatch.setattr(pursuit, "_CLOSING_SHARE", 1)
-    monkeypatch.setattr(pursuit, "_JOB_WORK", 0)
+def test_bounds_at_a_limit_are_proved_and_close_in(tmp_path):
+    parameters = AverageParameters(slice_work=20_000, first_round_work=20_000, closing_share=1, job_work=0)
     task = mastermind(3, 6)
     best = least_average(task, Run()).upper
-    cuts = [certified(least_average, task, tmp_path / "a.cert", budget=Countdown(n)) for n in (0, 200, 400)]
+    cuts = [
+        certified(least_average, task, tmp_path / "a.cert", parameters, budget=Countdown(n))
+        for n in (0, 200, 400)
+    ]
     assert all(cut.lower <= best <= cut.upper == average_of(task, cut.plan) for cut in cuts)
     assert cuts[0].lower < cuts[-1].lower and cuts[0].upper > cuts[-1].upper
 
 
-def test_a_full_stack_ends_with_bounds(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "_MAX_BLOCKS", 0)
-    solved = certified(least_average, mastermind(3, 5), tmp_path / "a.cert")
+def test_a_full_stack_ends_with_bounds(tmp_path):
+    parameters = AverageParameters(most_stacked_blocks=0)
+    solved = certified(least_average, mastermind(3, 5), tmp_path / "a.cert", parameters)
     assert solved.lower < Fraction(451, 125) <= solved.upper
 
 
@@ -134,10 +198,3 @@ def test_polish_improves_within_the_cap_and_repeats_itself():
     plans = [polish(task, greedy, Budget(), 2 * 10**7) for _ in range(2)]
     assert plans[0].tolist() == plans[1].tolist()
     assert average_of(task, plans[0]) < average_of(task, greedy)
-
-
-def test_the_compiled_replay_agrees_with_the_plain_one():
-    for seed in range(100):
-        task = seeded_case(seed).task()
-        plan = greedy_strategy(task.problem, first=task.first).plan
-        assert row_depths(task.problem, plan).tolist() == row_depths(task.problem, plan).tolist()

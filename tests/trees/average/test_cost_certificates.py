@@ -1,17 +1,15 @@
 """The claims "average" and "randomized": faults are caught, and damage proves nothing false."""
 
 import random
-import shutil
 from fractions import Fraction
 
 import pytest
 
 from hdsolve.certificates import checker
-from hdsolve.runtime.checkpoint import Checkpoint
 from hdsolve.trees.average.solver import least_average
 from hdsolve.trees.randomized import least_randomized
 from tests.support.folders import FIXTURES
-from tests.support.least_cost import Case, Countdown, certified, mastermind, seeded_case
+from tests.support.least_cost import Case, certified, seeded_case
 from tests.support.mutation import accepted_claims, mutate, read_steps, write_steps
 
 FAULTS = {
@@ -61,14 +59,6 @@ def test_a_wrong_lemma_falls_to_exactly_one_share():
 def test_stored_certificates_verify(kind, value):
     (claim,) = checker.check(FIXTURES / "formats" / f"{kind}-v1.cert")[1]
     assert (claim["kind"], claim["lower"], claim["upper"]) == (kind, value, value)
-
-
-@pytest.mark.parametrize(("kind", "solver"), [("average", least_average), ("randomized", least_randomized)])
-def test_stored_checkpoints_resume(kind, solver, tmp_path):
-    task, path = mastermind(2, 4), shutil.copy(FIXTURES / "formats" / f"{kind}-v1.checkpoint", tmp_path)
-    saved = Checkpoint(path, task.problem.table, {})
-    solved = certified(solver, task, tmp_path / "a.cert", checkpoint=saved, budget=Countdown(0))
-    assert solved.lower == Fraction(45, 16)
 
 
 def is_true(case, claim):

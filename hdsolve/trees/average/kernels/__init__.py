@@ -1,1 +1,1 @@
-"""The compiled parts of the average search, and the bound cache."""
+"""The compiled parts of the average search."""

@@ -1,79 +1,175 @@
 """The arrays that the average search works on.
 
-A set is a range of `Stack.ints` that lists its rows from the heaviest down. Its cost is the least sum of
+A set is a range of `AverageState.rows` that lists its rows from the heaviest down. Its cost is the least sum of
 weight × queries over the trees within its depth. A set of n rows never needs a depth above n, so depth n
 stands for no cap.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from hdsolve._jit.kernels import Array
+from hdsolve.model.rules import Game
 
-MAX, GUESS, IDENTIFY = range(3)
 NONE = -1
-# The stages of a frame: its options are yet to be listed; they are the finishing queries, all queries or
-# a job's own; or the witness has made them needless.
-FRESH, FINISHERS, EVERY, GIVEN, HIDDEN = range(5)
-# The techniques that can be switched off, as bits.
-TECHNIQUES = ("cache", "lanes", "finishers", "shares", "guesses")
-CACHE, LANE_SCAN, FINISHERS_FIRST, SHARES, THIN_GUESSES = (1 << bit for bit in range(len(TECHNIQUES)))
+
+# The stages of a frame.
+UNLISTED = 0  # Its options are yet to be listed.
+FINISHERS = 1  # They are the queries that finish one of its rows.
+ALL_QUERIES = 2
+GIVEN = 3  # They came with the job, so what is found holds for them only.
+WITNESSED = 4  # The witness has refuted the set, which needs no options.
 
 
-def _record(fields: str, **others: type) -> np.dtype[np.void]:
-    return np.dtype([*((name, np.int64) for name in fields.split()), *others.items()], align=True)
+class AverageFrame:
+    """A set that is being searched for a cost below `beta`."""
+
+    serial: int  # Tells the frame from the others that have stood in its place.
+    stage: int
+    size: int
+    weight: int
+    digest: int
+    depth: int
+    beam_width: int  # Unless it is 0, only so many options are tried, and nothing is proved.
+    branching: int  # No query leaves more blocks of the set,
+    finishing: int  # or finishes more of its rows.
+
+    beta: int
+    lower: int  # What the cache knew the set to cost at least.
+    best: int  # The cost of the best plan so far.
+    plan_length: int  # NONE while there is no plan.
+    least_pruned: int  # The least bound of the options that were dismissed.
+    value: int  # At the end: the set's cost, or a lower bound that reaches beta.
+
+    # Where its parts start in the arrays of the state. `open_frame` lays them out.
+    rows_at: int
+    sorted_rows_at: int  # The rows again, sorted into the blocks of `query`.
+    levels_at: int
+    plan_at: int
+    block_plans_at: int
+    symmetries_at: int
+    symmetry_count: int
+    cited_count: int  # The proof needs only so many of its symmetries, which come first.
+
+    first_option: int
+    next_option: int
+    first_split_off: int  # The options from here on have gone to helpers.
+    end_option: int
+
+    query: int  # The option that is being tried, or NONE.
+    query_bound: int  # A lower bound on its cost: the weight, and the values of its blocks.
+    first_block: int
+    end_block: int
+    block: int  # The block that is being searched.
+    round: int  # See `choose_block`.
 
 
-# A set being searched. The search wants a cost below `beta`; it has `best`, and knows that it needs `least`.
-# `floor` is the least bound of the options dismissed. With a `width`, only so many options are tried, and
-# nothing is proved. No query leaves more than `branching` blocks of it or finishes over `finishing` rows.
-FRAME = _record(
-    "serial stage rows size depth width weight digest beta best least floor plan plan_length "
-    "branching finishing levels symmetries symmetry_count used_count first_option next_option lent "
-    "end_option query total first_block end_block block round sorted block_plans end"
-)
-# A query worth trying, a lower bound on what it costs, and its place in the order.
-OPTION = _record("query bound", key=np.float64)
-# A block of the query being tried, and a lower bound on its cost: the cost itself once it has a plan.
-BLOCK = _record("code start size weight digest value plan_length round")
-REGISTERS = _record("top serial stamp work scans tries logged")
+class AverageOption:
+    """A query that is worth trying."""
+
+    query: int
+    bound: int  # A lower bound on its cost.
+    key: float  # The option with the least key is tried first.
 
 
-class Board(NamedTuple):
+class AverageBlock:
+    """A block of the query that is being tried."""
+
+    code: int
+    start: int  # Within its frame's sorted rows.
+    size: int
+    weight: int
+    digest: int
+    value: int  # A lower bound on its cost, or the cost itself once it has a plan.
+    plan_length: int  # NONE while there is no plan.
+    round: int  # The first round in which it may be searched again.
+
+
+class AverageRegisters:
+    top: int  # The level of the deepest frame; NONE until the job's own is opened.
+    given_options: int  # How many options came with the job, or NONE.
+    serial: int  # Of the latest frame.
+    stamp: int  # The latest that was put in an array of marks.
+    lemma_bytes: int
+
+
+class AverageCounters:
+    """The part of `AverageStatistics` that kernels count."""
+
+    work: int
+    scans: int
+    tries: int
+    simd_scans: int
+    finisher_scans: int
+    cache_hits: int
+    shares_asked: int
+    thin_guesses: int
+    symmetric_queries: int
+    witness_cutoffs: int
+
+
+class AverageData(NamedTuple):
     """What every worker reads and none changes."""
 
-    goal: int
-    labelled: bool
-    techniques: int
+    game: Game
+    uses_cache: bool
+    uses_simd: bool
+    uses_finishers: bool
+    uses_shares: bool
+    uses_thin_guesses: bool
     branching: int  # No query leaves more blocks of the table,
     finishing: int  # or finishes more rows.
-    never: int  # More than any tree costs.
-    codes: Array  # (queries, rows)
-    lanes: Array  # The same by row, flat, each row padded to `stride` with a query that tells nothing.
+    infinity: int  # More than any tree costs.
+    padded_codes: (
+        Array  # The codes by row, flat, each row padded to `stride` with a query that tells nothing.
+    )
     stride: int
     weights: Array
-    salts: Array  # A set's digest is the sum over its rows.
-    labels: Array
+    salts: Array  # A set's digest is the sum over its rows, as in Zobrist hashing.
     finisher_start: Array  # Row f is finished by finishers[finisher_start[f] : finisher_start[f + 1]].
     finishers: Array
     row_images: Array  # (symmetries, rows)
     query_images: Array  # (symmetries, queries)
+    first_symmetry: int  # The number that the proof has for the first of these.
     witness: Array  # For each row of the HD witness, its k; 0 for the others.
 
 
-class Stack(NamedTuple):
+class AverageState(NamedTuple):
     """One worker's search, which can stop after any step and go on later."""
 
-    registers: Array
+    registers: Array  # One AverageRegisters.
+    counters: Array  # One AverageCounters.
+    caller: (
+        Array  # One AverageFrame that stands above the first. Its one block, `blocks[0]`, is the job's set.
+    )
+
+    # Stacks, on which each frame has its range.
     frames: Array
     options: Array
     blocks: Array
-    ints: Array
-    by_code: Array  # Scratch, all zero between steps.
-    marks: Array  # Scratch for rows, queries and labels: an entry counts while it holds the current stamp.
-    queue: Array
-    tile: Array
-    narrow: Array
-    wide: Array
-    log: Array  # Lines of proof; empty if none is wanted.
+    rows: Array
+    levels: Array  # By rank within a set; see `counting`.
+    plans: Array
+    symmetries: Array
+
+    # Scratch for splitting a set. The first two are all 0 between steps.
+    block_by_code: Array  # One more than the block's index.
+    size_by_code: Array
+    label_by_code: Array
+    block_by_rank: Array
+
+    # A row, query or label is marked while its entry holds the current stamp.
+    row_marks: Array
+    query_marks: Array
+    label_marks: Array
+    orbit: Array
+
+    # Scratch for the SIMD scan.
+    level_rises: Array  # The ranks at which a set's levels go up by one.
+    tile: Array  # The codes of a set's rows for one vector of queries.
+    lane_bounds: Array
+    lane_pairs: Array
+    lane_branching: Array
+    lane_finishing: Array
+    lane_gaps: Array
+
+    lemmas: Array  # Lines of proof; empty if none is wanted.

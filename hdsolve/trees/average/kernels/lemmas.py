@@ -1,52 +1,40 @@
 """Lemmas, written as the lines of a certificate while the search runs."""
 
-from typing import Any
+from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.runtime.proof_text import (
+    close_list,
+    close_step,
+    open_list,
+    open_step,
+    step_opening,
+    write_number,
+)
+from hdsolve.trees.average.kernels.layout import WITNESSED, AverageData, AverageFrame, AverageState
 
-import numpy as np
-
-from hdsolve._jit.kernels import Array, inner_kernel, int64
-from hdsolve.trees.average.kernels.layout import HIDDEN, Board, Stack
-
-_NEEDS, _HIDES = (np.frombuffer(text, np.uint8) for text in (b'["needs",', b'["hides",'))
-_OPEN, _CLOSE, _COMMA, _NEWLINE, _ZERO = b"[],\n0"
-
-
-@inner_kernel
-def _number(log: Array, at: int, number: int) -> int:
-    """Write a number and a comma."""
-    end, rest = at + 1, number
-    while rest >= 10:
-        end, rest = end + 1, rest // 10
-    for i in range(end - 1, at - 1, -1):
-        log[i], number = _ZERO + number % 10, number // 10
-    log[end] = _COMMA
-    return end + 1
+_NEEDS = step_opening("needs")
+_HIDES = step_opening("hides")
 
 
 @inner_kernel
-def _close(log: Array, at: int) -> int:
-    at -= log[at - 1] == _COMMA
-    log[at], log[at + 1] = _CLOSE, _COMMA
-    return int(at + 2)
-
-
-@inner_kernel
-def log_lemma(board: Board, stack: Stack, frame: Any) -> None:
+def write_lemma(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
     """["needs", value, depth, rows, symmetries] or ["hides", value, depth, rows, rows of the witness]"""
-    log, ints, at = stack.log, stack.ints, stack.registers[0].logged
-    by_witness = frame.stage == HIDDEN
-    for i in range(len(_NEEDS)):
-        log[at + i] = _HIDES[i] if by_witness else _NEEDS[i]
-    at = _number(log, _number(log, at + len(_NEEDS), frame.floor), frame.depth)
-    log[at], at = _OPEN, at + 1
-    for i in range(frame.rows, frame.rows + frame.size):
-        at = _number(log, at, int64(ints[i]))
-    at = _close(log, at)
-    log[at], at = _OPEN, at + 1
-    start, count = (frame.rows, frame.size) if by_witness else (frame.symmetries, frame.used_count)
-    for i in range(start, start + count):
-        if not by_witness or board.witness[ints[i]]:
-            at = _number(log, at, int64(ints[i]))
-    at = _close(log, _close(log, at))
-    log[at - 1] = _NEWLINE
-    stack.registers[0].logged = at
+    text = state.lemmas
+    rows = state.rows[frame.rows_at : frame.rows_at + frame.size]
+    is_witnessed = frame.stage == WITNESSED
+    at = open_step(text, state.registers[0].lemma_bytes, _HIDES if is_witnessed else _NEEDS)
+    at = write_number(text, at, frame.value)
+    at = write_number(text, at, frame.depth)
+    at = open_list(text, at)
+    for row in rows:
+        at = write_number(text, at, int64(row))
+    at = close_list(text, at)
+    at = open_list(text, at)
+    if is_witnessed:
+        for row in rows:
+            if data.witness[row] > 0:
+                at = write_number(text, at, int64(row))
+    else:
+        for i in range(frame.cited_count):
+            at = write_number(text, at, data.first_symmetry + state.symmetries[frame.symmetries_at + i])
+    at = close_list(text, at)
+    state.registers[0].lemma_bytes = close_step(text, at)

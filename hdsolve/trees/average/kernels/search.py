@@ -1,190 +1,231 @@
-"""Branch and bound for the least weighted cost of a tree, on an explicit stack of frames."""
+"""Depth-first branch and bound for the least weighted cost of a tree, on an explicit stack of frames.
 
-from typing import Any
+Given a set and a target beta, it finds the least cost if that is below beta, and otherwise a lower bound that
+reaches beta: the fail-soft form of game programs.
+"""
 
 from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.trees.average.kernels import options
-from hdsolve.trees.average.kernels.blocks import (
-    EXACT_ROWS,
-    adopt_plan,
-    choose_block,
-    open_query,
-    recall,
-    remember,
-)
+from hdsolve.trees.average.kernels.blocks import adopt_plan, choose_block, open_query
 from hdsolve.trees.average.kernels.counting import fill_levels, witness_bound
+from hdsolve.trees.average.kernels.frames import open_frame
 from hdsolve.trees.average.kernels.layout import (
-    CACHE,
-    EVERY,
+    ALL_QUERIES,
     FINISHERS,
-    FINISHERS_FIRST,
-    FRESH,
     GIVEN,
-    GUESS,
-    HIDDEN,
     NONE,
-    Board,
-    Stack,
+    UNLISTED,
+    WITNESSED,
+    AverageBlock,
+    AverageCounters,
+    AverageData,
+    AverageFrame,
+    AverageRegisters,
+    AverageState,
 )
-from hdsolve.trees.average.kernels.lemmas import log_lemma
+from hdsolve.trees.average.kernels.lemmas import write_lemma
+from hdsolve.trees.average.kernels.memory import block_beam_width, block_depth, recall, remember
+from hdsolve.trees.average.kernels.options import bound_listed, list_finishers, list_guesses, list_queries
 from hdsolve.trees.average.kernels.orbits import drop_images, keep_symmetries
+from hdsolve.trees.average.kernels.simd_scan import fits_simd, scan_with_simd
 from hdsolve.trees.cache import Cache
 
 PAUSED, DONE, OUT_OF_ROOM = range(3)
+# After so many options of a set, their order matters little.
 _SORTED_OPTIONS = 24
-_FINISHER_ROWS = 16
+_MOST_ROWS_FOR_FINISHERS = 16
+_FRAME_WORK = 200
 
 
 @lean_kernel
-def advance(whole_board: Board, whole_stack: Stack, whole_cache: Cache, until: int, log_room: int) -> int:
-    """Search until the work passes `until` or the log `log_room`. When DONE, frame 0 holds the answer."""
-    board, stack, cache = refer(whole_board), refer(whole_stack), refer(whole_cache)
-    registers = stack.registers[0]
-    fill_levels(board.goal, stack.ints, stack.frames[0])
-    while registers.work < until and registers.logged <= log_room:
-        frame = stack.frames[registers.top]
-        if frame.query != NONE and frame.total >= frame.beta:
-            frame.floor, frame.query = min(frame.floor, frame.total), NONE
+def advance(
+    whole_data: AverageData, whole_state: AverageState, whole_cache: Cache, until: int, lemma_room: int
+) -> int:
+    """Search until the work passes `until` or the lemmas `lemma_room`. When DONE, frame 0 holds the answer."""
+    data = refer(whole_data)
+    state = refer(whole_state)
+    cache = refer(whole_cache)
+    registers: AverageRegisters = state.registers[0]
+    counters: AverageCounters = state.counters[0]
+    if registers.top == NONE and not _open_job(data, state):
+        return OUT_OF_ROOM
+    while counters.work < until and registers.lemma_bytes <= lemma_room:
+        frame: AverageFrame = state.frames[registers.top]
+        if frame.query != NONE and frame.query_bound >= frame.beta:
+            frame.least_pruned = min(frame.least_pruned, frame.query_bound)
+            frame.query = NONE
         elif frame.query != NONE:
-            rise = choose_block(stack.blocks, frame)
+            rise = choose_block(state, frame)
             if frame.block == NONE:
-                adopt_plan(board, stack, frame)
-            elif not _push(board, stack, cache, frame, rise):
+                adopt_plan(data, state, frame)
+            elif not _descend(data, state, cache, frame, rise):
                 return OUT_OF_ROOM
-        elif frame.best > frame.least and _next_option(stack.options, frame):
-            registers.tries += 1
-            open_query(board, stack, cache, frame)
-        elif frame.stage == FRESH or (frame.stage == FINISHERS and _needs_more(frame)):
-            _list_options(board, stack, frame)
+        elif frame.best > frame.lower and _next_option(state.options, frame):
+            counters.tries += 1
+            open_query(data, state, cache, frame)
+        elif frame.stage == UNLISTED or (frame.stage == FINISHERS and _needs_all_queries(frame)):
+            _list_options(data, state, frame)
         else:
-            _conclude(board, stack, cache, frame)
-            if not registers.top:
+            _conclude(data, state, cache, frame)
+            if registers.top == 0:
                 return DONE
             registers.top -= 1
-            _deliver(stack, stack.frames[registers.top], frame)
+            _ascend(state, state.frames[registers.top], frame)
     return PAUSED
 
 
 @inner_kernel
-def _push(board: Board, stack: Stack, cache: Cache, parent: Any, rise: int) -> bool:
-    """Start on the chosen block, unless a helper has been there meanwhile. False if the stack is full."""
-    registers, block = stack.registers[0], stack.blocks[parent.block]
-    beta = block.value + rise
-    known = recall(cache, stack.ints, parent, block) if board.techniques & CACHE else 0
-    if block.value >= beta or block.plan_length != NONE:
-        return True
-    frame, size = stack.frames[registers.top + 1], block.size
-    frame.rows, frame.plan = parent.sorted + block.start, parent.block_plans + 2 * block.start
-    frame.size, frame.weight, frame.digest = size, block.weight, block.digest
-    frame.depth, frame.width = min(parent.depth - 1, size), parent.width if size > EXACT_ROWS else 0
-    frame.branching, frame.finishing = parent.branching, parent.finishing
-    frame.beta, frame.least, frame.plan_length = beta, known, NONE
-    frame.best = frame.floor = board.never
-    frame.levels, frame.sorted, frame.block_plans = parent.end, parent.end + size, parent.end + 2 * size
-    frame.symmetries, frame.symmetry_count, frame.used_count = parent.end + 4 * size, parent.symmetry_count, 0
-    frame.end = frame.symmetries + frame.symmetry_count
-    frame.first_option = frame.next_option = frame.lent = frame.end_option = parent.end_option
-    frame.first_block, frame.query, frame.stage = parent.end_block, NONE, FRESH
-    if (
-        frame.end > len(stack.ints)
-        or frame.first_option + len(board.codes) + size > len(stack.options)
-        or frame.first_block + min(size, len(stack.by_code)) > len(stack.blocks)
-    ):
+def _open_job(data: AverageData, state: AverageState) -> bool:
+    """Open the first frame, with the depth, the beam width and the beta that the caller holds for it."""
+    caller: AverageFrame = state.caller[0]
+    if not open_frame(data, state, caller, state.blocks[0]):
         return False
-    for i in range(frame.symmetry_count):
-        stack.ints[frame.symmetries + i] = stack.ints[parent.symmetries + i]
-    registers.top += 1
-    registers.serial = frame.serial = registers.serial + 1
-    registers.work += 200
+    frame: AverageFrame = state.frames[0]
+    frame.depth = caller.depth
+    frame.beam_width = caller.beam_width
+    frame.beta = caller.beta
+    frame.lower = 0
+    given_options = state.registers[0].given_options
+    if given_options != NONE:
+        frame.stage = GIVEN
+        frame.end_option += given_options
+        frame.first_split_off = frame.end_option
+        fill_levels(data, state, frame)
     return True
 
 
 @inner_kernel
-def _needs_more(frame: Any) -> bool:
+def _descend(data: AverageData, state: AverageState, cache: Cache, parent: AverageFrame, rise: int) -> bool:
+    """Start on the chosen block, unless a helper has been there meanwhile. False if the stack is full."""
+    block: AverageBlock = state.blocks[parent.block]
+    beta = block.value + rise
+    known = 0
+    if data.uses_cache:
+        known = recall(cache, state, parent, block)
+    if block.value >= beta or block.plan_length != NONE:
+        return True
+    if not open_frame(data, state, parent, block):
+        return False
+    frame: AverageFrame = state.frames[state.registers[0].top]
+    frame.depth = block_depth(parent, block)
+    frame.beam_width = block_beam_width(parent, block)
+    frame.beta = beta
+    frame.lower = known
+    state.counters[0].work += _FRAME_WORK
+    return True
+
+
+@inner_kernel
+def _ascend(state: AverageState, parent: AverageFrame, frame: AverageFrame) -> None:
+    block: AverageBlock = state.blocks[parent.block]
+    parent.query_bound += frame.value - block.value
+    block.value = frame.value
+    block.plan_length = frame.plan_length
+
+
+@inner_kernel
+def _needs_all_queries(frame: AverageFrame) -> bool:
     """Whether a query that finishes no row, and so costs every row two, could still be of use."""
-    return bool(frame.beta > 2 * frame.weight and frame.best > frame.least)
+    return frame.beta > 2 * frame.weight and frame.best > frame.lower
 
 
 @inner_kernel
-def _list_options(board: Board, stack: Stack, frame: Any) -> None:
-    fill_levels(board.goal, stack.ints, frame)
-    frame.next_option = frame.end_option = frame.first_option
-    bound = witness_bound(board, stack, frame) if frame.stage == FRESH and not frame.width else 0
-    if bound >= frame.beta:
-        frame.stage, frame.floor = HIDDEN, bound
+def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
+    """Move the frame to its next stage, and list the options of that stage."""
+    fill_levels(data, state, frame)
+    frame.next_option = frame.first_option
+    frame.end_option = frame.first_option
+    is_new = frame.stage == UNLISTED
+    witnessed = 0
+    if is_new and frame.beam_width == 0:
+        witnessed = witness_bound(data, state, frame)
+    if witnessed >= frame.beta:
+        frame.stage = WITNESSED
+        frame.least_pruned = witnessed
+        state.counters[0].witness_cutoffs += 1
         return
-    few = frame.stage == FRESH and frame.size <= _FINISHER_ROWS and frame.least < 2 * frame.weight
-    lanes = False
-    if few and board.techniques & FINISHERS_FIRST:
-        frame.stage, frame.floor = FINISHERS, 2 * frame.weight
-        options.list_finishers(board, stack, frame)
+    is_easy = frame.size <= _MOST_ROWS_FOR_FINISHERS and frame.lower < 2 * frame.weight
+    are_bounded = False
+    if data.uses_finishers and is_new and is_easy:
+        frame.stage = FINISHERS
+        # This is the least that any other query costs.
+        frame.least_pruned = 2 * frame.weight
+        list_finishers(data, state, frame)
     else:
-        frame.stage, frame.floor, lanes = EVERY, board.never, options.fits_lanes(board, frame)
-        stack.registers[0].scans += 1
-        if lanes:
-            options.scan_lanes(board, stack, frame)
+        frame.stage = ALL_QUERIES
+        frame.least_pruned = data.infinity
+        state.counters[0].scans += 1
+        are_bounded = fits_simd(data, frame)
+        if are_bounded:
+            scan_with_simd(data, state, frame)
         else:
-            for query in range(len(board.codes)):
-                stack.options[frame.first_option + query].query = query
-            frame.end_option += len(board.codes)
-        if frame.symmetry_count:
-            keep_symmetries(board, stack, frame)
-        if frame.symmetry_count:
-            drop_images(board, stack, frame)
-    if not lanes:
-        options.price_listed(board, stack, frame)
-    fill_levels(board.goal, stack.ints, frame)
-    if board.goal == GUESS:
-        options.list_guesses(board, stack, frame)
-    frame.lent = frame.end_option
+            list_queries(data, state, frame)
+        if frame.symmetry_count > 0:
+            keep_symmetries(data, state, frame)
+        if frame.symmetry_count > 0:
+            drop_images(data, state, frame)
+    if not are_bounded:
+        bound_listed(data, state, frame)
+    # A scan of all queries has narrowed the frame's branching and finishing, which may raise its levels.
+    fill_levels(data, state, frame)
+    if data.game.rules.has_guesses:
+        list_guesses(data, state, frame)
+    frame.first_split_off = frame.end_option
 
 
 @inner_kernel
-def _next_option(listed: Array, frame: Any) -> bool:
-    """Set `frame.query` to the most promising option left. After the first few the order matters little."""
+def _next_option(options: Array, frame: AverageFrame) -> bool:
+    """Set `frame.query` to the most promising option left; False if there is none."""
     while frame.next_option < frame.end_option:
-        at = chosen = frame.next_option
-        if frame.width and frame.stage != GIVEN and at - frame.first_option >= frame.width:
-            frame.floor = min(frame.floor, frame.beta)
+        at = frame.next_option
+        taken = at - frame.first_option
+        if frame.beam_width > 0 and frame.stage != GIVEN and taken >= frame.beam_width:
+            frame.least_pruned = min(frame.least_pruned, frame.beta)
             return False
-        if at - frame.first_option < max(_SORTED_OPTIONS, frame.width):
-            chosen = NONE
-            for other in range(at, max(at + 1, frame.lent)):
-                if listed[other].bound < frame.beta and (
-                    chosen == NONE or listed[other].key < listed[chosen].key
-                ):
-                    chosen = other
+        chosen = at
+        if taken < max(_SORTED_OPTIONS, frame.beam_width):
+            # The options that helpers have are left for last, and then taken as they come.
+            end = max(at + 1, frame.first_split_off)
+            chosen = _most_promising(options, frame, end)
             if chosen == NONE:
-                for other in range(at, max(at + 1, frame.lent)):
-                    frame.floor = min(frame.floor, listed[other].bound)
-                frame.next_option = max(at + 1, frame.lent)
+                for other in range(at, end):
+                    frame.least_pruned = min(frame.least_pruned, options[other].bound)
+                frame.next_option = end
                 continue
-        query, bound = listed[chosen].query, listed[chosen].bound
-        listed[chosen] = listed[at]
+        query = options[chosen].query
+        bound = options[chosen].bound
+        options[chosen] = options[at]
         frame.next_option += 1
         # A finisher that costs more than twice the weight has to face the other queries.
-        if bound >= frame.beta or (frame.stage == FINISHERS and bound > 2 * frame.weight):
-            frame.floor = min(frame.floor, bound)
-        else:
+        is_put_off = frame.stage == FINISHERS and bound > 2 * frame.weight
+        if bound < frame.beta and not is_put_off:
             frame.query = query
             return True
+        frame.least_pruned = min(frame.least_pruned, bound)
     return False
 
 
 @inner_kernel
-def _conclude(board: Board, stack: Stack, cache: Cache, frame: Any) -> None:
-    """Leave the set's cost, or a bound that reaches beta, in `frame.floor`, the cache and the proof."""
-    frame.floor = frame.best if frame.plan_length != NONE else max(frame.floor, frame.least)
-    if frame.stage != GIVEN:
-        if len(stack.log) and not frame.width and frame.floor > frame.least:
-            log_lemma(board, stack, frame)
-        if board.techniques & CACHE:
-            remember(cache, stack.ints, frame, frame.floor)
+def _most_promising(options: Array, frame: AverageFrame, end: int) -> int:
+    """Of the untried options before `end` that may beat beta, the one with the least key; or NONE."""
+    chosen = NONE
+    for at in range(frame.next_option, end):
+        if options[at].bound < frame.beta and (chosen == NONE or options[at].key < options[chosen].key):
+            chosen = at
+    return chosen
 
 
 @inner_kernel
-def _deliver(stack: Stack, parent: Any, frame: Any) -> None:
-    block = stack.blocks[parent.block]
-    parent.total += frame.floor - block.value
-    block.value, block.plan_length = frame.floor, frame.plan_length
+def _conclude(data: AverageData, state: AverageState, cache: Cache, frame: AverageFrame) -> None:
+    """Leave the set's cost, or a bound that reaches beta, in the frame, the cache and the proof."""
+    if frame.plan_length != NONE:
+        frame.value = frame.best
+    else:
+        frame.value = max(frame.least_pruned, frame.lower)
+    if frame.stage == GIVEN:
+        return
+    is_newly_proved = frame.beam_width == 0 and frame.value > frame.lower
+    if is_newly_proved and len(state.lemmas) > 0:
+        write_lemma(data, state, frame)
+    if data.uses_cache:
+        remember(cache, state, frame)

@@ -1,0 +1,67 @@
+"""From a problem and its weights to the arrays that the average search reads."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdsolve._jit.simd import LANES, aligned_zeros
+from hdsolve.model.problem import Problem
+from hdsolve.trees.average.kernels.layout import AverageData
+from hdsolve.trees.average.kernels.transposing import fill_finishers, fill_padded_codes
+from hdsolve.trees.average.parameters import AverageParameters
+
+# With more finishing queries a row, on average, trying them first saves nothing.
+_FEW_FINISHERS = 2
+
+
+def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
+    """The data for the uniform prior, with no symmetry and no witness."""
+    parameters = parameters.suited_to(problem.rules)
+    stride = -(-problem.queries // LANES) * LANES
+    padded_codes = aligned_zeros(problem.rows * stride, problem.codes.dtype)
+    finisher_counts = np.zeros(problem.rows, np.int64)
+    fill_padded_codes(problem.codes, padded_codes, stride, finisher_counts)
+    uses_finishers = parameters.finishers and int(finisher_counts.sum()) <= _FEW_FINISHERS * problem.rows
+    if not uses_finishers:
+        # Plans still need one finisher of each row.
+        finisher_counts = np.minimum(finisher_counts, 1)
+    finisher_start = np.concatenate(([0], np.cumsum(finisher_counts)))
+    finishers = np.empty(finisher_start[-1], np.int32)
+    fill_finishers(padded_codes, stride, finisher_start, finishers)
+    return AverageData(
+        game=problem.game,
+        uses_cache=parameters.cache,
+        uses_simd=parameters.simd,
+        uses_finishers=uses_finishers,
+        uses_shares=parameters.shares,
+        uses_thin_guesses=parameters.thin_guesses,
+        branching=max(1, int(problem.responses.max())),
+        finishing=max(1, int(problem.finished_counts.max())),
+        infinity=_infinity(problem.rows, problem.rows),
+        padded_codes=padded_codes,
+        stride=stride,
+        weights=np.ones(problem.rows, np.int64),
+        salts=np.random.default_rng(0).integers(2**63, size=problem.rows),
+        finisher_start=finisher_start,
+        finishers=finishers,
+        row_images=np.empty((0, problem.rows), np.int32),
+        query_images=np.empty((0, problem.queries), np.int32),
+        first_symmetry=0,
+        witness=np.zeros(problem.rows, np.int64),
+    )
+
+
+def weight_scale(weights: Sequence[int], parameters: AverageParameters) -> int:
+    """What weights must be divided by for every cost to fit a machine word."""
+    return sum(weights) * (len(weights) + 1) // parameters.most_cost + 1
+
+
+def with_weights(data: AverageData, weights: Sequence[int], scale: int) -> AverageData:
+    """The data for other weights, which are divided by `scale` and rounded down."""
+    rounded = [weight // scale for weight in weights]
+    return data._replace(weights=np.array(rounded, np.int64), infinity=_infinity(sum(rounded), len(rounded)))
+
+
+def _infinity(total_weight: int, rows: int) -> int:
+    """Only a given first query can be useless, so no row is asked more than `rows + 1` queries."""
+    return total_weight * (rows + 1) + 1

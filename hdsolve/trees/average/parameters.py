@@ -1,0 +1,51 @@
+"""The switches, tuning values and counters of the average search."""
+
+from dataclasses import dataclass
+
+from hdsolve.runtime.parameters import Parameters, Statistics, switch
+
+
+@dataclass(frozen=True, kw_only=True)
+class AverageParameters(Parameters):
+    """docs/tree-search.md describes each switch. A unit of work is about one cycle of the processor."""
+
+    cache: bool = switch()
+    simd: bool = switch()
+    finishers: bool = switch(needs=("maxima_finish", "unit_cost"))
+    shares: bool = switch()
+    thin_guesses: bool = switch(needs=("has_guesses", "unit_cost"))
+    symmetry: bool = switch(needs=("disjoint_blocks",))
+    witness: bool = switch(needs=("unit_cost",))
+    beam: bool = switch()
+    rising_targets: bool = switch()
+
+    slice_work: int = 4_000_000  # Between two looks at the clock.
+    job_work: int = 200_000  # What starting a job from Python costs.
+    first_round_work: int = (
+        10_000_000  # What the first round gives to the lower bound, and again to the plan.
+    )
+    closing_share: int = 24  # A round gives so many times as much to closing the gap.
+    symmetry_share: float = 0.25  # Of the time left, what finding the symmetry may take.
+    solo_seconds: float = 0.05  # A search that ends sooner never starts a helper.
+    least_split_rows: int = 8  # The options of a smaller set are not worth a helper.
+    most_stacked_blocks: int = 2**22
+    most_cost: int = 2**60  # Weights are rounded down until every cost is below this.
+
+
+@dataclass(kw_only=True, slots=True)
+class AverageStatistics(Statistics):
+    """What the master has done. The helpers' work is not counted."""
+
+    work: int = 0
+    scans: int = 0  # Sets on which all queries were bounded,
+    simd_scans: int = 0  # and those of them that took 64 queries at a time.
+    finisher_scans: int = 0  # Sets on which the finishing queries went first.
+    tries: int = 0  # Queries whose blocks were formed.
+    cache_hits: int = 0
+    shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
+    thin_guesses: int = 0  # Guesses that only their thin path refuted.
+    symmetric_queries: int = 0  # Options dropped as images of others.
+    witness_cutoffs: int = 0
+    beam_searches: int = 0
+    rising_targets: int = 0
+    merged_jobs: int = 0  # Results of helpers that were taken in.

@@ -1,0 +1,263 @@
+"""Closing in on the least cost under one prior, from both sides."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from hdsolve._jit.compiling import CompilingCancelled
+from hdsolve._jit.kernels import Array
+from hdsolve.haystack.witness import find_witness
+from hdsolve.model.replay import replay, row_depths
+from hdsolve.runtime.driver import Steps, complete
+from hdsolve.runtime.helpers import EngineFactory, HelperPool
+from hdsolve.runtime.run import Run
+from hdsolve.trees.average.data import weight_scale, with_weights
+from hdsolve.trees.average.engine import AverageEngine, AverageJob, AverageOutcome, AverageStackFullError
+from hdsolve.trees.average.kernels.layout import AverageData
+from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
+from hdsolve.trees.cache import new_cache
+from hdsolve.trees.task import Task
+
+_FIRST_BEAM_WIDTH = 2
+_LEAST_POLISHED_ROWS = 3
+_FIRST_POLISHED_ROWS = 16
+# A witness is sought once the search has cost about as much as finding one will.
+_WITNESS_WORK_PER_CELL = 2000
+_FREE_WITNESS_CELLS = 4096
+_WITNESS_TIME_SHARE = 0.1
+
+
+class PriorSearch:
+    """Bounds on a task's least cost, and a plan that meets the upper one, for `weights` divided by `scale`.
+
+    Attributes:
+        lower, upper: the bounds. `upper` is `infinity` while there is no plan, and so is `lower` if none fits.
+        order: all rows, heaviest first.
+        is_stuck: whether the search has outgrown its stack, and can go no further.
+    """
+
+    def __init__(
+        self, task: Task, run: Run, parameters: AverageParameters, data: AverageData, weights: Sequence[int]
+    ) -> None:
+        self.task = task
+        self.run = run
+        self.weights = weights
+        self.total_weight = sum(weights)
+        self.scale = weight_scale(weights, parameters)
+        self.data = with_weights(data, weights, self.scale)
+        self.infinity = self.data.infinity
+        self.order = np.argsort(-self.data.weights, kind="stable")
+        self.depth_cap = task.problem.rows + 1 if task.max_depth is None else task.max_depth
+        factory = EngineFactory(
+            new_cache=partial(new_cache, task.memory),
+            new_engine=partial(AverageEngine, self.data, parameters, run.proof is not None),
+        )
+        self.pool = HelperPool(run, factory, parameters.solo_seconds)
+        self.lower = 0
+        self.upper = self.infinity
+        self.plan: Array | None = None
+        self.is_stuck = False
+        self._parameters = parameters
+        self._plan_depth = 0
+        self._jobs = 0
+        self._round_work = parameters.first_round_work
+        self._beam_width = _FIRST_BEAM_WIDTH
+        self._target_step = 0
+        self._last_target_work = 0
+        self._wants_witness = parameters.witness and not task.problem.rules.stops_at_one_label
+        self._statistics = AverageStatistics()
+
+    @property
+    def work(self) -> int:
+        return self.pool.master.work + self._jobs * self._parameters.job_work
+
+    @property
+    def statistics(self) -> AverageStatistics:
+        statistics = self.pool.master.statistics
+        statistics.add(self._statistics)
+        statistics.merged_jobs = self.pool.merged_jobs
+        return statistics
+
+    @property
+    def is_open(self) -> bool:
+        return self.lower < self.upper and not self.is_stuck
+
+    @property
+    def least_average(self) -> Fraction | None:
+        """`lower` as an average under the weights as given, or None if no tree fits the cap."""
+        if self.lower >= self.infinity:
+            return None
+        return Fraction(self.lower * self.scale, self.total_weight)
+
+    def restore(self, lower: int, lemmas: Iterable[bytes], records: Iterable[bytes]) -> None:
+        """Take up a saved lower bound, with its proof and any of the cache."""
+        self.lower = lower
+        for chunk in lemmas:
+            self.pool.lemmas.add(chunk)
+        for chunk in records:
+            self.pool.cache.import_records(chunk)
+
+    def offer(self, plan: Array | None) -> None:
+        """Keep a plan that is within the cap, if it is cheaper or as cheap and shallower."""
+        if plan is None:
+            return
+        depths = row_depths(self.task.problem, plan)
+        cost = int(self.data.weights @ depths)
+        depth = int(depths.max())
+        if depth <= self.depth_cap and (cost, depth) < (self.upper, self._plan_depth):
+            self.plan = plan
+            self.upper = cost
+            self._plan_depth = depth
+
+    def root_job(self, beta: int, beam_width: int = 0) -> AverageJob:
+        first = None if self.task.first is None else np.array([self.task.first])
+        return AverageJob(self.order, self.depth_cap, beta, beam_width, first)
+
+    def solve(self, job: AverageJob, until: float = math.inf) -> Steps[AverageOutcome | None]:
+        """The outcome of a job, unless the work passes `until` first."""
+        self._jobs += 1
+        try:
+            outcome: AverageOutcome | None = yield from self.pool.solve(job, lambda: self.work < until)
+        except AverageStackFullError:
+            self.is_stuck = True
+            return None
+        return outcome
+
+    def take_counting_bound(self) -> None:
+        """Refute the target 1, which takes one pass over the table, unless there is a bound already."""
+        if self.lower > 0:
+            return
+        # After Ctrl-C the plan is still worth having, with the lower bound 0.
+        with suppress(CompilingCancelled):
+            self._take(complete(self.pool.solve(self.root_job(1))))
+
+    def find_first_plan(self) -> Steps[None]:
+        """Run the narrowest beam, so that the rounds have a good target."""
+        if self._parameters.beam:
+            yield from self.improve(self._round_work * self._parameters.closing_share, self.infinity + 1)
+
+    def play_round(self) -> Steps[None]:
+        """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
+        parameters = self._parameters
+        budget = self.run.budget
+        self._find_witness_if_due()
+        closing_work = self._round_work * parameters.closing_share
+        # Once half the time is gone, a proof cut off by the limit would show nothing for it.
+        is_late = parameters.rising_targets and budget.seconds > budget.remaining
+        if not is_late and self.is_open:
+            yield from self._probe(self.upper, closing_work)
+        if parameters.rising_targets:
+            yield from self.raise_lower(closing_work if is_late else self._round_work)
+        if parameters.beam:
+            yield from self.improve(4 * self._round_work if is_late else self._round_work)
+        self._round_work *= 2
+
+    def _find_witness_if_due(self) -> None:
+        cells = self.task.problem.codes.size
+        if not self._wants_witness or self.work < (cells - _FREE_WITNESS_CELLS) * _WITNESS_WORK_PER_CELL:
+            return
+        budget = self.run.budget
+        witness = find_witness(self.task.problem, budget.part(budget.remaining * _WITNESS_TIME_SHARE))
+        # The searches under other priors share the array, and may have left another witness in it.
+        self.data.witness[:] = 0
+        self.data.witness[witness.rows] = witness.k
+        self._wants_witness = False
+
+    def _probe(self, beta: int, work: float) -> Steps[bool]:
+        """Search the whole table for a cost below `beta`; return whether that took no more than `work`."""
+        outcome = None
+        try:
+            outcome = yield from self.solve(self.root_job(beta), self.work + work)
+        finally:
+            if outcome is None:
+                self.offer(self.pool.master.best_plan())
+        if outcome is not None:
+            self._take(outcome)
+        return outcome is not None
+
+    def _take(self, outcome: AverageOutcome) -> None:
+        self.lower = max(self.lower, outcome.value)
+        self.offer(outcome.plan)
+
+    def raise_lower(self, work: int) -> Steps[None]:
+        """Refute rising targets, as iterative deepening does, in steps that make each a few times harder."""
+        until = self.work + work
+        if self._target_step == 0:
+            self._target_step = max(1, min(self.upper - self.lower, self.lower) // 16)
+        while self.is_open and self.work < until:
+            before = self.work
+            self._statistics.rising_targets += 1
+            is_settled = yield from self._probe(
+                min(self.upper, self.lower + self._target_step), until - before
+            )
+            if not is_settled:
+                return
+            used = self.work - before
+            if used < 3 * self._last_target_work // 2:
+                self._target_step += self._target_step // 2 + 1
+            elif used > 3 * self._last_target_work:
+                self._target_step -= self._target_step // 3
+            self._last_target_work = used
+
+    def improve(self, work: float, enough: int = 0) -> Steps[None]:
+        """Search ever wider beams, until the cost is below `enough`. A beam that is too slow polishes instead."""
+        until = self.work + work
+        while self.is_open and self._beam_width <= self.task.problem.queries + _FIRST_BEAM_WIDTH:
+            self._statistics.beam_searches += 1
+            halfway = (self.work + until) / 2
+            outcome = yield from self.solve(self.root_job(self.upper, self._beam_width), halfway)
+            if outcome is None:
+                yield from self._polish(until)
+                return
+            self.offer(outcome.plan)
+            self._beam_width *= 2
+            if self.upper < enough or self.work >= until:
+                return
+
+    def _polish(self, until: float) -> Steps[None]:
+        """Search afresh below the plan's queries, in ever larger subtrees."""
+        rows = self.task.problem.rows
+        most_rows = _FIRST_POLISHED_ROWS
+        while self.plan is not None and most_rows < 4 * rows and self.work < until and self.is_open:
+            yield from self._rebuild_subtrees(self.plan, min(most_rows, rows - 1), until)
+            most_rows *= 4
+
+    def _rebuild_subtrees(self, plan: Array, most_rows: int, until: float) -> Steps[None]:
+        """Offer the plan with better subtrees for its largest sets of at most `most_rows`, even if cut short."""
+        rows, nodes, depths = replay(self.task.problem, plan)
+        sizes = nodes["stop"] - nodes["start"]
+        is_chosen = (
+            (sizes >= _LEAST_POLISHED_ROWS) & (sizes <= most_rows) & (sizes[nodes["parent"]] > most_rows)
+        )
+        is_chosen[0] = False
+        ranks = np.argsort(self.order)
+        pieces: list[Array] = []
+        copied = 0
+        try:
+            for index in np.flatnonzero(is_chosen):
+                node = nodes[index]
+                members = self.order[np.sort(ranks[rows[node["start"] : node["stop"]]])]
+                cost = int(self.data.weights[members] @ (depths[members] - node["depth"]))
+                job = AverageJob(members, self.depth_cap - int(node["depth"]), cost, self._beam_width)
+                outcome = yield from self.solve(job, until)
+                if outcome is not None and outcome.plan is not None:
+                    pieces += [plan[copied:index], outcome.plan]
+                    copied = node["subtree_end"]
+                if outcome is None or self.work >= until:
+                    break
+        finally:
+            self.offer(np.concatenate([*pieces, plan[copied:]]))
+
+    def flatten(self) -> Steps[None]:
+        """Look briefly for a shallower plan of the same cost."""
+        until = self.work + max(self.work // 10, self._parameters.first_round_work // 2)
+        while self._plan_depth > 1 and self.work < until:
+            job = self.root_job(self.upper + 1)._replace(depth=self._plan_depth - 1)
+            outcome = yield from self.solve(job, until)
+            if outcome is None or outcome.plan is None:
+                return
+            self.offer(outcome.plan)

@@ -1,0 +1,134 @@
+"""The symmetries that the average search uses, and the steps that declare them in its proof.
+
+Lemmas cite symmetries by number. So when a resumed run finds a larger group, the steps of the earlier one stay,
+and those of the new one follow them.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array
+from hdsolve.runtime.checkpoint import Saved
+from hdsolve.runtime.proof import encode_step
+from hdsolve.runtime.run import Run
+from hdsolve.symmetry import Group, find_symmetry
+from hdsolve.trees.average.kernels.layout import AverageData
+from hdsolve.trees.average.parameters import AverageParameters
+from hdsolve.trees.task import Task
+
+# A checkpoint of version 1 holds no steps, and its lemmas cite the very list that these limits give.
+_MOST_OPENINGS = 24
+_MOST_ELEMENTS = 200
+_MOST_IMAGES = 2**23
+
+
+class DeclaredSymmetries(NamedTuple):
+    """Elements of a group, its generators first. The proof numbers them from `first_number`."""
+
+    group: Group
+    row_images: Array
+    query_images: Array
+    first_number: int
+    steps: bytes  # They declare these, after those of earlier groups. Empty if no proof is wanted.
+
+    def added_to(self, data: AverageData) -> AverageData:
+        return data._replace(
+            row_images=self.row_images, query_images=self.query_images, first_symmetry=self.first_number
+        )
+
+
+def find_symmetries(
+    task: Task, run: Run, parameters: AverageParameters, colours: Sequence[Hashable] | None
+) -> DeclaredSymmetries:
+    """The symmetries that keep the task's first query and each row's colour."""
+    return _declare(task, run, _find_group(task, run, parameters, colours), b"")
+
+
+def resume_symmetries(
+    task: Task, run: Run, parameters: AverageParameters, colours: Sequence[Hashable] | None, saved: Saved
+) -> tuple[DeclaredSymmetries, bool]:
+    """A checkpoint's symmetries, completed if their search was cut short, and whether their group has grown."""
+    if saved.version == 1:
+        rows, queries, base, order = saved.state["group"]
+        fields = {"rows": rows, "queries": queries, "base": base, "order": order, "complete": False}
+        group = Group.from_json(fields, task.problem)
+        steps = _declare(task, run, group, b"").steps
+    else:
+        group = Group.from_json(saved.state["group"], task.problem)
+        steps = b"".join(saved.proof("symmetries"))
+    has_grown = False
+    if not group.complete:
+        found = _find_group(task, run, parameters, colours)
+        has_grown = _is_larger(found, group)
+        group = found if has_grown else replace(group, complete=found.complete)
+    return _declare(task, run, group, steps), has_grown
+
+
+def _find_group(
+    task: Task, run: Run, parameters: AverageParameters, colours: Sequence[Hashable] | None
+) -> Group:
+    if not parameters.symmetry:
+        return replace(Group.trivial(task.problem), complete=False)
+    budget = run.budget.part(run.budget.remaining * parameters.symmetry_share)
+    fixed = () if task.first is None else (task.first,)
+    return find_symmetry(task.problem, budget, colours=colours, fixed=fixed)
+
+
+def _is_larger(found: Group, saved: Group) -> bool:
+    """Its orbits must also be unions of the saved ones, so that a mix of trees is no worse when shuffled by it."""
+    return found.order > saved.order and bool((found.row_orbits[saved.rows] == found.row_orbits).all())
+
+
+def _declare(task: Task, run: Run, group: Group, earlier_steps: bytes) -> DeclaredSymmetries:
+    """List a group's elements, and add their steps to the earlier ones unless those end with them already."""
+    row_images, query_images, words = _list_elements(group, task.first)
+    if run.proof is None:
+        return DeclaredSymmetries(group, row_images, query_images, first_number=0, steps=b"")
+    declared = earlier_steps.count(b"\n")
+    first_number = declared - len(row_images)
+    if first_number >= 0 and earlier_steps.endswith(_steps(group, words, first_number)):
+        return DeclaredSymmetries(group, row_images, query_images, first_number, earlier_steps)
+    steps = earlier_steps + _steps(group, words, declared)
+    return DeclaredSymmetries(group, row_images, query_images, first_number=declared, steps=steps)
+
+
+def _steps(group: Group, words: list[list[int]], first_number: int) -> bytes:
+    generators = zip(group.rows, group.queries, strict=True)
+    steps = [encode_step("symmetry", rows, queries) for rows, queries in generators]
+    steps += [encode_step("product", [letter + 2 * first_number for letter in word]) for word in words]
+    return b"".join(steps)
+
+
+def _list_elements(group: Group, first: int | None) -> tuple[Array, Array, list[list[int]]]:
+    """The generators, then the elements that fix each first query: those are what fix most symmetric sets.
+
+    Returns their images of the rows and of the queries, and for each after the generators a word in earlier ones.
+    """
+    if not group:
+        return group.rows, group.queries, []
+    rows = list(group.rows)
+    queries = list(group.queries)
+    words: list[list[int]] = []
+    room = _MOST_IMAGES // (group.rows.shape[1] + group.queries.shape[1])
+    openings = [first] if first is not None else np.unique(group.query_orbits)[:_MOST_OPENINGS].tolist()
+    for query in openings:
+        stabiliser = group.fix_query(query)
+        start = len(rows)
+        rows += list(stabiliser.rows)
+        queries += list(stabiliser.queries)
+        words += stabiliser.product_words(range(len(group)))
+        # Multiply out breadth first. An element is known by its images of the base.
+        seen = {group.base.tobytes(), *(images[group.base].tobytes() for images in stabiliser.rows)}
+        at = start
+        while at < len(rows) < min(room, start + _MOST_ELEMENTS):
+            for generator, images in enumerate(stabiliser.rows[:, rows[at][group.base]]):
+                if images.tobytes() not in seen:
+                    seen.add(images.tobytes())
+                    rows.append(stabiliser.rows[generator].take(rows[at]))
+                    queries.append(stabiliser.queries[generator].take(queries[at]))
+                    words.append([2 * at, 2 * (start + generator)])
+            at += 1
+    return np.array(rows, np.int32), np.array(queries, np.int32), words

@@ -1,0 +1,90 @@
+"""The restricted master problem: the best mix of the trees found so far, and the prior that is hardest for them.
+
+Averaging a tree over the table's symmetries treats the rows of an orbit alike. So a tree's column holds, for each
+orbit, the queries asked of its rows in all. The LP finds the least mass x on the rows, equal within each orbit,
+under which every tree costs at least 1. The game's value is 1 over that mass, and the duals give the mix.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array
+from hdsolve.lp import solve_covering
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.symmetry import Group
+
+
+class PlanMix(NamedTuple):
+    """Plans with their probabilities, the likeliest first, and the expected queries on their worst row."""
+
+    plays: tuple[tuple[Fraction, Array], ...]
+    value: Fraction
+
+
+class RestrictedMaster:
+    def __init__(self, problem: Problem, group: Group, most_unmerged_orbits: int) -> None:
+        self.plans: list[Array] = []
+        self._problem = problem
+        _, self._orbit_of_row, self._sizes = np.unique(
+            group.row_orbits, return_inverse=True, return_counts=True
+        )
+        self._columns: list[Array] = []
+        self._is_wide = len(self._sizes) > most_unmerged_orbits
+        # Orbits of one kind have the same size and the same entry in every column. Only a wide LP keeps track.
+        self._kinds = self._sizes
+
+    def add(self, plan: Array) -> bool:
+        """Give a plan a column; return False if an earlier plan has the same."""
+        column = self._column_of(plan)
+        if any(np.array_equal(column, other) for other in self._columns):
+            return False
+        self.plans.append(plan)
+        self._columns.append(column)
+        if self._is_wide:
+            _, self._kinds = np.unique(self._kinds * (column.max() + 1) + column, return_inverse=True)
+        return True
+
+    def mix_of(self, plays: Sequence[tuple[Fraction, Array]]) -> PlanMix:
+        """These plays with their value. The sums are whole numbers, since a Fraction a row would be slow."""
+        denominator = math.lcm(*(probability.denominator for probability, _ in plays))
+        totals = np.zeros(len(self._sizes), object)
+        for probability, plan in plays:
+            totals += self._column_of(plan).astype(object) * int(probability * denominator)
+        worst = max(
+            Fraction(totals[self._sizes == size].max(), size) for size in np.unique(self._sizes).tolist()
+        )
+        return PlanMix(tuple(plays), worst / denominator)
+
+    def solve(self, stop: Callable[[], bool] | None) -> tuple[PlanMix, tuple[int, ...]]:
+        """The best mix, and its hardest prior as whole numbers. Raises the LP's StoppedError once `stop` says so."""
+        orbits = self._variables()
+        matrix = np.array([column[orbits] for column in self._columns])
+        game = solve_covering(self._sizes[orbits].tolist(), matrix, [1] * len(matrix), stop=stop)
+        plays = [(dual / game.value, plan) for dual, plan in zip(game.duals, self.plans, strict=True) if dual]
+        plays.sort(key=lambda play: -play[0])
+        masses = {orbit: mass for orbit, mass in zip(orbits.tolist(), game.primal, strict=True) if mass}
+        denominator = math.lcm(*(mass.denominator for mass in masses.values()))
+        whole = [int(mass * denominator) for mass in masses.values()]
+        divisor = math.gcd(*whole)
+        weights = np.zeros(len(self._sizes), object)
+        weights[list(masses)] = [weight // divisor for weight in whole]
+        return PlanMix(tuple(plays), 1 / game.value), tuple(weights[self._orbit_of_row].tolist())
+
+    def _variables(self) -> Array:
+        """The orbits that the LP needs. Of each kind, its lexicographically least optimum uses only the last."""
+        orbits = np.arange(len(self._sizes))
+        if not self._is_wide:
+            return orbits
+        last_of_kind = np.zeros(self._kinds.max() + 1, np.int64)
+        np.maximum.at(last_of_kind, self._kinds, orbits)
+        return np.sort(last_of_kind)
+
+    def _column_of(self, plan: Array) -> Array:
+        column = np.zeros(len(self._sizes), np.int64)
+        np.add.at(column, self._orbit_of_row, row_depths(self._problem, plan))
+        return column

@@ -1,0 +1,106 @@
+"""Workers and clusters change neither the value nor the validity of the proof."""
+
+import os
+import signal
+from concurrent.futures import Executor, Future
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from hdsolve.runtime.jobs import JobQueue
+from hdsolve.runtime.run import Run
+from hdsolve.runtime.workers import Workers, open_workers
+from hdsolve.trees.average.engine import AverageEngine
+from hdsolve.trees.average.parameters import AverageParameters
+from hdsolve.trees.average.solver import least_average
+from tests.support.cluster import local_cluster
+from tests.support.least_cost import certified, mastermind, seeded_case
+
+BEST = Fraction(854, 216)
+# Even small searches split off their work.
+EAGER = AverageParameters(solo_seconds=0, slice_work=3000, least_split_rows=2)
+
+
+@pytest.fixture
+def merged(monkeypatch):
+    """The outcomes that come back. The master waits for the first few, or it might overtake every helper."""
+    outcomes = []
+    merge = AverageEngine.merge
+    collect = JobQueue.collect
+
+    def record(engine, job, outcome):
+        outcomes.append(outcome)
+        merge(engine, job, outcome)
+
+    def collect_patiently(queue, patience):
+        return collect(queue, 30 if len(outcomes) < 6 else patience)
+
+    monkeypatch.setattr(AverageEngine, "merge", record)
+    monkeypatch.setattr(JobQueue, "collect", collect_patiently)
+    return outcomes
+
+
+class AtOnce(Executor):
+    """Runs each job as it is handed in, and loses every `lose`-th."""
+
+    def __init__(self, lose=0):
+        self._lose = lose
+        self._jobs = 0
+
+    def submit(self, function, *arguments):
+        future = Future()
+        self._jobs += 1
+        if self._lose and self._jobs % self._lose == 0:
+            future.set_exception(OSError("the worker is gone"))
+        else:
+            future.set_result(function(*arguments))
+        return future
+
+
+@pytest.mark.parametrize(("cores", "memory"), [(2, 2**24), (4, 1)])
+def test_threads(cores, memory, merged, tmp_path):
+    with Workers(cores) as workers:
+        task = mastermind(3, 6, memory=memory)
+        solved = certified(least_average, task, tmp_path / "a.cert", EAGER, workers=workers)
+    assert solved.lower == solved.upper == BEST
+    assert merged
+
+
+def test_jobs_that_are_split_off_equal_brute_force(merged, tmp_path):
+    parameters = replace(EAGER, slice_work=1, beam=False)
+    with open_workers(2, executor=AtOnce()) as workers:
+        for seed in range(50):
+            case = seeded_case(seed, max_rows=12)
+            task = case.task(memory=2**16)
+            solved = certified(least_average, task, tmp_path / "a.cert", parameters, workers=workers)
+            assert solved.lower == solved.upper == case.least_average()
+    assert any(outcome.plan is not None for outcome in merged)
+
+
+def test_lost_jobs_cost_only_time(merged, tmp_path, caplog):
+    with open_workers(3, executor=AtOnce(lose=4)) as workers:
+        solved = certified(least_average, mastermind(3, 6), tmp_path / "a.cert", EAGER, workers=workers)
+    assert solved.lower == solved.upper == BEST
+    assert merged
+    assert "A worker failed" in caplog.text
+
+
+def test_a_dask_worker_is_killed_in_the_middle(merged, tmp_path, monkeypatch):
+    task = mastermind(3, 6)
+    least_average(task, Run())  # The workers find the kernels compiled.
+    collect = JobQueue.collect
+    killed = []
+
+    def kill_while_a_job_is_out(queue, patience):
+        if merged and len(queue) and not killed:
+            killed.append(next(iter(cluster.workers.values())).pid)
+            os.kill(killed[0], signal.SIGKILL)
+        return collect(queue, patience)
+
+    monkeypatch.setattr(JobQueue, "collect", kill_while_a_job_is_out)
+    with local_cluster(tmp_path) as cluster, open_workers(scheduler=cluster.scheduler_address) as workers:
+        solved = certified(least_average, task, tmp_path / "a.cert", EAGER, workers=workers)
+    assert solved.lower == solved.upper == BEST
+    assert killed
+    assert len(merged) > 1
