@@ -49,7 +49,9 @@ def _time_limits(setting: Setting) -> Iterator[Figure]:
 def _time_limits_on_many_rows(setting: Setting) -> Iterator[Figure]:
     """The whole command with its printing, less the time to start Python and to make the table."""
     table = "random:100000,30,levels=10"
-    idle = min((hdsolve("hd", table, "--time-limit", 0, "--json") for _ in range(2)), key=lambda run: run.seconds)
+    idle = min(
+        (hdsolve("hd", table, "--time-limit", 0, "--json") for _ in range(2)), key=lambda run: run.seconds
+    )
     start_up = idle.seconds - idle.json["seconds"]
     for command, *options in [
         ("hd",),
@@ -63,7 +65,9 @@ def _time_limits_on_many_rows(setting: Setting) -> Iterator[Figure]:
     ]:
         done = hdsolve(command, table, *options, "--time-limit", 5)
         name = " ".join(word for word in (command, *options) if isinstance(word, str))
-        yield at_most(f"{name}: overrun of 5 s, exit code {done.code}", max(0, done.seconds - start_up - 5), 1)
+        yield at_most(
+            f"{name}: overrun of 5 s, exit code {done.code}", max(0, done.seconds - start_up - 5), 1
+        )
 
 
 @case("compile")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from hdsolve.api.allocate_result import Allocation, Allocations
+from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.bandits.allocation.parameters import AllocationParameters
@@ -97,5 +98,5 @@ def solve_allocations(
         table, run, sigma2=sigma2, row=row, psi=psi, engine=engine, printed=printed, parameters=parameters
     )
     found = drive(solver, run)
-    rows = tuple(Allocation(**vars(allocation)) for allocation in found)
-    return Allocations(**vars(found) | {"allocations": rows})
+    rows = tuple(presented(Allocation, allocation) for allocation in found)
+    return presented(Allocations, found, allocations=rows)

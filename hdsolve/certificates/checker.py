@@ -357,6 +357,10 @@ class StatedGame:
         self.labels: Sequence[object] = table.labels or range(table.rows)
         self.window = 2 * eps if side == "upper" else Fraction(0)
         self._finishing = self._least_finishing_entries(slack=eps if side == "lower" else Fraction(0))
+        # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
+        fits_bytes = len(table.numbers) + len(table.texts) < 2**8
+        self.pack: Callable[[Iterable[int]], Sequence[int]] = bytes if fits_bytes else tuple
+        self._stored_responses: dict[int, Sequence[int]] = {}
         self._blocks: dict[int, list[int]] = {}
 
     def _least_finishing_entries(self, slack: Fraction) -> list[int]:
@@ -365,6 +369,8 @@ class StatedGame:
         if not self.goal.maxima_finish:
             return [len(table.numbers) + len(table.texts)] * table.rows
         maxima = map(max, zip(*table.columns, strict=True))
+        if not slack:
+            return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
 
     def guessed_row(self, query: int) -> int | None:
@@ -387,6 +393,12 @@ class StatedGame:
             finishing = gather(finishing, rows)
         pairs = zip(entries, finishing, strict=True)
         return [entry + 1 if entry < least else FINISHED for entry, least in pairs]
+
+    def stored_responses(self, query: int) -> Sequence[int]:
+        """Every row's response to a query, packed and kept for rules that come back to it."""
+        if query not in self._stored_responses:
+            self._stored_responses[query] = self.pack(self.responses(query))
+        return self._stored_responses[query]
 
     def done(self, rows: Sequence[int]) -> bool:
         """Whether a set of rows needs no further query."""
@@ -567,8 +579,8 @@ def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
     require(_same_partition(game.labels, moved_labels), "a symmetry breaks the labels")
     for query, image in enumerate(queries):
         # The extra first pair ties finished rows to finished rows.
-        ours = [FINISHED, *game.responses(query)]
-        theirs = [FINISHED, *gather(game.responses(image), rows)]
+        ours = [FINISHED, *game.stored_responses(query)]
+        theirs = [FINISHED, *gather(game.stored_responses(image), rows)]
         carried = _same_partition(ours, theirs)
         require(carried, f"a symmetry does not carry the blocks of query {query} to blocks")
     return StatedSymmetry(rows, queries)
@@ -1064,12 +1076,8 @@ class CostClaimState(ClaimState):
         self.rounded = LemmaBook(game, self.weights, scale=1)
         self.exact_steps: list[Step] = []
 
-        # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
-        table = game.table
-        fits_bytes = len(table.numbers) + len(table.texts) < 2**8
-        self.pack: Callable[[Iterable[int]], Sequence[int]] = bytes if fits_bytes else tuple
-        columns = [self.pack(game.responses(query)) for query in range(table.queries)]
-        self.responses_by_row = [self.pack(row) for row in zip(*columns, strict=True)]
+        columns = [game.stored_responses(query) for query in range(game.table.queries)]
+        self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
         self.shape = widest_shape(map(shape_of, columns))
 
         self.finishing_queries = cache(self._finishing_queries)
@@ -1122,7 +1130,7 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
 
     # Queries that split S alike are priced once.
     lines = [proof.responses_by_row[row] for row in rows]
-    columns = list(map(proof.pack, zip(*lines, strict=True)))
+    columns = list(map(game.pack, zip(*lines, strict=True)))
     shapes = {responses: shape_of(responses) for responses in set(columns)}
     ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows))
     weights = [book.weights[row] for row in rows]
@@ -1458,7 +1466,7 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [game.responses(query) for query in range(queries)]
+        self._columns = [game.stored_responses(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
@@ -1836,7 +1844,7 @@ def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) ->
     if not ks:
         return None
     deciding = [*ks[:q], *ks[-q:]]
-    limit = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    limit: int = min(scale * (p * k // q + 1) - k * total for k in deciding)
     return limit - 1
 
 

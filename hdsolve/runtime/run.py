@@ -9,7 +9,7 @@ from hdsolve.runtime.checkpoint import Checkpoint
 from hdsolve.runtime.options import RunOptions as RunOptions
 from hdsolve.runtime.outputs import Outputs
 from hdsolve.runtime.proof import Proof
-from hdsolve.runtime.workers import Pool, Workers
+from hdsolve.runtime.workers import Workers
 
 Result = TypeVar("Result")
 
@@ -23,11 +23,6 @@ class Run:
     proof: Proof | None = None
     checkpoint: Checkpoint | None = None
     outputs: Outputs = field(default_factory=Outputs)
-    off: frozenset[str] = frozenset()  # OLD: goes once every solver has Parameters.
-
-    @property
-    def pool(self) -> Pool:  # OLD: goes once every solver is on the driver.
-        return Pool(self.workers.threads, self.workers.cores, True)
 
     def finish(self, result: Result) -> Result:
         """Put the run's files in their places. If one fails, the OutputError still brings the result."""

@@ -2,11 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.runtime.remote import DaskCluster, OtherCodeError, Remote
@@ -98,18 +96,3 @@ def open_workers(
     if scheduler is not None:
         return Workers(cores_here, DaskCluster(scheduler, workers))
     return Workers(count)
-
-
-class Pool(NamedTuple):  # OLD: goes once every solver is on the driver.
-    executor: Executor
-    size: int
-    local: bool
-
-    def share(self, data: object) -> object:
-        return data
-
-
-@contextmanager
-def open_pool(workers: int | None = None, *_: object, **__: object) -> Iterator[Pool]:  # OLD
-    with Workers(worker_count(workers)) as here:
-        yield Pool(here.threads, here.cores, True)

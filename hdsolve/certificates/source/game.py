@@ -1,7 +1,7 @@
 """The rules of the game: which rows a query finishes, how it splits the others, and when a set is done."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -65,6 +65,10 @@ class StatedGame:
         self.labels: Sequence[object] = table.labels or range(table.rows)
         self.window = 2 * eps if side == "upper" else Fraction(0)
         self._finishing = self._least_finishing_entries(slack=eps if side == "lower" else Fraction(0))
+        # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
+        fits_bytes = len(table.numbers) + len(table.texts) < 2**8
+        self.pack: Callable[[Iterable[int]], Sequence[int]] = bytes if fits_bytes else tuple
+        self._stored_responses: dict[int, Sequence[int]] = {}
         self._blocks: dict[int, list[int]] = {}
 
     def _least_finishing_entries(self, slack: Fraction) -> list[int]:
@@ -73,6 +77,8 @@ class StatedGame:
         if not self.goal.maxima_finish:
             return [len(table.numbers) + len(table.texts)] * table.rows
         maxima = map(max, zip(*table.columns, strict=True))
+        if not slack:
+            return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
 
     def guessed_row(self, query: int) -> int | None:
@@ -95,6 +101,12 @@ class StatedGame:
             finishing = gather(finishing, rows)
         pairs = zip(entries, finishing, strict=True)
         return [entry + 1 if entry < least else FINISHED for entry, least in pairs]
+
+    def stored_responses(self, query: int) -> Sequence[int]:
+        """Every row's response to a query, packed and kept for rules that come back to it."""
+        if query not in self._stored_responses:
+            self._stored_responses[query] = self.pack(self.responses(query))
+        return self._stored_responses[query]
 
     def done(self, rows: Sequence[int]) -> bool:
         """Whether a set of rows needs no further query."""

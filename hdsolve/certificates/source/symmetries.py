@@ -65,8 +65,8 @@ def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
     require(_same_partition(game.labels, moved_labels), "a symmetry breaks the labels")
     for query, image in enumerate(queries):
         # The extra first pair ties finished rows to finished rows.
-        ours = [FINISHED, *game.responses(query)]
-        theirs = [FINISHED, *gather(game.responses(image), rows)]
+        ours = [FINISHED, *game.stored_responses(query)]
+        theirs = [FINISHED, *gather(game.stored_responses(image), rows)]
         carried = _same_partition(ours, theirs)
         require(carried, f"a symmetry does not carry the blocks of query {query} to blocks")
     return StatedSymmetry(rows, queries)

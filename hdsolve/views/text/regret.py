@@ -27,7 +27,7 @@ def regret_text(result: SimulationResult) -> str:
 
 def c_ln_n(c: Fraction, rounds: int) -> float:
     """The asymptotic lower bound on regret, kept within floats."""
-    return float(min(c, 10**300)) * math.log(rounds)
+    return float(min(c, Fraction(10**300))) * math.log(rounds)
 
 
 def counted(count: int, noun: str) -> str:

@@ -56,7 +56,7 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [game.responses(query) for query in range(queries)]
+        self._columns = [game.stored_responses(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)

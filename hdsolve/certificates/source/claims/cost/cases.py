@@ -32,7 +32,7 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
 
     # Queries that split S alike are priced once.
     lines = [proof.responses_by_row[row] for row in rows]
-    columns = list(map(proof.pack, zip(*lines, strict=True)))
+    columns = list(map(game.pack, zip(*lines, strict=True)))
     shapes = {responses: shape_of(responses) for responses in set(columns)}
     ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows))
     weights = [book.weights[row] for row in rows]

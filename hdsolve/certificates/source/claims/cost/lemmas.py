@@ -1,6 +1,6 @@
 """The claims `average` and `randomized`: lemmas, and the bounds that they give."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from operator import mul
 from typing import Any, NamedTuple
@@ -113,12 +113,8 @@ class CostClaimState(ClaimState):
         self.rounded = LemmaBook(game, self.weights, scale=1)
         self.exact_steps: list[Step] = []
 
-        # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
-        table = game.table
-        fits_bytes = len(table.numbers) + len(table.texts) < 2**8
-        self.pack: Callable[[Iterable[int]], Sequence[int]] = bytes if fits_bytes else tuple
-        columns = [self.pack(game.responses(query)) for query in range(table.queries)]
-        self.responses_by_row = [self.pack(row) for row in zip(*columns, strict=True)]
+        columns = [game.stored_responses(query) for query in range(game.table.queries)]
+        self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
         self.shape = widest_shape(map(shape_of, columns))
 
         self.finishing_queries = cache(self._finishing_queries)

@@ -81,5 +81,5 @@ def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) ->
     if not ks:
         return None
     deciding = [*ks[:q], *ks[-q:]]
-    limit = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    limit: int = min(scale * (p * k // q + 1) - k * total for k in deciding)
     return limit - 1
