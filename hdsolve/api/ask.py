@@ -62,7 +62,7 @@ def ask(
 
 
 def _greedy_walk(problem: Problem, first: str | int | None) -> Walk:
-    if not problem.rules.disjoint_blocks:
+    if not problem.rules.exact_answers:
         return Walk(problem, first=make_task(problem, first=first).first)
     # The average is the objective whose cheap bound needs no witness.
     greedy = greedy_tree(problem.table, goal=problem.goal, objective="average", first=first)

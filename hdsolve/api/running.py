@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from hdsolve.certificates.writer import open_certificate
+from hdsolve.model.setting import PLAIN, Setting
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.checkpoint import Checkpoint
@@ -14,16 +15,20 @@ from hdsolve.runtime.workers import open_workers
 
 @contextmanager
 def open_run(
-    table: Table, options: RunOptions, question: Mapping[str, object] | None = None
+    table: Table, options: RunOptions, question: Mapping[str, object] | None = None, setting: Setting = PLAIN
 ) -> Iterator[Run]:
-    """A run on `table`. End the block with `return run.finish(result)`, which writes its files.
+    """A run on `table`, the whole one of a problem with a `setting`.
 
+    End the block with `return run.finish(result)`, which writes its files.
     `question` holds the options that decide the answer, which a checkpoint must match.
     """
     checkpoint = None
     if options.checkpoint is not None:
         is_proving = options.certificate is not None
-        checkpoint = Checkpoint(options.checkpoint, table, {**(question or {}), "certificate": is_proving})
+        asked = {**(question or {}), "certificate": is_proving}
+        if setting != PLAIN:
+            asked |= vars(setting)
+        checkpoint = Checkpoint(options.checkpoint, table, asked)
     with (
         open_workers(options.workers, options.scheduler, options.executor) as workers,
         Budget(options.time_limit, options.progress) as budget,
@@ -31,5 +36,5 @@ def open_run(
     ):
         proof = None
         if options.certificate is not None:
-            proof = open_certificate(outputs.open(options.certificate), table)
+            proof = open_certificate(outputs.open(options.certificate), table, setting)
         yield Run(budget=budget, workers=workers, proof=proof, checkpoint=checkpoint, outputs=outputs)

@@ -42,7 +42,7 @@ def greedy_tree(
     """
     _check_objective(objective, prior)
     problem = make_problem(table, goal, label, eps)
-    if not problem.rules.disjoint_blocks and objective != "depth":
+    if not problem.rules.exact_answers and objective != "depth":
         raise InputError(
             f"{option('eps')} goes with {option('objective', 'depth')} only, and the objective is {objective}"
         )

@@ -92,8 +92,10 @@ def _require_same_table(stated: checker.StatedTable, given: Any) -> None:
         )
 
     # Spell the stated rows in the given table's codes, with −1 for a value that it lacks.
-    code_of: dict[object, int] = {value: code for code, value in enumerate(table.values)}
-    recoded = np.array([code_of.get(value, -1) for value in (*stated.numbers, *stated.texts)], np.int32)
+    code_of: dict[object, int] = {value: code for code, value in enumerate(table._cells)}
+    values = [*stated.numbers, *stated.texts]
+    sets = [frozenset(values[entry] for entry in members) for members in stated.sets]
+    recoded = np.array([code_of.get(cell, -1) for cell in (*values, *sets)], np.int32)
     codes = np.empty(table.shape, np.int32)
     for query, column in enumerate(stated.columns):
         entries = np.frombuffer(column, np.uint8) if isinstance(column, bytes) else list(column)

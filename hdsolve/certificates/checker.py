@@ -7,6 +7,7 @@ computes with integers and fractions. docs/certificates.md defines the format, a
 Exit 0: every claim is proved. Exit 1: a proof is wrong. Exit 2: the file is malformed or truncated.
 """
 
+import copy
 import gzip
 import heapq
 import json
@@ -245,34 +246,116 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> Fields:
 
 
 class StatedTable:
-    """Distinct rows by queries, read from the step `table` and one step `column` a query.
+    """Distinct rows by queries, read from the step `table`, one step `column` a query, and the step `setting`.
 
-    The *entry* `columns[x][f]` is an index into the values: `numbers`, ascending, followed by `texts`.
+    The *entry* `columns[x][f]` is an index into the values: `numbers`, ascending, followed by `texts`. An entry
+    past them is an uncertain cell, and indexes `sets`, each of which lists two or more values.
     """
 
-    def __init__(self, steps: StepReader) -> None:
+    def __init__(self, steps: StepReader, version: int) -> None:
+        self.version = version
         (header,) = steps.expect("table", 1)
-        rows, queries, numbers, texts, labels = record(
-            header, "rows", "queries", "numbers", "texts", "labels"
-        )
+        names = ["rows", "queries", "numbers", "texts", "labels"]
+        sets = []
+        if version == 1:
+            rows, queries, numbers, texts, labels = record(header, *names)
+        else:
+            rows, queries, numbers, texts, labels, sets = record(header, *names, "sets")
         self.row_names = strings(rows)
         self.query_names = strings(queries)
         self.rows = len(rows)
         self.queries = len(queries)
         self.numbers = [rational(number) for number in array(numbers)]
         self.texts = strings(texts)
+        self.values = len(self.numbers) + len(self.texts)
+        self.sets = [integers(members, self.values) for members in array(sets)]
         self.labels = None if labels is None else strings(labels, self.rows)
         well_formed(self.rows and self.queries, "the table is empty")
         well_formed(self.numbers == sorted(set(self.numbers)), "the table's numbers do not ascend")
         well_formed(len(set(texts)) == len(texts), "the table repeats a text")
+        for members in self.sets:
+            well_formed(
+                len(members) > 1 and members == sorted(set(members)), "a set must list values, ascending"
+            )
+        well_formed(len(set(map(tuple, self.sets))) == len(self.sets), "the table repeats a set")
 
         self.columns = [self._read_column(*steps.expect("column", 1)) for _ in queries]
         distinct = {struct.pack(f"{self.queries}I", *row) for row in zip(*self.columns, strict=True)}
         well_formed(len(distinct) == self.rows, "the table repeats a row")
+        self.certain_cells = self._has_only_certain_cells()
+
+        self.costs: list[Fraction] | None = None
+        self.guess_cost = Fraction(1)
+        self.given: dict[int, int] = {}
+        if version > 1:
+            self._read_setting(*steps.expect("setting", 1))
+
+    def _has_only_certain_cells(self) -> bool:
+        return not self.sets or all(max(column) < self.values for column in self.columns)
+
+    def _read_setting(self, setting: Any) -> None:
+        """["setting", {costs, guess_cost, given}]: what every claim of the file assumes."""
+        costs, guess_cost, given = record(setting, "costs", "guess_cost", "given")
+        if costs is not None:
+            self.costs = [rational(cost) for cost in array(costs, self.queries)]
+        self.guess_cost = rational(guess_cost)
+        well_formed(min([self.guess_cost, *(self.costs or [])]) > 0, "a cost is not positive")
+        for answer in array(given):
+            query, entry = array(answer, 2)
+            well_formed(integer(query, self.queries) not in self.given, "a query is given twice")
+            self.given[query] = integer(entry, self.values)
+
+    @property
+    def is_priced(self) -> bool:
+        return self.costs is not None or self.guess_cost != 1
+
+    def allowed(self, entry: int) -> Sequence[int]:
+        """The values that a cell allows, ascending."""
+        return (entry,) if entry < self.values else self.sets[entry - self.values]
+
+    def after_given(self, maxima_finish: bool) -> "StatedTable":
+        """The rows that allow every given answer and are not finished by one, numbered anew in their order.
+
+        The answer to a given query is fixed, so its column holds that answer alone. Rows may then be equal, but
+        only if one of them had an uncertain cell, and `certain_cells` remembers that.
+        """
+        if not self.given:
+            return self
+        rows = list(range(self.rows))
+        for query, entry in self.given.items():
+            rows = [row for row in rows if entry in self.allowed(self.columns[query][row])]
+        if maxima_finish:
+            largest = max(self.given.values())
+            rows = [row for row in rows if any(column[row] > largest for column in self.columns)]
+        well_formed(rows, "the given answers leave no row")
+        left = copy.copy(self)
+        left.given = {}
+        left.rows = len(rows)
+        left.row_names = [self.row_names[row] for row in rows]
+        left.labels = None if self.labels is None else [self.labels[row] for row in rows]
+        left.columns = [[column[row] for row in rows] for column in self.columns]
+        left.certain_cells = left._has_only_certain_cells()
+        for query, entry in self.given.items():
+            left.columns[query] = [entry] * len(rows)
+        return left
+
+    def assumptions(self) -> str:
+        """What a statement must add, if the claims are not about plain queries from the start."""
+        terms = []
+        if self.costs is not None:
+            terms.append("the stated costs")
+        if self.guess_cost != 1:
+            terms.append(f"a guess costing {self.guess_cost}")
+        if not self.certain_cells:
+            terms.append("uncertain cells")
+        values = [*map(str, self.numbers), *self.texts]
+        for query, entry in self.given.items():
+            terms.append(f"the answer {values[entry]!r} given at {self.query_names[query]!r}")
+        return f"; with {', '.join(terms)}" if terms else ""
 
     def _read_column(self, digits: Any) -> Sequence[int]:
         """Each row's entry, from big-endian hexadecimal."""
-        values = len(self.numbers) + len(self.texts)
+        values = self.values + len(self.sets)
         entry_bytes = _entry_bytes(values)
         fits = type(digits) is str and len(digits) == 2 * entry_bytes * self.rows
         well_formed(fits, "a column has the wrong length")
@@ -344,10 +427,15 @@ class StatedGame:
         eps_fits = eps == 0 or (eps > 0 and self.goal.maxima_finish)
         well_formed(side in ("lower", "upper") and eps_fits, "bad eps or side")
         if self.goal.maxima_finish:
-            well_formed(not table.texts, "the goal max needs a table of numbers")
+            well_formed(not table.texts and not table.sets, "the goal max needs one number in each cell")
+        well_formed(not (eps and table.given), "given answers do not go with eps")
+        well_formed(
+            self.goal.has_guesses or table.guess_cost == 1, "only the goal guess has guesses to pay for"
+        )
         if not self.goal.stops_at_one_label:
             well_formed(table.labels is None, "labels go with the goal identify only")
 
+        table = table.after_given(self.goal.maxima_finish)
         self.table = table
         self.rows = table.rows
         self.all_rows = (1 << table.rows) - 1
@@ -356,6 +444,9 @@ class StatedGame:
             self.queries += table.rows
         self.labels: Sequence[object] = table.labels or range(table.rows)
         self.window = 2 * eps if side == "upper" else Fraction(0)
+        self.certain_cells = table.certain_cells
+        self.costs, self.cost_unit = self._whole_costs()
+        self.unit_cost = max(self.costs) == 1
         self._finishing = self._least_finishing_entries(slack=eps if side == "lower" else Fraction(0))
         # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
         fits_bytes = len(table.numbers) + len(table.texts) < 2**8
@@ -363,15 +454,30 @@ class StatedGame:
         self._stored_responses: dict[int, Sequence[int]] = {}
         self._blocks: dict[int, list[int]] = {}
 
+    def _whole_costs(self) -> tuple[list[int], Fraction]:
+        """The cost of each query and guess in *units*, and the unit: the largest number that divides them all."""
+        costs = list(self.table.costs or [Fraction(1)] * self.table.queries)
+        costs += [self.table.guess_cost] * (self.queries - self.table.queries)
+        numerator = math.gcd(*(cost.numerator for cost in costs))
+        unit = Fraction(numerator, math.lcm(*(cost.denominator for cost in costs)))
+        in_units = {cost: int(cost / unit) for cost in set(costs)}
+        return [in_units[cost] for cost in costs], unit
+
     def _least_finishing_entries(self, slack: Fraction) -> list[int]:
         """For each row, the least entry that finishes it; past every entry if none does."""
         table = self.table
         if not self.goal.maxima_finish:
-            return [len(table.numbers) + len(table.texts)] * table.rows
+            return [table.values] * table.rows
         maxima = map(max, zip(*table.columns, strict=True))
         if not slack:
             return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
+
+    def require_plain(self) -> None:
+        """OLD: goes once every claim handles costs and uncertain cells."""
+        well_formed(
+            self.certain_cells and not self.table.is_priced, "this claim needs unit costs and certain cells"
+        )
 
     def guessed_row(self, query: int) -> int | None:
         """The row that a query guesses, or None for one of the table's own queries."""
@@ -381,7 +487,9 @@ class StatedGame:
         return self.table.queries + row
 
     def responses(self, query: int, rows: Sequence[int] | None = None) -> list[int]:
-        """The response of each of these rows to a query; by default, of every row."""
+        """The response of each of these rows to a query; by default, of every row. Cells must be certain."""
+        if not self.certain_cells:
+            raise MalformedError("this step needs a table whose cells are all certain")
         guessed = self.guessed_row(query)
         if guessed is not None:
             asked = range(self.rows) if rows is None else rows
@@ -400,11 +508,43 @@ class StatedGame:
             self._stored_responses[query] = self.pack(self.responses(query))
         return self._stored_responses[query]
 
+    def cell_size(self, query: int, row: int) -> int:
+        """How many responses a row may give to a query or a guess. Each is equally likely."""
+        if self.certain_cells or self.guessed_row(query) is not None:
+            return 1
+        return len(self.table.allowed(self.table.columns[query][row]))
+
+    def split(self, query: int, rows: Sequence[int]) -> dict[int, list[int]]:
+        """The rows that a query does not finish, by response. One with an uncertain cell is in several blocks."""
+        if self.certain_cells:
+            return split(rows, self.responses(query, rows))
+        guessed = self.guessed_row(query)
+        if guessed is not None:
+            return split(rows, [FINISHED if row == guessed else 1 for row in rows])
+        column = self.table.columns[query]
+        blocks: dict[int, list[int]] = {}
+        for row in rows:
+            for entry in self.table.allowed(column[row]):
+                blocks.setdefault(entry + 1, []).append(row)
+        return blocks
+
     def done(self, rows: Sequence[int]) -> bool:
-        """Whether a set of rows needs no further query."""
-        if self.goal.stops_at_one_label:
-            return len({self.labels[row] for row in rows}) <= 1
-        return not rows
+        """Whether a set of rows needs no further query.
+
+        Under `identify` it holds one label, or every query has a response that all its rows allow. Rows with
+        certain cells differ somewhere, so only uncertain cells need the second test.
+        """
+        if not self.goal.stops_at_one_label:
+            return not rows
+        if len({self.labels[row] for row in rows}) <= 1:
+            return True
+        if self.certain_cells:
+            return False
+        return all(self._has_common_response(column, rows) for column in self.table.columns)
+
+    def _has_common_response(self, column: Sequence[int], rows: Sequence[int]) -> bool:
+        cells = [set(self.table.allowed(entry)) for entry in set(gather(column, rows))]
+        return bool(set.intersection(*cells))
 
     def window_ends(self, responses: list[int]) -> list[int]:
         """For each of some ascending responses, the place just past the last one in the window that starts there."""
@@ -421,7 +561,7 @@ class StatedGame:
         return self._blocks[query]
 
     def _maximal_blocks(self, query: int) -> list[int]:
-        by_response = split(range(self.rows), self.responses(query))
+        by_response = self.split(query, range(self.rows))
         responses = sorted(by_response)
         exact = [mask_of(by_response[response]) for response in responses]
         if not self.window:
@@ -443,6 +583,12 @@ class StatedGame:
         weighted = list(zip(rows, weights, strict=True))
         total = sum(weights)
         least_kept = total - max(weights)  # Some query or guess finishes the heaviest row.
+        if not self.certain_cells:
+            weight_of = dict(weighted)
+            for query in range(self.table.queries):
+                blocks = self.split(query, rows).values()
+                least_kept = min(least_kept, max(sum(map(weight_of.__getitem__, block)) for block in blocks))
+            return total - least_kept
         for column in self.table.columns:
             by_entry: dict[int, int] = {}
             for row, weight in weighted:
@@ -467,24 +613,62 @@ class StatedGame:
 # ============================================================================================================
 
 
-def replay(game: StatedGame, plan: Any) -> list[int]:
-    """How many queries a plan asks of each row. It must end exactly when every set is done."""
+class PlayedPlan(NamedTuple):
+    """What a plan costs, in the game's units. The worst cases are over all rows and all that their cells allow."""
+
+    depth: int
+    worst_cost: int
+    mean_costs: list[Fraction | int]  # For each row, over the responses of its uncertain cells.
+
+
+class _PlanNode(NamedTuple):
+    rows: list[int]
+    depth: int
+    spent: int
+    ways: dict[int, int]  # A row gets here with chance 1 / ways, or surely if it is not listed.
+    asked: frozenset[int]  # Only where cells are uncertain.
+
+
+def play(game: StatedGame, plan: Any) -> PlayedPlan:
+    """Play a plan on every row. It must end exactly when every set is done."""
     require(not game.window, "a plan needs blocks that do not overlap")
     # Both lists are stacks: the next item is the last.
     queries = integers(plan, game.queries)[::-1]
-    waiting = [list(range(game.rows))]
-    depths = [0] * game.rows
+    waiting = [_PlanNode(list(range(game.rows)), 0, 0, {}, frozenset())]
+    paid: list[Counter[int]] = [Counter() for _ in range(game.rows)]  # For each row, by ways.
+    depth = 0
+    worst_cost = 0
     while waiting:
-        rows = waiting.pop()
-        if game.done(rows):
+        node = waiting.pop()
+        if game.done(node.rows):
             continue
         require(queries, "the plan ends before every row is finished")
-        for row in rows:
-            depths[row] += 1
-        blocks = split(rows, game.responses(queries.pop(), rows))
-        waiting += [blocks[response] for response in sorted(blocks, reverse=True)]
+        query = queries.pop()
+        cost = game.costs[query]
+        depth = max(depth, node.depth + 1)
+        worst_cost = max(worst_cost, node.spent + cost)
+        for row in node.rows:
+            paid[row][node.ways.get(row, 1)] += cost
+        below = node._replace(depth=node.depth + 1, spent=node.spent + cost)
+        if not game.certain_cells:
+            # The answer is fixed for the specimen in hand, so a second asking would not be a fresh chance.
+            require(query not in node.asked, "a plan asks a query twice on one path")
+            ways = {row: node.ways.get(row, 1) * game.cell_size(query, row) for row in node.rows}
+            below = below._replace(ways=ways, asked=node.asked | {query})
+        blocks = game.split(query, node.rows)
+        waiting += [below._replace(rows=blocks[response]) for response in sorted(blocks, reverse=True)]
     require(not queries, "the plan goes on after every row is finished")
-    return depths
+    return PlayedPlan(depth, worst_cost, [_mean(by_ways) for by_ways in paid])
+
+
+def _mean(by_ways: Counter[int]) -> Fraction | int:
+    return sum(cost if ways == 1 else Fraction(cost, ways) for ways, cost in by_ways.items())
+
+
+def replay(game: StatedGame, plan: Any) -> list[int]:
+    """OLD: goes once every claim calls `play`."""
+    game.require_plain()
+    return [int(cost) for cost in play(game, plan).mean_costs]
 
 
 def starts_with(plan: list[int], first: int | None) -> bool:
@@ -564,7 +748,7 @@ def orbit_of(points: Iterable[int], permutations: Sequence[Sequence[int]]) -> se
 
 
 def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
-    """["symmetry", rows, queries]: two permutations that keep the labels, the finished rows and the blocks.
+    """["symmetry", rows, queries]: two permutations that keep the labels, the costs, the finished rows and the blocks.
 
     Those are all that the rules of the game look at, so the permutations carry any strategy to one as good.
     """
@@ -575,6 +759,7 @@ def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
     require(len(set(rows)) == table.rows, "a symmetry is no permutation")
     require(len(set(queries)) == table.queries, "a symmetry is no permutation")
     require(not game.window, "symmetry needs blocks that do not overlap")
+    require(list(gather(game.costs, queries)) == game.costs[: table.queries], "a symmetry changes a cost")
     moved_labels = [game.labels[row] for row in rows]
     require(_same_partition(game.labels, moved_labels), "a symmetry breaks the labels")
     for query, image in enumerate(queries):
@@ -859,6 +1044,8 @@ _SHOWN_BELOW_CHARACTERS = 40
 def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """One basis proves each optimum, given the earlier optima that its program rests on."""
     sigma2, psi_variant, k_psi, optima = record(fields, "sigma2", "psi", "k_psi", "optima")
+    is_plain = table.certain_cells and not table.is_priced and not table.given
+    well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
     bandit = StatedBandit(table, rational(sigma2), psi_variant)
     for listed in array(optima):
         optimum = _read_optimum(table, listed)
@@ -1068,6 +1255,7 @@ class CostClaimState(ClaimState):
 
     def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
         super().__init__(game, steps)
+        game.require_plain()
         max_depth = integer_or_null(fields["max_depth"])
         self.cap = game.rows + 1 if max_depth is None else max_depth
         self.first = integer_or_null(fields["first"], game.queries)
@@ -1637,6 +1825,7 @@ def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
     game = StatedGame(table, goal)
+    game.require_plain()
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
@@ -2035,6 +2224,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         "HD needs the goal max or guess, and fractional true or false",
     )
     game = StatedGame(table, goal, rational(eps), side)
+    game.require_plain()
     lower = rational(lower)
     upper = rational(upper)
 
@@ -2123,6 +2313,7 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> str
         fields, "goal", "eps", "objective", "weights", "lower", "upper"
     )
     game = StatedGame(table, goal, rational(eps), "upper")
+    game.require_plain()
     objectives = ["depth"] if game.window else list(STRATEGY_OBJECTIVES)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")
     well_formed(prior is None or objective == "average", "weights go with the average only")
@@ -2270,7 +2461,7 @@ def _windows(game: StatedGame, rows: list[int], query: int) -> list[int]:
 
 
 FORMAT = "hdsolve-certificate"
-VERSION = 1
+VERSION = 2
 GZIP_MAGIC = b"\x1f\x8b"
 
 # A claim's function reads its steps through "qed" and returns what was proved, as a sentence.
@@ -2304,14 +2495,14 @@ def check(
 
 def _check_steps(steps: StepReader) -> tuple[StatedTable, list[Fields]]:
     (version,) = steps.expect(FORMAT, 1)
-    well_formed(integer(version) == VERSION, f"format version {version} needs a newer checker")
-    table = StatedTable(steps)
+    well_formed(1 <= integer(version) <= VERSION, f"format version {version} needs a newer checker")
+    table = StatedTable(steps, version)
     claims = []
     while (step := steps.next()) != ["end"]:
         name, kind, fields = array(step, 3)
         known = name == "claim" and type(kind) is str and kind in CLAIMS
         well_formed(known, f"{step[:2]!r:.60} is no known claim")
-        statement = CLAIMS[kind](table, fields, steps)
+        statement = CLAIMS[kind](table, fields, steps) + table.assumptions()
         claims.append({"kind": kind, **fields, "statement": statement})
     well_formed(not steps.raw(), "the file goes on after its end marker")
     well_formed(claims, "the certificate claims nothing")

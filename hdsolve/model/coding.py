@@ -6,16 +6,18 @@ Arrays are worked on in bands of rows, since NumPy widens every index to eight b
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import Value, brief, to_value
-from hdsolve.model.limits import require_spellings
+from hdsolve.model.limits import MAX_UNCERTAIN_RESPONSES, require_spellings
 
 Codes = NDArray[Any]
+# One response, or the two or more responses of an uncertain cell.
+Cell = Value | frozenset[Value]
 
 _BAND_CELLS = 2**18
 _DENSE_RANGE = 2**16
@@ -57,16 +59,37 @@ def _mapped(cells: Codes, count: int, code_of: Callable[[Codes], Codes]) -> Code
     return codes
 
 
-def ranked(codes: Codes, values: Sequence[Value]) -> tuple[Codes, tuple[Value, ...]]:
-    """The same cells, coded by their rank among the values that occur: numbers ascending, then text."""
-    used = np.flatnonzero(occurring(codes, len(values))).tolist()
-    distinct: list[Value] = []
-    ranks = np.zeros(len(values), np.uint32)
-    for code in sorted(used, key=lambda code: _order(values[code])):
-        if not distinct or distinct[-1] != values[code]:
-            distinct.append(values[code])
-        ranks[code] = len(distinct) - 1
-    return _mapped(codes, len(distinct), ranks.astype(code_type(len(distinct))).take), tuple(distinct)
+class RankedCells(NamedTuple):
+    """A code is an index into `values` or, less their number, into `sets`, which list indices into `values`."""
+
+    codes: Codes
+    values: tuple[Value, ...]
+    sets: tuple[tuple[int, ...], ...]
+
+
+def ranked(codes: Codes, cells: Sequence[Cell]) -> RankedCells:
+    """The same cells, coded by their rank among those that occur: numbers ascending, then text, then sets."""
+    used = {code: cells[code] for code in np.flatnonzero(occurring(codes, len(cells))).tolist()}
+    used_sets = {code: cell for code, cell in used.items() if isinstance(cell, frozenset)}
+    # A response that occurs only in sets has no code. It takes the spare one, past the last.
+    coded_values = [(code, cell) for code, cell in used.items() if not isinstance(cell, frozenset)]
+    coded_values += [(len(cells), value) for value in frozenset().union(*used_sets.values())]
+    values: list[Value] = []
+    ranks = np.zeros(len(cells) + 1, np.uint32)
+    for code, value in sorted(coded_values, key=lambda pair: _order(pair[1])):
+        if not values or values[-1] != value:
+            values.append(value)
+        ranks[code] = len(values) - 1
+    sets: list[tuple[int, ...]] = []
+    if used_sets:
+        places = {value: place for place, value in enumerate(values)}
+        members = {code: tuple(sorted(places[value] for value in cell)) for code, cell in used_sets.items()}
+        sets = sorted({each for each in members.values() if len(each) > 1})
+        set_ranks = {each: rank for rank, each in enumerate(sets, len(values))}
+        for code, each in members.items():
+            ranks[code] = set_ranks.get(each, each[0])
+    count = len(values) + len(sets)
+    return RankedCells(_mapped(codes, count, ranks.astype(code_type(count)).take), tuple(values), tuple(sets))
 
 
 def _order(value: Value) -> tuple[bool, float, Value]:
@@ -120,7 +143,7 @@ def code_array(cells: NDArray[Any], what: str = "the table") -> tuple[Codes, Seq
     return _mapped(cells, len(items), items.searchsorted), list(items)
 
 
-def code_cells(cells: Any) -> tuple[Codes, list[Value]]:
+def code_cells(cells: Any) -> tuple[Codes, list[Cell]]:
     """The codes and values of an array, a data frame, a SymPy matrix or a list of rows."""
     if hasattr(cells, "iloc") and hasattr(cells, "columns"):
         # Column by column, since one array for all would turn whole numbers and float32 into doubles.
@@ -145,9 +168,9 @@ def code_cells(cells: Any) -> tuple[Codes, list[Value]]:
     return _code_rows(cells)
 
 
-def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Value]]:
+def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Cell]]:
     codes, items = code_array(cells)
-    values: list[Value] = []
+    values: list[Cell] = []
     for code, item in enumerate(items):
         try:
             values.append(_entry(item))
@@ -156,9 +179,9 @@ def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Value]]:
     return codes, values
 
 
-def _code_rows(rows: Any) -> tuple[Codes, list[Value]]:
+def _code_rows(rows: Any) -> tuple[Codes, list[Cell]]:
     known: dict[tuple[type, object], int] = {}  # By type too: 0.1 equals a Fraction that is not 1/10.
-    values: list[Value] = []
+    values: list[Cell] = []
     lines: list[Codes] = []
     for row_index, row in enumerate(
         _items(rows, "the table", "rows (read_table reads a file, and family a family)")
@@ -166,9 +189,11 @@ def _code_rows(rows: Any) -> tuple[Codes, list[Value]]:
         line = []
         for column, cell in enumerate(_items(row, f"row {row_index + 1}", "entries")):
             try:
+                if isinstance(cell, Set):
+                    cell = _uncertain_cell(cell)
                 code = known.setdefault((type(cell), cell), len(values))
                 if code == len(values):
-                    values.append(_entry(cell))
+                    values.append(cell if isinstance(cell, frozenset) else _entry(cell))
             except (InputError, TypeError) as error:
                 fault = error if isinstance(error, InputError) else f"{brief(cell)} is not a single value"
                 raise _cell_error(row_index, column, fault) from None
@@ -186,6 +211,16 @@ def _items(given: Any, what: str, of: str) -> Iterable[Any]:
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{what} is {brief(given)}; give a list of {of}")
     return given
+
+
+def _uncertain_cell(responses: Set[object]) -> frozenset[Value]:
+    if not responses:
+        raise InputError("the set of responses is empty")
+    if len(responses) > MAX_UNCERTAIN_RESPONSES:
+        raise InputError(
+            f"a cell has {len(responses):,} responses, past the limit of {MAX_UNCERTAIN_RESPONSES}"
+        )
+    return frozenset(map(_entry, responses))
 
 
 def _entry(cell: object) -> Value:

@@ -8,6 +8,12 @@ MAX_SPELLINGS = 5_000_000
 MAX_LINE = 2**25
 MAX_NESTING = 8
 MAX_UNPACKED = 2**30
+# In a column that has an uncertain cell. A set of responses is then one machine word.
+MAX_UNCERTAIN_RESPONSES = 64
+# The largest cost, in units of the greatest common divisor of all. The cost of any path then fits a word.
+MAX_COST_UNITS = 10**12
+# Where cells are uncertain a row reaches many leaves, so a tree can be far larger than its table.
+MAX_PLAN_QUERIES = 1_000_000
 
 # Sizes are counted up to this, and no further.
 ASTRONOMICAL = 10**18

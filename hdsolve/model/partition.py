@@ -1,13 +1,14 @@
 """The two moves of the game: splitting a set of rows by a query, and asking whether a set is done.
 
-Kernels call `partition` and `is_done`, and Python reaches the same two through `Problem.split` and
-`Problem.is_done`. A search that fuses them into a loop of its own is tested against these.
+Kernels call `partition` (or `spread`, where cells may be uncertain) and `is_done`. Python reaches them through
+`Problem.split` and `Problem.is_done`. A search that fuses them into a loop of its own is tested against these.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve.model.rules import FINISHED, Game
 
@@ -32,7 +33,7 @@ def new_partition(rows: int, last_code: int) -> Partition:
 
 @inner_kernel
 def code_of(game: Game, query: int, row: int) -> int:
-    """What a query, or a guess, does to a row."""
+    """What a query, or a guess, does to a row. An uncertain cell has a code of its own: see `Game`."""
     queries = len(game.codes)
     if query < queries:
         return int64(game.codes[query, row])
@@ -40,19 +41,56 @@ def code_of(game: Game, query: int, row: int) -> int:
 
 
 @inner_kernel
+def set_mask(game: Game, query: int, code: int) -> np.uint64:
+    """The blocks that the uncertain cell with this code falls in: bit c − 1 stands for the block c."""
+    mask: np.uint64 = game.set_masks[query, code - game.responses[query] - 1]
+    return mask
+
+
+@inner_kernel
 def is_done(game: Game, rows: Array) -> bool:
-    """Whether a set of surviving rows needs no further query."""
+    """Whether a set of surviving rows needs no further query.
+
+    Under `identify` it holds one label, or no query is sure to remove a row. Rows differ, so the second can
+    only happen where cells are uncertain.
+    """
     if not game.rules.stops_at_one_label:
         return len(rows) == 0
-    for i in range(1, len(rows)):
-        if game.labels[rows[i]] != game.labels[rows[0]]:
+    same = 1
+    while same < len(rows) and game.labels[rows[same]] == game.labels[rows[0]]:
+        same += 1
+    if same >= len(rows):
+        return True
+    if game.rules.certain_cells:
+        return False
+    for query in range(len(game.codes)):
+        if not has_common_response(game, int64(query), rows):
             return False
     return True
 
 
 @inner_kernel
+def has_common_response(game: Game, query: int, rows: Array) -> bool:
+    """Whether some response to a query, which finishes no row, leaves all the rows together."""
+    certain_code = int64(FINISHED)
+    common = ~np.uint64(0)
+    for row in rows:
+        code = int64(game.codes[query, row])
+        if code > game.responses[query]:
+            common &= set_mask(game, query, code)
+        elif certain_code == FINISHED:
+            certain_code = code
+        elif certain_code != code:
+            return False
+    if certain_code == FINISHED:
+        return bool(common != 0)
+    # A column with more than 64 responses has no uncertain cell, and then every bit of `common` is set.
+    return bool(common >> np.uint64((certain_code - 1) & 63) & np.uint64(1))
+
+
+@inner_kernel
 def partition(game: Game, query: int, rows: Array, blocks: Partition) -> int:
-    """Sort `rows` by their code, keeping their order within a block. Return the query's largest code.
+    """Sort `rows`, whose cells are certain, by code, keeping their order within a block. Return the last code.
 
     This is a counting sort. Each count is kept two places up, so that placing the rows leaves the starts.
     """
@@ -73,9 +111,48 @@ def partition(game: Game, query: int, rows: Array, blocks: Partition) -> int:
     return int64(last_code)
 
 
+@inner_kernel
+def spread(game: Game, query: int, rows: Array, target: Array, blocks: Partition) -> int:
+    """As `partition`, but into `target`, where a row with an uncertain cell stands once in each of its blocks.
+
+    `target` lies apart from `rows`, and has room for `Problem.widest_cell` times as many.
+    """
+    last_code = game.responses[query] if query < len(game.codes) else NOT_GUESSED
+    starts = blocks.starts
+    for code in range(last_code + 3):
+        starts[code] = 0
+    for row in rows:
+        code = code_of(game, query, row)
+        if code <= last_code:
+            starts[code + 2] += 1
+            continue
+        mask = set_mask(game, query, code)
+        while mask:
+            starts[lowest_bit(mask) + 3] += 1
+            mask &= mask - np.uint64(1)
+    for code in range(last_code + 1):
+        starts[code + 2] += starts[code + 1]
+    for row in rows:
+        code = code_of(game, query, row)
+        if code <= last_code:
+            _place(target, starts, code, row)
+            continue
+        mask = set_mask(game, query, code)
+        while mask:
+            _place(target, starts, lowest_bit(mask) + 1, row)
+            mask &= mask - np.uint64(1)
+    return int64(last_code)
+
+
+@inner_kernel
+def _place(target: Array, starts: Array, code: int, row: int) -> None:
+    target[starts[code + 1]] = row
+    starts[code + 1] += 1
+
+
 @lean_kernel
-def partition_from_python(game: Game, query: int, rows: Array, blocks: Partition) -> int:
-    return partition(game, query, rows, blocks)
+def spread_from_python(game: Game, query: int, rows: Array, target: Array, blocks: Partition) -> int:
+    return spread(game, query, rows, target, blocks)
 
 
 @lean_kernel

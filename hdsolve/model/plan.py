@@ -1,7 +1,8 @@
 """A strategy in its barest form, which solvers return and certificates carry.
 
 A plan lists queries in preorder. Start with all rows. A set of rows that is not done takes the next query of the
-plan, and its blocks follow in the order of their codes.
+plan, and its non-empty blocks follow in the order of their codes. A row with an uncertain cell is in several
+blocks. Asking such a query again would bring the same answer, so no plan does.
 """
 
 from collections.abc import Iterator, Sequence
@@ -50,5 +51,8 @@ def checked_plan(problem: Problem, queries: Sequence[int]) -> Array:
     plan = np.array(queries, np.int32)
     if plan.ndim != 1 or (plan < 0).any() or (plan >= problem.queries_and_guesses).any():
         raise ValueError("the plan asks a query that there is not")
-    replay(problem, plan)
+    if problem.rules.disjoint_blocks:
+        replay(problem, plan)
+    elif sum(1 for _ in walk(problem, plan)) < len(plan):
+        raise ValueError("the plan is too long")
     return plan

@@ -33,6 +33,9 @@ class Replay(NamedTuple):
 
 
 def replay(problem: Problem, plan: Array) -> Replay:
+    """Blocks must be disjoint. `evaluate` serves where cells are uncertain too."""
+    if not problem.rules.disjoint_blocks:
+        raise ValueError("a plan whose blocks overlap cannot be replayed in place")
     """A plan that is too short or too long raises ValueError. Its queries must exist."""
     replayed = Replay(
         rows=np.arange(problem.rows),

@@ -10,11 +10,12 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from hdsolve.model.coding import code_array, code_cells, code_type, first_cell, merge_rows, ranked
+from hdsolve.model.coding import Cell, code_array, code_cells, code_type, first_cell, merge_rows, ranked
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, spell
-from hdsolve.model.names import counted, distinct_names, listing, locate
+from hdsolve.model.names import counted, distinct_names, locate
 from hdsolve.model.origin import TableOrigin, TableWarnings
+from hdsolve.model.thresholds import Threshold
 
 __all__ = ["Table", "code_type", "locate"]
 
@@ -25,15 +26,17 @@ class Table:
     """Rows by queries, immutable. Equal rows are merged; a merged row takes the first name.
 
     `cells` is a list of rows, an array, a data frame or a SymPy matrix. An entry is a number, text that
-    spells one, or other text. `rows` and `queries` are names; a data frame brings its own.
+    spells one, or other text; a set lists the responses of an uncertain cell. `rows` and `queries` are
+    names; a data frame brings its own.
 
     Attributes:
-        codes: (rows, queries) indices into `values`.
-        values: the distinct entries: numbers ascending, then text.
+        codes: (rows, queries) indices into `values`. An uncertain cell has a code past them, and `row` reads it.
+        values: the distinct responses: numbers ascending, then text.
         row_names, query_names: one distinct name each.
         source_names: the names of the rows before merging.
         source_rows: for each row before merging, the row that it became.
-        labels: each row's label, or None.
+        labels: each row's label, or None. Equal rows with different labels have them joined: "x or y".
+        costs: each query's cost, if the table was read with them; else None.
         legend: how players write a response, for the values that have such a spelling.
     """
 
@@ -44,6 +47,10 @@ class Table:
     source_names: tuple[str, ...]
     source_rows: NDArray[np.int64]
     labels: tuple[str, ...] | None
+    costs: tuple[Fraction, ...] | None
+    _sets: tuple[tuple[int, ...], ...]  # The responses of the codes past `values`, as indices into `values`.
+    _source_labels: tuple[str, ...] | None
+    _thresholds: dict[str, Threshold]  # By name, the queries that stand for a measured column.
     _legend: dict[Value, str]
     _origin: TableOrigin
 
@@ -78,7 +85,7 @@ class Table:
     def _from_codes(
         cls,
         codes: NDArray[Any],
-        values: Sequence[Value],
+        values: Sequence[Cell],
         rows: Iterable[object] | None = None,
         queries: Iterable[object] | None = None,
         legend: Mapping[Value, str] | None = None,
@@ -115,6 +122,23 @@ class Table:
         """An equal table, which shares this one's arrays."""
         return self._from_state({**vars(self), "_origin": origin})
 
+    def _with_query_facts(
+        self, costs: tuple[Fraction, ...] | None, thresholds: Mapping[str, Threshold]
+    ) -> "Table":
+        """This table with these costs, one a query, and these thresholds among its queries."""
+        return self._from_state({**vars(self), "costs": costs, "_thresholds": dict(thresholds)})
+
+    def _of_rows(self, rows: NDArray[np.int64]) -> "Table":
+        """The table of some rows, ascending, and of those that were merged into them."""
+        sources = np.flatnonzero(np.isin(self.source_rows, rows)).tolist()
+        names = [self.source_names[source] for source in sources]
+        labels = None if self._source_labels is None else [self._source_labels[source] for source in sources]
+        codes = self.codes[self.source_rows[sources]]
+        part = Table._from_codes(
+            codes, self._cells, names, self.query_names, self._legend, labels, self._origin
+        )
+        return part._with_query_facts(self.costs, self._thresholds)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.codes.flags.writeable = False
@@ -140,7 +164,7 @@ class Table:
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        return self.values, self.source_names, self.query_names, self.labels
+        return self.values, self._sets, self.source_names, self.query_names, self.labels, self.costs
 
     def __repr__(self) -> str:
         return f"<Table of {self._size()}>"
@@ -170,8 +194,7 @@ class Table:
             header.append("label")
         lines = [header]
         for row, name in enumerate(self.row_names[:_PREVIEW]):
-            entries = [self.values[code] for code in self.codes[row, :_PREVIEW]]
-            shown = [self._legend.get(entry) or spell(entry) for entry in entries]
+            shown = [self._spelling(code) for code in self.codes[row, :_PREVIEW].tolist()]
             line = [name, *shown, *more]
             if self.labels is not None:
                 line.append(self.labels[row])
@@ -198,16 +221,46 @@ class Table:
                 others.setdefault(self.row_names[row], []).append(name)
         return {name: tuple(names) for name, names in others.items()}
 
-    def row(self, index: int) -> tuple[Value, ...]:
-        """The entries of one row, counted from 0."""
-        return tuple(self.values[code] for code in self.codes[index].tolist())
+    def row(self, index: int) -> tuple[Cell, ...]:
+        """The entries of one row, counted from 0. An uncertain one is a frozenset of its responses."""
+        return tuple(map(self._cell, self.codes[index].tolist()))
+
+    def _cell(self, code: int) -> Cell:
+        if code < len(self.values):
+            return self.values[code]
+        return frozenset(self.values[entry] for entry in self._responses_of(code))
+
+    @property
+    def _cells(self) -> list[Cell]:
+        """The cell of each code, as `_from_codes` takes them."""
+        return [self._cell(code) for code in range(len(self.values) + len(self._sets))]
+
+    def _responses_of(self, code: int) -> tuple[int, ...]:
+        """The responses that a cell allows, as indices into `values`."""
+        if code < len(self.values):
+            return (int(code),)
+        return self._sets[int(code) - len(self.values)]
+
+    def _spelling(self, code: int) -> str:
+        """A cell as players write it."""
+        values = (self.values[entry] for entry in self._responses_of(code))
+        return " or ".join(self._legend.get(value) or spell(value) for value in values)
 
     def _row_index(self, wanted: str | int) -> int:
         """The row that a name, an alias or a position before merging means."""
         return int(self.source_rows[locate(self.source_names, wanted, "row")])
 
     def _require_numbers(self, job: str, other_way_out: str = "") -> None:
-        """Refuse a table that holds text."""
+        """Refuse a table that holds text, or an uncertain cell."""
+        if self._sets:
+            row, query = first_cell(
+                self.codes, np.arange(len(self.values) + len(self._sets)) >= len(self.values)
+            )
+            raise InputError(
+                f"row {brief(self.row_names[row])}, column {brief(self.query_names[query])} is uncertain "
+                f"({brief(self._spelling(self.codes[row, query]))}), and {job} needs one number in each cell; "
+                f"{other_way_out}correct the cell, or leave the column out with {option('drop')}"
+            )
         if not isinstance(self.values[-1], str):
             return
         is_text = np.array([isinstance(value, str) for value in self.values])
@@ -226,20 +279,25 @@ class Table:
             raise InputError(f"the table has labels already; leave out the label {brief(column)}")
         at = locate(self.query_names, column, "column")
         codes = self.codes[self.source_rows]
-        spelled = {code: spell(self.values[code]) for code in np.unique(codes[:, at]).tolist()}
+        spelled = {
+            code: self._spelling(code) if code >= len(self.values) else spell(self.values[code])
+            for code in np.unique(codes[:, at]).tolist()
+        }
         labels = [spelled[code] for code in codes[:, at].tolist()]
         queries = self.query_names[:at] + self.query_names[at + 1 :]
         origin = replace(self._origin, first_text_place=None)
         if at == 0:
             origin = replace(origin, names_question=None)  # The column in question is no query now.
-        return Table._from_codes(
-            np.delete(codes, at, 1), self.values, self.source_names, queries, self._legend, labels, origin
+        labelled = Table._from_codes(
+            np.delete(codes, at, 1), self._cells, self.source_names, queries, self._legend, labels, origin
         )
+        costs = None if self.costs is None else self.costs[:at] + self.costs[at + 1 :]
+        return labelled._with_query_facts(costs, self._thresholds)
 
 
 def _state(
     codes: NDArray[Any],
-    values: Sequence[Value],
+    values: Sequence[Cell],
     rows: Iterable[object] | None,
     queries: Iterable[object] | None,
     legend: Mapping[Value, str] | None = None,
@@ -251,50 +309,44 @@ def _state(
         raise InputError("a table needs at least one row and one query")
     source_names = distinct_names(rows, len(codes), "f")
     query_names = distinct_names(queries, codes.shape[1], "x")
-    codes, values = ranked(codes, values)
+    codes, responses, sets = ranked(codes, values)
     source_rows, first = merge_rows(codes)
     row_names = tuple(source_names[source] for source in first)
-    if labels is not None:
-        labels = _merged_labels(labels, source_names, source_rows.tolist(), row_names)
     if legend:
-        legend = {value: legend[value] for value in values if value in legend}
+        legend = {value: legend[value] for value in responses if value in legend}
     return {
         "codes": codes if len(first) == len(codes) else codes[first],
-        "values": values,
+        "values": responses,
+        "_sets": sets,
         "row_names": row_names,
         "query_names": query_names,
         "source_names": source_names,
         "source_rows": source_rows,
-        "labels": labels,
+        "labels": None if labels is None else _merged_labels(labels, source_rows.tolist()),
+        "_source_labels": None if labels is None else tuple(labels),
+        "costs": None,
+        "_thresholds": {},
         "_legend": legend or {},
         "_origin": origin or TableOrigin(),
     }
 
 
-def _merged_labels(
-    labels: Sequence[str], source_names: Sequence[str], source_rows: list[int], row_names: Sequence[str]
-) -> tuple[str, ...]:
-    """One label for each distinct row. Equal rows must agree on it."""
-    merged: dict[int, str] = {}
-    clashes = []
-    for name, row, label in zip(source_names, source_rows, labels, strict=True):
-        if merged.setdefault(row, label) != label:
-            clashes.append((name, row, label))
-    if clashes:
-        name, row, label = clashes[0]
-        pairs = [f"{row_names[row]} and {name}" for name, row, _ in clashes[1:]]
-        more = f". So it is with {len(pairs)} more: {listing(pairs, 3)}" if pairs else ""
-        raise InputError(
-            f"no query separates rows {brief(row_names[row])} and {brief(name)}, but their labels differ "
-            f"({brief(merged[row])} and {brief(label)}); remove one of them or add a query{more}"
-        )
-    return tuple(merged.values())
+def _merged_labels(labels: Sequence[str], source_rows: list[int]) -> tuple[str, ...]:
+    """One label for each distinct row. Rows that have the same labels have the same text, in whatever order."""
+    merged: dict[int, set[str]] = {}
+    for row, label in zip(source_rows, labels, strict=True):
+        merged.setdefault(row, set()).add(label)
+    return tuple(" or ".join(sorted(own)) for own in merged.values())
 
 
 def _frame_origin(codes: NDArray[Any], values: Sequence[Value], query_names: Sequence[str]) -> TableOrigin:
     """The origin of a data frame with no index, whose first column may hold the rows' names."""
     distinct = np.unique(codes[:, 0])
-    looks_like_names = len(distinct) == len(codes) > 2 and isinstance(values[distinct[0]], str)
+    looks_like_names = (
+        len(distinct) == len(codes) > 2
+        and distinct[-1] < len(values)
+        and isinstance(values[distinct[0]], str)
+    )
     if not looks_like_names:
         return TableOrigin()
     warning = (

@@ -158,6 +158,8 @@ class Checkpoint:
 
 def _table_digest(table: Table) -> str:
     digest = hashlib.sha256(repr((table.shape, table.values, table.labels)).encode())
+    if table._sets:
+        digest.update(repr(table._sets).encode())
     digest.update(table.codes.astype(f"<u{table.codes.itemsize}", copy=False).data)
     return digest.hexdigest()
 

@@ -59,7 +59,7 @@ def find_symmetry(
 ) -> Group:
     """The permutations of rows and queries that map blocks to blocks, or as many as bounded work finds.
 
-    They keep each row's colour, the partition by labels, and each of the `fixed` queries and guesses.
+    They keep each row's colour, the partition by labels, the costs, and each of the `fixed` queries and guesses.
     Queries that split the rows alike are never exchanged for each other.
     """
     if not problem.rules.disjoint_blocks:
@@ -100,7 +100,8 @@ class _SymmetrySearch:
         )
         # A symmetry maps each row, and each query, to one of the same kind.
         self._row_kinds = np.zeros(problem.rows, np.int64)
-        self._query_kinds = problem.responses.copy()
+        cost_ranks = np.unique(problem.costs[: problem.queries], return_inverse=True)[1]
+        self._query_kinds = problem.responses + cost_ranks * (problem.responses.max() + 1)
         if colours is not None:
             index: dict[Hashable, int] = {}
             self._row_kinds[:] = [index.setdefault(colour, len(index)) for colour in colours]

@@ -4,7 +4,7 @@ from fractions import Fraction
 from operator import mul
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.replay import row_depths
+from hdsolve.model.evaluation import evaluate
 from hdsolve.trees.task import Task
 
 
@@ -12,16 +12,21 @@ def weights_of(task: Task) -> tuple[int, ...]:
     return task.weights or (1,) * task.problem.rows
 
 
-def average_of(task: Task, depths: Array) -> Fraction:
-    """The mean of each row's depth under the task's prior, whose weights may be of any size."""
+def average_of(task: Task, by_row: Array) -> Fraction:
+    """The mean of a value of each row under the task's prior, whose weights may be of any size."""
+    values = by_row.tolist()
     if task.weights is None:
-        return Fraction(int(depths.sum()), len(depths))
-    return Fraction(sum(map(mul, task.weights, depths.tolist())), sum(task.weights))
+        return Fraction(sum(values), len(values))
+    return Fraction(sum(map(mul, task.weights, values)), sum(task.weights))
 
 
 def cost_of(task: Task, objective: str, plan: Array) -> Fraction:
-    """A single tree's expectation on its worst row is its depth."""
-    depths = row_depths(task.problem, plan)
+    """The cost as users count it, not in units. One tree's randomized cost is its worst row's mean."""
+    costs = evaluate(task.problem, plan)
     if objective == "average":
-        return average_of(task, depths)
-    return Fraction(int(depths.max()))
+        units = average_of(task, costs.mean_costs)
+    elif objective == "randomized":
+        units = Fraction(max(costs.mean_costs.tolist()))
+    else:
+        units = Fraction(int(costs.worst_costs.max()))
+    return units * task.problem.cost_unit

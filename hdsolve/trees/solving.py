@@ -59,7 +59,7 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
 
 
 def solve_greedy(task: Task, run: Run, objective: str = "depth") -> TreeData:
-    if not task.problem.rules.disjoint_blocks:
+    if not task.problem.rules.exact_answers:
         return _solve_eps_greedy(task, run)
     return greedy_result(task, run, objective, greedy_plan(task, run))
 

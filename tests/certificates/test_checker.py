@@ -13,8 +13,10 @@ from types import SimpleNamespace
 
 import pytest
 
+import hdsolve
 from hdsolve.certificates import checker
 from tests.support.folders import FIXTURES
+from tests.support.runs import stated_table
 
 FAULTS = {
     "empty-proof": (1, "the search leaves a case open"),
@@ -111,18 +113,11 @@ def test_the_checker_has_no_floats_asserts_or_foreign_imports():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_fused_removal_agrees_with_the_blocks(seed):
+def test_the_fused_removal_agrees_with_the_blocks(seed, tmp_path):
     """`removal` weighs blocks without building them, so it could drift from the one split."""
     rng = random.Random(seed)
     cells = sorted({tuple(rng.randrange(5) for _ in range(3)) for _ in range(8)})
-    table = SimpleNamespace(
-        rows=len(cells),
-        queries=3,
-        numbers=[Fraction(number) for number in range(5)],
-        texts=[],
-        labels=None,
-        columns=list(zip(*cells, strict=True)),
-    )
+    table = stated_table(hdsolve.Table(cells), tmp_path)
     half = Fraction(1, 2)
     for setting in (["max"], ["guess"], ["max", 2 * half, "lower"], ["max", half, "upper"]):
         game = checker.StatedGame(table, *setting)

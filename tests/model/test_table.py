@@ -142,11 +142,10 @@ def test_a_table_is_immutable_even_after_pickling():
         table.codes[0, 0] = 1
 
 
-def test_labels_come_from_a_column_and_must_be_separable():
+def test_labels_come_from_a_column_and_are_joined_where_rows_are_equal():
     table = as_table([["p", 0], ["q", 1], ["p", 0]], label=1)
     assert (table.labels, table.query_names, table.values) == (("p", "q"), ("x2",), (0, 1))
-    with pytest.raises(InputError, match="'f1' and 'f2'"):
-        as_table([["p", 0], ["q", 0]], label=1)
+    assert as_table([["q", 0], ["p", 0]], label=1).labels == ("p or q",)
 
 
 def test_names_stay_text_when_shown():

@@ -31,4 +31,4 @@ def test_a_senseless_value_is_refused(given):
 
 def test_a_technique_is_off_where_its_needs_are_not_met():
     assert Example().suited_to(rules_of("max")) == Example()
-    assert Example().suited_to(rules_of("max", disjoint_blocks=False)) == Example(symmetry=False)
+    assert Example().suited_to(rules_of("max", certain_cells=False)) == Example(symmetry=False)

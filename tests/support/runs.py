@@ -3,12 +3,24 @@
 from contextlib import contextmanager
 
 from hdsolve.api.running import open_run
+from hdsolve.certificates import checker
+from hdsolve.model.setting import PLAIN
 from hdsolve.runtime.run import RunOptions
 
 
 @contextmanager
-def certificate_file(path, table):
+def certificate_file(path, table, setting=PLAIN):
     """A proof about `table` that appears at `path` when the block ends."""
-    with open_run(table, RunOptions(certificate=path, workers=1)) as run:
+    with open_run(table, RunOptions(certificate=path, workers=1), setting=setting) as run:
         yield run.proof
         run.finish(None)
+
+
+def stated_table(table, folder, setting=PLAIN):
+    """A table as the checker reads it from a certificate."""
+    with certificate_file(folder / "frame", table, setting):
+        pass
+    with (folder / "frame").open("rb") as stream:
+        steps = checker.StepReader(stream, 0, 1, checker.MAX_BYTES)
+        (version,) = steps.expect(checker.FORMAT, 1)
+        return checker.StatedTable(steps, version)

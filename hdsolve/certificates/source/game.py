@@ -1,11 +1,12 @@
 """The rules of the game: which rows a query finishes, how it splits the others, and when a set is done."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.errors import well_formed
+from hdsolve.certificates.source.errors import MalformedError, well_formed
 from hdsolve.certificates.source.sets import gather, mask_of
 from hdsolve.certificates.source.table import StatedTable
 
@@ -52,10 +53,15 @@ class StatedGame:
         eps_fits = eps == 0 or (eps > 0 and self.goal.maxima_finish)
         well_formed(side in ("lower", "upper") and eps_fits, "bad eps or side")
         if self.goal.maxima_finish:
-            well_formed(not table.texts, "the goal max needs a table of numbers")
+            well_formed(not table.texts and not table.sets, "the goal max needs one number in each cell")
+        well_formed(not (eps and table.given), "given answers do not go with eps")
+        well_formed(
+            self.goal.has_guesses or table.guess_cost == 1, "only the goal guess has guesses to pay for"
+        )
         if not self.goal.stops_at_one_label:
             well_formed(table.labels is None, "labels go with the goal identify only")
 
+        table = table.after_given(self.goal.maxima_finish)
         self.table = table
         self.rows = table.rows
         self.all_rows = (1 << table.rows) - 1
@@ -64,6 +70,9 @@ class StatedGame:
             self.queries += table.rows
         self.labels: Sequence[object] = table.labels or range(table.rows)
         self.window = 2 * eps if side == "upper" else Fraction(0)
+        self.certain_cells = table.certain_cells
+        self.costs, self.cost_unit = self._whole_costs()
+        self.unit_cost = max(self.costs) == 1
         self._finishing = self._least_finishing_entries(slack=eps if side == "lower" else Fraction(0))
         # Bytes are the smallest sequences and the fastest to compare, where every response fits one.
         fits_bytes = len(table.numbers) + len(table.texts) < 2**8
@@ -71,15 +80,30 @@ class StatedGame:
         self._stored_responses: dict[int, Sequence[int]] = {}
         self._blocks: dict[int, list[int]] = {}
 
+    def _whole_costs(self) -> tuple[list[int], Fraction]:
+        """The cost of each query and guess in *units*, and the unit: the largest number that divides them all."""
+        costs = list(self.table.costs or [Fraction(1)] * self.table.queries)
+        costs += [self.table.guess_cost] * (self.queries - self.table.queries)
+        numerator = math.gcd(*(cost.numerator for cost in costs))
+        unit = Fraction(numerator, math.lcm(*(cost.denominator for cost in costs)))
+        in_units = {cost: int(cost / unit) for cost in set(costs)}
+        return [in_units[cost] for cost in costs], unit
+
     def _least_finishing_entries(self, slack: Fraction) -> list[int]:
         """For each row, the least entry that finishes it; past every entry if none does."""
         table = self.table
         if not self.goal.maxima_finish:
-            return [len(table.numbers) + len(table.texts)] * table.rows
+            return [table.values] * table.rows
         maxima = map(max, zip(*table.columns, strict=True))
         if not slack:
             return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
+
+    def require_plain(self) -> None:
+        """OLD: goes once every claim handles costs and uncertain cells."""
+        well_formed(
+            self.certain_cells and not self.table.is_priced, "this claim needs unit costs and certain cells"
+        )
 
     def guessed_row(self, query: int) -> int | None:
         """The row that a query guesses, or None for one of the table's own queries."""
@@ -89,7 +113,9 @@ class StatedGame:
         return self.table.queries + row
 
     def responses(self, query: int, rows: Sequence[int] | None = None) -> list[int]:
-        """The response of each of these rows to a query; by default, of every row."""
+        """The response of each of these rows to a query; by default, of every row. Cells must be certain."""
+        if not self.certain_cells:
+            raise MalformedError("this step needs a table whose cells are all certain")
         guessed = self.guessed_row(query)
         if guessed is not None:
             asked = range(self.rows) if rows is None else rows
@@ -108,11 +134,43 @@ class StatedGame:
             self._stored_responses[query] = self.pack(self.responses(query))
         return self._stored_responses[query]
 
+    def cell_size(self, query: int, row: int) -> int:
+        """How many responses a row may give to a query or a guess. Each is equally likely."""
+        if self.certain_cells or self.guessed_row(query) is not None:
+            return 1
+        return len(self.table.allowed(self.table.columns[query][row]))
+
+    def split(self, query: int, rows: Sequence[int]) -> dict[int, list[int]]:
+        """The rows that a query does not finish, by response. One with an uncertain cell is in several blocks."""
+        if self.certain_cells:
+            return split(rows, self.responses(query, rows))
+        guessed = self.guessed_row(query)
+        if guessed is not None:
+            return split(rows, [FINISHED if row == guessed else 1 for row in rows])
+        column = self.table.columns[query]
+        blocks: dict[int, list[int]] = {}
+        for row in rows:
+            for entry in self.table.allowed(column[row]):
+                blocks.setdefault(entry + 1, []).append(row)
+        return blocks
+
     def done(self, rows: Sequence[int]) -> bool:
-        """Whether a set of rows needs no further query."""
-        if self.goal.stops_at_one_label:
-            return len({self.labels[row] for row in rows}) <= 1
-        return not rows
+        """Whether a set of rows needs no further query.
+
+        Under `identify` it holds one label, or every query has a response that all its rows allow. Rows with
+        certain cells differ somewhere, so only uncertain cells need the second test.
+        """
+        if not self.goal.stops_at_one_label:
+            return not rows
+        if len({self.labels[row] for row in rows}) <= 1:
+            return True
+        if self.certain_cells:
+            return False
+        return all(self._has_common_response(column, rows) for column in self.table.columns)
+
+    def _has_common_response(self, column: Sequence[int], rows: Sequence[int]) -> bool:
+        cells = [set(self.table.allowed(entry)) for entry in set(gather(column, rows))]
+        return bool(set.intersection(*cells))
 
     def window_ends(self, responses: list[int]) -> list[int]:
         """For each of some ascending responses, the place just past the last one in the window that starts there."""
@@ -129,7 +187,7 @@ class StatedGame:
         return self._blocks[query]
 
     def _maximal_blocks(self, query: int) -> list[int]:
-        by_response = split(range(self.rows), self.responses(query))
+        by_response = self.split(query, range(self.rows))
         responses = sorted(by_response)
         exact = [mask_of(by_response[response]) for response in responses]
         if not self.window:
@@ -151,6 +209,12 @@ class StatedGame:
         weighted = list(zip(rows, weights, strict=True))
         total = sum(weights)
         least_kept = total - max(weights)  # Some query or guess finishes the heaviest row.
+        if not self.certain_cells:
+            weight_of = dict(weighted)
+            for query in range(self.table.queries):
+                blocks = self.split(query, rows).values()
+                least_kept = min(least_kept, max(sum(map(weight_of.__getitem__, block)) for block in blocks))
+            return total - least_kept
         for column in self.table.columns:
             by_entry: dict[int, int] = {}
             for row, weight in weighted:

@@ -18,7 +18,7 @@ from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import Fields, array, integer
 
 FORMAT = "hdsolve-certificate"
-VERSION = 1
+VERSION = 2
 GZIP_MAGIC = b"\x1f\x8b"
 
 # A claim's function reads its steps through "qed" and returns what was proved, as a sentence.
@@ -52,14 +52,14 @@ def check(
 
 def _check_steps(steps: StepReader) -> tuple[StatedTable, list[Fields]]:
     (version,) = steps.expect(FORMAT, 1)
-    well_formed(integer(version) == VERSION, f"format version {version} needs a newer checker")
-    table = StatedTable(steps)
+    well_formed(1 <= integer(version) <= VERSION, f"format version {version} needs a newer checker")
+    table = StatedTable(steps, version)
     claims = []
     while (step := steps.next()) != ["end"]:
         name, kind, fields = array(step, 3)
         known = name == "claim" and type(kind) is str and kind in CLAIMS
         well_formed(known, f"{step[:2]!r:.60} is no known claim")
-        statement = CLAIMS[kind](table, fields, steps)
+        statement = CLAIMS[kind](table, fields, steps) + table.assumptions()
         claims.append({"kind": kind, **fields, "statement": statement})
     well_formed(not steps.raw(), "the file goes on after its end marker")
     well_formed(claims, "the certificate claims nothing")

@@ -50,7 +50,7 @@ def orbit_of(points: Iterable[int], permutations: Sequence[Sequence[int]]) -> se
 
 
 def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
-    """["symmetry", rows, queries]: two permutations that keep the labels, the finished rows and the blocks.
+    """["symmetry", rows, queries]: two permutations that keep the labels, the costs, the finished rows and the blocks.
 
     Those are all that the rules of the game look at, so the permutations carry any strategy to one as good.
     """
@@ -61,6 +61,7 @@ def read_symmetry(game: StatedGame, step: Step) -> StatedSymmetry:
     require(len(set(rows)) == table.rows, "a symmetry is no permutation")
     require(len(set(queries)) == table.queries, "a symmetry is no permutation")
     require(not game.window, "symmetry needs blocks that do not overlap")
+    require(list(gather(game.costs, queries)) == game.costs[: table.queries], "a symmetry changes a cost")
     moved_labels = [game.labels[row] for row in rows]
     require(_same_partition(game.labels, moved_labels), "a symmetry breaks the labels")
     for query, image in enumerate(queries):

@@ -24,7 +24,7 @@ def require_fit(responses: Responses, nodes: Nodes) -> None:
                 earlier = reached.setdefault(branch.child, outcome)
                 if earlier is not outcome and not _is_same(earlier, outcome):
                     raise _misfit(f"different rows reach its node {branch.child}")
-        elif problem.rules.disjoint_blocks or not node.pending:
+        elif problem.rules.exact_answers or not node.pending:
             raise _misfit(f"it stops before row {responses.table.row_names[rows[0]]!r:.60} is finished")
 
 

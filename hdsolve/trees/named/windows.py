@@ -22,7 +22,7 @@ _SLICE_CELLS = 1_000_000
 
 
 def responses_of(problem: Problem) -> Responses:
-    return Responses(problem) if problem.rules.disjoint_blocks else Windows(problem)
+    return Responses(problem) if problem.rules.exact_answers else Windows(problem)
 
 
 class Windows(Responses):

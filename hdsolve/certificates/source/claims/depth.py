@@ -227,6 +227,7 @@ def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
     game = StatedGame(table, goal)
+    game.require_plain()
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:

@@ -40,6 +40,7 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> str
         fields, "goal", "eps", "objective", "weights", "lower", "upper"
     )
     game = StatedGame(table, goal, rational(eps), "upper")
+    game.require_plain()
     objectives = ["depth"] if game.window else list(STRATEGY_OBJECTIVES)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")
     well_formed(prior is None or objective == "average", "weights go with the average only")

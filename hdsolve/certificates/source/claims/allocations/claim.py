@@ -21,6 +21,8 @@ _SHOWN_BELOW_CHARACTERS = 40
 def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """One basis proves each optimum, given the earlier optima that its program rests on."""
     sigma2, psi_variant, k_psi, optima = record(fields, "sigma2", "psi", "k_psi", "optima")
+    is_plain = table.certain_cells and not table.is_priced and not table.given
+    well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
     bandit = StatedBandit(table, rational(sigma2), psi_variant)
     for listed in array(optima):
         optimum = _read_optimum(table, listed)

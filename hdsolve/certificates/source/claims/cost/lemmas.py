@@ -105,6 +105,7 @@ class CostClaimState(ClaimState):
 
     def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
         super().__init__(game, steps)
+        game.require_plain()
         max_depth = integer_or_null(fields["max_depth"])
         self.cap = game.rows + 1 if max_depth is None else max_depth
         self.first = integer_or_null(fields["first"], game.queries)

@@ -24,6 +24,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         "HD needs the goal max or guess, and fractional true or false",
     )
     game = StatedGame(table, goal, rational(eps), side)
+    game.require_plain()
     lower = rational(lower)
     upper = rational(upper)
 
