@@ -20,6 +20,7 @@ class Strategy(NamedTuple):
 
     plan: Array
     depth: int
+    worst_cost: int  # In `Problem.cost_unit`.
     greedy: bool
 
 

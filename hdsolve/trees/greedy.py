@@ -7,7 +7,10 @@ A query removes no more rows from a subset than from the set, so its last scan o
 is Minoux's lazy evaluation, and keeps deep, thin trees quadratic instead of cubic.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +20,10 @@ from hdsolve.model.plan import Strategy
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED, Game
 from hdsolve.runtime.budget import Budget
+from hdsolve.trees.task import Task
+
+GREEDY_RULES = ("largest", "expected", "parts", "entropy")
+GreedyRule = str | Callable[[Any], Any]
 
 _SLICE_CELLS = 20_000_000
 # So few rows stay in the processor's cache from one query to the next, where whole columns would not.
@@ -61,16 +68,59 @@ class _GreedyState(NamedTuple):
     totals: Array  # One _Totals.
 
 
-def greedy_strategy(problem: Problem, budget: Budget | None = None, first: int | None = None) -> Strategy:
-    """Greedy's plan, which starts with the query `first` if one is given. Blocks must be disjoint."""
+def greedy_strategy(
+    problem: Problem,
+    budget: Budget | None = None,
+    first: int | None = None,
+    *,
+    rule: GreedyRule = "largest",
+    weights: Sequence[int] | None = None,
+) -> Strategy:
+    """Greedy's plan, which starts with the query `first` if one is given. Answers must be exact."""
     budget = budget or Budget()
+    if not (problem.rules.unit_cost and problem.rules.certain_cells):
+        return _priced_strategy(problem, first)
     state = _new_state(problem)
     # A table that takes one slice gets the real strategy even when the time is up.
     hurry = problem.codes.size > _SLICE_CELLS and budget.spent()
     while not _grow(state, _NO_QUERY if first is None else first, hurry):
         hurry = budget.spent()
     totals = state.totals[0]
-    return Strategy(state.plan[: totals["plan_length"]].copy(), int(totals["depth"]), greedy=not hurry)
+    depth = int(totals["depth"])
+    return Strategy(state.plan[: totals["plan_length"]].copy(), depth, worst_cost=depth, greedy=not hurry)
+
+
+def greedy_plans(task: Task, budget: Budget | None = None) -> list[Array]:
+    """The different plans of the built-in rules, `largest` first. They may be deeper than the task's cap."""
+    return [greedy_strategy(task.problem, budget, task.first).plan]
+
+
+def _priced_strategy(problem: Problem, first: int | None) -> Strategy:
+    def merit(query: int, rows: Array) -> tuple[Fraction, int]:
+        finished, blocks = problem.partition(query, rows)
+        if problem.rules.stops_at_one_label:
+            blocks = [block for block in blocks if len(set(problem.labels[block].tolist())) > 1]
+        removed = len(rows) - max(map(len, blocks), default=0)
+        return Fraction(removed, int(problem.costs[query])), len(finished)
+
+    plan: list[int] = []
+    deepest = 0
+    dearest = 0
+    waiting = [(np.arange(problem.rows), 0, 0)]
+    while waiting:
+        rows, depth, spent = waiting.pop()
+        deepest = max(deepest, depth)
+        dearest = max(dearest, spent)
+        if problem.is_done(rows):
+            continue
+        guesses = [problem.queries + int(rows[0])] if problem.rules.has_guesses else []
+        query = max([*guesses, *range(problem.queries)], key=partial(merit, rows=rows))
+        if first is not None and not plan:
+            query = first
+        plan.append(query)
+        spent += int(problem.costs[query])
+        waiting += [(block, depth + 1, spent) for block in reversed(problem.split(query, rows) or [rows[:0]])]
+    return Strategy(np.array(plan, np.int32), deepest, worst_cost=dearest, greedy=True)
 
 
 def _new_state(problem: Problem) -> _GreedyState:
