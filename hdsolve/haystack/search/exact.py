@@ -22,6 +22,9 @@ from hdsolve.lp import StoppedError, solve_covering
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.proof import encode_step
 
+# The LP has a dense column for each class. Past this many it would exhaust the memory long before it was solved.
+_MAX_CLASSES = 2**13
+
 
 class ExactNode(NamedTuple):
     """Some proof and the jobs that it leaves, as for any turn, and a weighted witness if one beats the bound."""
@@ -56,7 +59,7 @@ def prove_exactly(
 def solve_node(
     layout: BlockLayout, job: RefutationJob, bound: Fraction, budget: Budget, guided: bool | None = None
 ) -> ExactNode | None:
-    """Refute the job's first move, or branch on it, or beat the bound. None means that the budget ended first.
+    """Refute the job's first move, or branch on it, or beat the bound. None if time or memory is lacking.
 
     The LP is the dual of the node's: cover every class by the assumed queries, or pay for its rows.
     """
@@ -64,6 +67,8 @@ def solve_node(
     path = (*job.path, move)
     assumed = [each for each in path if each.kind == ASSUME]
     patterns, classes, sizes = _classes(layout, assumed)
+    if len(sizes) > _MAX_CLASSES:
+        return None
     costs = [1] * len(assumed) + sizes.tolist()
     matrix = np.hstack((patterns, np.eye(len(sizes), dtype=np.int64)))
     try:

@@ -22,6 +22,10 @@ _FEASIBLE = 1e-7
 _PIVOT = 1e-7
 _NEGLIGIBLE = 1e-12
 _MAX_PIVOTS = 200
+# Most pivots flip a few candidates, and a scan for each is the fastest. That is quadratic, though, and one node of a
+# large table would outlast the time limit. So a pivot that has scanned this many puts the rest in a heap.
+_SCANS_BEFORE_HEAP = 2**20
+_HEAP_WORK = 100
 # Stand-ins for infinity, in the ratio test.
 _FAR = 1e30
 _UNREACHABLE = 2e30
@@ -105,14 +109,20 @@ def _pivot(
     # Pass the candidates in order, flipping each to its other bound, for as long as some excess is left.
     slope = abs(excess)
     earned = 0.0
+    scanned = 0
+    is_heap = False
     while True:
-        counters.work += 2 * (count + constraints)
         nearest = 0
         step = lp.ratios[0]
-        for i in range(1, count):
-            if lp.ratios[i] < step:
-                nearest = i
-                step = lp.ratios[i]
+        if is_heap:
+            counters.work += _HEAP_WORK + 2 * constraints
+        else:
+            counters.work += 2 * (count + constraints)
+            scanned += count
+            for i in range(1, count):
+                if lp.ratios[i] < step:
+                    nearest = i
+                    step = lp.ratios[i]
         entering = lp.candidates[nearest]
         if entering < 0 or count == 1 or slope - abs(pivot_row[entering]) * width[entering] < _FEASIBLE:
             break
@@ -122,6 +132,12 @@ def _pivot(
         count -= 1
         lp.candidates[nearest] = lp.candidates[count]
         lp.ratios[nearest] = lp.ratios[count]
+        if is_heap:
+            _sift_down(lp, int64(0), count)
+        elif scanned > _SCANS_BEFORE_HEAP:
+            for place in range(count // 2, -1, -1):
+                _sift_down(lp, place, count)
+            is_heap = True
 
     step = max(step, 0.0)
     sign = 1.0 if excess > 0 else -1.0
@@ -141,6 +157,24 @@ def _pivot(
         price[entering] = 0.0
     _replace_in_basis(nodes, lp, level, leaving, entering)
     return earned
+
+
+@guiding_kernel
+def _sift_down(lp: NodeSimplex, place: int, count: int) -> None:
+    """Sink a candidate to its place in the binary heap of the first `count`, which has the least ratio on top."""
+    candidate = lp.candidates[place]
+    ratio = lp.ratios[place]
+    while 2 * place + 1 < count:
+        child = 2 * place + 1
+        if child + 1 < count and lp.ratios[child + 1] < lp.ratios[child]:
+            child += 1
+        if ratio <= lp.ratios[child]:
+            break
+        lp.candidates[place] = lp.candidates[child]
+        lp.ratios[place] = lp.ratios[child]
+        place = child
+    lp.candidates[place] = candidate
+    lp.ratios[place] = ratio
 
 
 @guiding_kernel
