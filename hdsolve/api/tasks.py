@@ -1,16 +1,21 @@
 """From the options that `tree`, `compare`, `ask` and `report` share to a problem and a task."""
 
+import math
 import re
 from fractions import Fraction
 from typing import Any
 
 from hdsolve.api.tables import as_table
+from hdsolve.formats.costs import query_costs
 from hdsolve.formats.priors import prior_weights
 from hdsolve.model.errors import InputError, option, require_count
-from hdsolve.model.exact import to_number
+from hdsolve.model.exact import spell, to_number
 from hdsolve.model.names import locate
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import rules_of
+from hdsolve.model.setting import Setting
+from hdsolve.model.table import Table
+from hdsolve.trees.named.given import given_answers
 from hdsolve.trees.task import DEFAULT_MEMORY, Task
 
 _SIZE = re.compile(r"(?P<number>[0-9]{1,20}(?:\.[0-9]{1,20})?) ?(?P<unit>[kmgt](?:i?b)?|b)?")
@@ -18,8 +23,32 @@ _UNITS = {"b": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _MOST_MEMORY = 2**44
 
 
-def make_problem(table: Any, goal: str, label: str | int | None, eps: object = 0) -> Problem:
-    """The problem of a table, or of the cover that an oracle gives for `eps`."""
+def make_setting(
+    table: Table,
+    *,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
+) -> Setting:
+    """The setting that users' options spell. Without `costs`, it has those that the table was read with."""
+    exact_guess_cost = Fraction(1) if guess_cost is None else to_number(option("guess_cost"), guess_cost)
+    if exact_guess_cost <= 0:
+        raise InputError(f"{option('guess_cost')} is {spell(exact_guess_cost)}; give a number above 0")
+    return Setting(
+        costs=query_costs(table, costs, cost_column),
+        guess_cost=exact_guess_cost,
+        given=() if given is None else given_answers(table, given),
+    )
+
+
+def make_problem(
+    table: Any, goal: str, label: str | int | None, eps: object = 0, **setting_options: Any
+) -> Problem:
+    """The problem of a table, or of the cover that an oracle gives for `eps`.
+
+    `setting_options` are the keywords of `make_setting`.
+    """
     exact_eps = Fraction(0) if eps is None else to_number(option("eps"), eps)
     if callable(table):
         if exact_eps <= 0:
@@ -29,7 +58,9 @@ def make_problem(table: Any, goal: str, label: str | int | None, eps: object = 0
         raise InputError(
             f"{option('label')} goes with {option('goal', 'identify')} only, and the goal is {goal}"
         )
-    return Problem(as_table(table, label), goal, exact_eps, "upper" if exact_eps else "lower")
+    table = as_table(table, label)
+    setting = make_setting(table, **setting_options)
+    return Problem(table, goal, exact_eps, "upper" if exact_eps else "lower", setting)
 
 
 def make_task(
@@ -50,11 +81,27 @@ def make_task(
         require_count(option("max_depth"), max_depth, least=0)
     return Task(
         problem=problem,
-        weights=None if prior is None else prior_weights(problem.table, prior, prior_column),
+        weights=_weights(problem, prior, prior_column),
         max_depth=None if max_depth is None else int(max_depth),
         first=None if first is None else locate(problem.table.query_names, first, "query"),
         memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
     )
+
+
+def _weights(problem: Problem, prior: Any, column: str | int | None) -> tuple[int, ...] | None:
+    """The prior, which is over the whole table, after the given answers: Bayes' rule."""
+    if prior is None:
+        return problem.given_weights
+    whole = prior_weights(problem.whole_table, prior, column)
+    likelihoods = problem.given_weights or (1,) * problem.rows
+    weights = [whole[row] * each for row, each in zip(problem.whole_rows.tolist(), likelihoods, strict=True)]
+    divisor = math.gcd(*weights)
+    if not divisor:
+        raise InputError(
+            f"every row that fits the answers of {option('given')} has weight 0 in the prior; "
+            "correct an answer, or give one of those rows a positive weight"
+        )
+    return tuple(weight // divisor for weight in weights)
 
 
 def _bytes(memory: object) -> int:

@@ -1,11 +1,36 @@
 """Responses as people type them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from hdsolve.model.exact import spell, to_value
+from hdsolve.model.table import Table
+from hdsolve.model.uncertain import column_responses
 
 _COUNTS = re.compile(r"\d+([A-Z])\d+([A-Z])")
 _TILES = re.compile("[GY-]+")
 _SAME_TILE = str.maketrans({"🟩": "G", "🟨": "Y", "\ufe0f": "", " ": ""} | dict.fromkeys("⬛⬜BX._", "-"))
+
+
+def column_spellings(table: Table, query: int) -> dict[str, int]:
+    """The responses that a query can bring, as players write them, each with its index in the table's values."""
+    return {table._spelling(entry): entry for entry in column_responses(table, query)}
+
+
+def table_spelling(table: Table, response: object, known: Collection[str]) -> str | None:
+    """What was typed or passed, as the table spells it, or None. `known` holds the query's own responses."""
+    legend = table.legend
+    if isinstance(response, str):
+        typed = response.strip()
+        if typed in known:
+            return typed
+        if legend:
+            return as_players_write(typed, next(iter(legend.values())))
+    value = to_value(response)
+    if isinstance(value, str):
+        texts = [entry for entry in table.values if isinstance(entry, str)]
+        return loose_match(value, known) or loose_match(value, texts)
+    return legend.get(value) or spell(value)
 
 
 def as_players_write(typed: str, example: str) -> str | None:
