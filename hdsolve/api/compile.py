@@ -20,6 +20,7 @@ from hdsolve.api.simulate import simulate
 from hdsolve.api.tables import family
 from hdsolve.api.tree import greedy_tree, optimal_tree
 from hdsolve.bandits.policies.catalogue import POLICIES
+from hdsolve.bandits.policies.user import Policy
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
@@ -89,8 +90,8 @@ def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
 def _game(is_wide: bool) -> Table:
     """A game with symmetry, and too hard to close without the searches' kernels.
 
-    Kernels are compiled for each width of code. Adding an offset to each row's scores but the winning one
-    would change the game, so the wide table adds it to each query's, which leaves every block as it is.
+    Kernels are compiled for each width of code. The wide table adds an offset to each query's scores but the
+    winning one, which makes many values and leaves every block as it is.
     """
     table = family("mastermind:3,7")
     if not is_wide:
@@ -128,6 +129,9 @@ def _exercise_simplex() -> None:
 
 def _exercise_policy(name: str) -> None:
     table = family("staircase")
-    simulate(table, name, horizon=100, runs=1, workers=1)
-    live = policy(name, table, truth=1)
-    live.report(live.choose(), 0.0)
+
+    def as_users_own(*_: object) -> Policy:
+        """This calls the kernels of a live policy, and those that play a user's."""
+        return policy(name, table, truth=1)
+
+    simulate(table, {"built in": name, "own": as_users_own}, horizon=100, runs=1, workers=1)

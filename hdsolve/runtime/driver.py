@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator
 from contextlib import closing, suppress
 from fractions import Fraction
+from itertools import chain
 from math import ceil, floor
 from typing import Generic, TypeAlias, TypeVar
 
@@ -74,11 +75,10 @@ def drive(solver: Solver[Answer], run: Run) -> Answer:
 
 
 def _search(solver: Solver[Answer], run: Run) -> None:
-    if run.budget.spent():
-        return
     shown = None
     with closing(solver.search()) as steps:
-        for _ in steps:
+        # The first turn of the loop comes before the first step.
+        for _ in chain([None], steps):
             if run.budget.has_audience and (line := solver.progress()) != shown:
                 run.budget.report(line)
                 shown = line

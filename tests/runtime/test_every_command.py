@@ -14,6 +14,7 @@ import pytest
 
 import hdsolve
 from hdsolve.runtime import budget, files, remote, spool
+from hdsolve.runtime.helpers import HelperPool
 
 
 class Command(NamedTuple):
@@ -215,13 +216,15 @@ class FailingExecutor(Executor):
         return future
 
 
-# Each is long enough for the search to hand out jobs.
+# Each is large enough for the search to hand out jobs.
 SPREAD = {"hd": "mastermind:3,8", "depth": "mastermind:3,9", "simulate": "staircase"}
 FAILURES = [RuntimeError("killed four times"), KeyboardInterrupt(), CancelledError(), BrokenExecutor()]
 
 
 @commands_with("executor")
-def test_workers_that_fail_cost_a_warning(command, caplog):
+def test_workers_that_fail_cost_a_warning(command, caplog, monkeypatch):
+    make_pool = HelperPool.__init__
+    monkeypatch.setattr(HelperPool, "__init__", lambda *given: make_pool(*given[:-1], solo_seconds=0))
     spec = SPREAD.get(command.words[-1], SPREAD.get(command.words[0], "mastermind:3,7"))
     expected = proved(command(spec))
     for error in FAILURES:
