@@ -1,60 +1,57 @@
-"""Witnesses: sets of rows S whose ratio |S| / k(S) bounds HD from below."""
+"""Witnesses: sets of rows S whose ratio |S| / k(S) bounds HD from below.
+
+With costs, the place of k(S) is taken by the *rate*: the most rows for each unit of cost that a query is sure to remove.
+"""
 
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, lean_kernel
+from hdsolve._jit.kernels import Array
+from hdsolve.haystack.blocks import largest_blocks
+from hdsolve.haystack.capacities import finishing_cost
+from hdsolve.haystack.peeling import peel
 from hdsolve.haystack.swaps import MAX_MEMBERS, swap_search
-from hdsolve.model.problem import Blocks, Problem
+from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
 
 _FIRST_SWAPS = 6  # For each unit of k, at the least effort.
+_FLOAT_MARGIN = 1e-9
 
 
 class Witness(NamedTuple):
     """Rows, ascending, and k: the most of them that some query removes whatever its response.
 
-    A witness for HD* gives each row a whole weight, and k is a total weight.
+    A witness for HD* gives each row a whole weight, and k is a total weight. `rate` is None if all costs are equal.
     """
 
     rows: Array
     k: int
     weights: tuple[int, ...] | None = None
+    rate: Fraction | None = None
 
     @property
     def value(self) -> Fraction:
-        return Fraction(len(self.rows) if self.weights is None else sum(self.weights), self.k)
+        """The ratio, in `Problem.cost_unit`."""
+        size = len(self.rows) if self.weights is None else sum(self.weights)
+        return Fraction(size, self.rate or self.k)
 
 
 def measure(problem: Problem, rows: Array) -> Witness:
     """A non-empty set of rows as a witness."""
     rows = np.sort(rows).astype(np.int64)
-    up_to_code = np.empty(int(problem.responses.max()) + 2, np.int64)
-    kept = _least_largest_block(problem.codes, problem.responses, problem.blocks, rows, up_to_code)
-    return Witness(rows=rows, k=len(rows) - kept)
-
-
-@lean_kernel
-def _least_largest_block(
-    codes: Array, responses: Array, blocks: Blocks, rows: Array, up_to_code: Array
-) -> int:
-    """The fewest of `rows` that the adversary can keep. Blocks may overlap, so they are counted by prefix sums."""
-    least = len(rows) - 1  # Every row has a query, or a guess, that finishes it.
-    for query in range(len(codes)):
-        code_count = responses[query] + 2
-        for code in range(code_count):
-            up_to_code[code] = 0
-        for row in rows:
-            up_to_code[codes[query, row]] += 1
-        for code in range(1, code_count):
-            up_to_code[code] += up_to_code[code - 1]
-        largest = 0
-        for block in range(blocks.start[query], blocks.start[query + 1]):
-            largest = max(largest, up_to_code[blocks.high[block]] - up_to_code[blocks.low[block] - 1])
-        least = min(least, largest)
-    return least
+    removed = len(rows) - largest_blocks(problem, rows).sizes
+    # Every row has a query, or a guess, that finishes it.
+    k = max(1, int(removed.max()))
+    if problem.rules.unit_cost:
+        return Witness(rows=rows, k=k)
+    costs = problem.costs[: problem.queries]
+    rates = removed / costs
+    is_close = rates > rates.max() * (1 - _FLOAT_MARGIN)
+    contenders = set(zip(removed[is_close].tolist(), costs[is_close].tolist(), strict=True))
+    contenders.add((1, finishing_cost(problem)))
+    return Witness(rows=rows, k=k, rate=max(Fraction(count, cost) for count, cost in contenders))
 
 
 def find_witness(problem: Problem, budget: Budget, ceiling: Fraction | None = None) -> Witness:
@@ -66,7 +63,34 @@ def find_witness(problem: Problem, budget: Budget, ceiling: Fraction | None = No
 def improve_witness(
     problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
 ) -> Witness:
-    """Look for a better witness with each small k. More `effort` tries larger k, for longer, from other rows."""
+    """Look for a better witness. More `effort` takes longer, and starts from other rows.
+
+    The swaps know nothing of costs, and take uncertain cells for responses of their own. Peeling knows both.
+    """
+    rules = problem.rules
+    if not (rules.unit_cost and rules.certain_cells):
+        best = _improve_by_peeling(problem, best, budget, ceiling, effort)
+    if rules.unit_cost:
+        best = _improve_by_swaps(problem, best, budget, ceiling, effort)
+    return best
+
+
+def _improve_by_peeling(
+    problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
+) -> Witness:
+    for seed in range(2**effort - 1, 2 ** (effort + 1) - 1):
+        if best.value == ceiling or budget.spent():
+            break
+        found = measure(problem, peel(problem, seed, budget))
+        if found.value > best.value:
+            best = found
+    return best
+
+
+def _improve_by_swaps(
+    problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
+) -> Witness:
+    """Try each small k in turn."""
     for k in range(1, 4 + effort):
         while best.value != ceiling and not budget.spent():
             size = int(best.value * k) + 1
