@@ -1,5 +1,6 @@
 """Writing the haystack MILP for other solvers."""
 
+import logging
 from fractions import Fraction
 from pathlib import Path
 
@@ -23,12 +24,15 @@ def export(
     goal: str = "max",
     eps: object = None,
     side: str | None = None,
+    minimise: bool = False,
 ) -> None:
     """Write a program as .mps, .lp or .opb. Both kinds maximise |S|.
 
     With `k`, S must have k(S) ≤ k. With `above`, the program is feasible exactly when HD > above.
+    With `minimise`, it minimises −|S| instead, which CBC and GLPK need of an MPS file.
     """
-    writer = WRITERS.get(Path(output).suffix.lower())
+    suffix = Path(output).suffix.lower()
+    writer = WRITERS.get(suffix)
     if writer is None:
         raise InputError(f"cannot tell the format of {output}; end its name in {', '.join(WRITERS)}")
     if (k is None) == (above is None):
@@ -47,9 +51,18 @@ def export(
         raise InputError(
             f"the program has {terms:,} terms, past the limit of {MAX_TERMS:,}; export a smaller table"
         )
-    lines = writer(milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound))
+    lines = writer(
+        milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound), minimise
+    )
     with atomic_write(output) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
+    if suffix == ".mps" and not minimise:
+        logging.getLogger("hdsolve").warning(
+            "%s maximises, which not every reader of MPS knows: CBC minimises instead, and GLPK refuses the file; "
+            "for them, give %s",
+            output,
+            option("minimise", True),
+        )
 
 
 def _checked_bound(above: object) -> Fraction:

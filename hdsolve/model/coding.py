@@ -146,10 +146,7 @@ def code_array(cells: NDArray[Any], what: str = "the table") -> tuple[Codes, Seq
 def code_cells(cells: Any) -> tuple[Codes, list[Cell]]:
     """The codes and values of an array, a data frame, a SymPy matrix or a list of rows."""
     if hasattr(cells, "iloc") and hasattr(cells, "columns"):
-        # Column by column, since one array for all would turn whole numbers and float32 into doubles.
-        plain = len(set(cells.dtypes)) == 1
-        columns = (cells.iloc[:, i].to_numpy() for i in range(cells.shape[1]))
-        cells = cells.to_numpy() if plain else list(zip(*columns, strict=True))
+        cells = _frame_cells(cells)
     elif hasattr(cells, "toarray"):
         cells = cells.toarray()
     elif hasattr(cells, "iter_rows"):
@@ -166,6 +163,18 @@ def code_cells(cells: Any) -> tuple[Codes, list[Cell]]:
         if cells.dtype.kind in "biufU":
             return _values_of_array(np.asarray(cells))
     return _code_rows(cells)
+
+
+def _frame_cells(frame: Any) -> Any:
+    """A pandas frame as an array or a list of rows, in which every number keeps its column's precision."""
+    types = set(frame.dtypes)
+    if len(types) == 1 and isinstance(types.pop(), np.dtype):
+        return frame.to_numpy()
+    # Column by column, since one array for all would turn whole numbers, and float32 of any kind, into doubles.
+    columns = [frame.iloc[:, i].to_numpy() for i in range(frame.shape[1])]
+    if len({column.dtype for column in columns}) == 1:
+        return np.column_stack(columns)
+    return list(zip(*columns, strict=True))
 
 
 def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Cell]]:
