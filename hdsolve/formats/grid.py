@@ -130,13 +130,14 @@ def collect(
     options: ReadOptions,
     notes: ReaderNotes,
     delimiter: str | None = None,
+    may_have_title: bool = True,
 ) -> CellGrid:
     """The grid of a file's records, without its title and its empty lines and columns.
 
     Lines must be of one length if they were parted by a `delimiter`.
     """
     lines = _encode(name, records, options.max_cells)
-    skipped = _title_length(lines, may_have_header=options.header is not False)
+    skipped = _title_length(lines, may_have_header=options.header is not False) if may_have_title else 0
     if skipped:
         notes.facts.append(f"{counted(skipped, 'title line')} passed over")
     extents = lines.extents[skipped:]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve.formats import npy, stored, workbook
+from hdsolve.formats import arff, npy, records, sniffing, stored, workbook
 from hdsolve.formats.coarsen import coarsened, coarsening_facts
 from hdsolve.formats.delimited import read_delimited
 from hdsolve.formats.grid import BLANK, CellGrid
@@ -53,7 +53,12 @@ def read_file(path: object, options: ReadOptions) -> TableReading:
             if not isinstance(document, list):
                 table = stored.table_of(source.name, document, options.max_cells)
                 return reshaped(table, options, "a saved table")
-            grid = stored.grid_of(source.name, document, options, notes)
+            if records.are_records(document):
+                grid, options = records.read_records(source.name, document, options, notes)
+            else:
+                grid = stored.grid_of(source.name, document, options, notes)
+        elif sniffing.is_arff(source, options.encoding):
+            grid, options = arff.read_arff(source, options, notes)
         else:
             grid = read_grid(source, options, notes)
     if options.transpose:
@@ -80,6 +85,7 @@ def read_grid(source: Source, options: ReadOptions, notes: ReaderNotes, shares: 
         if not shares:  # A prior's decimal mark is the table's, and was not given for this file.
             options.refuse("an array", "decimal")
         return npy.read_array(source, options, notes, shares)
+    sniffing.refuse_foreign(source, options)
     return read_delimited(source, options, notes, shares)
 
 

@@ -13,6 +13,9 @@ from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.limits import MAX_LINE
 
+# So much of a file's start can be looked at before it is read, even from a pipe.
+HEAD_BYTES = 2**18
+
 
 class Source(NamedTuple):
     """An open file, and its name in messages."""
@@ -76,14 +79,14 @@ def open_source(path: object) -> Iterator[Source]:
     if path == "-":
         if sys.stdin is None:
             raise InputError("standard input is closed; give a file's name")
-        stream: io.BufferedReader = io.BufferedReader(cast("Any", sys.stdin.buffer))
+        stream: io.BufferedReader = io.BufferedReader(cast("Any", sys.stdin.buffer), HEAD_BYTES)
         try:
             yield Source("standard input", stream)
         finally:
             stream.detach()
         return
     try:
-        stream = Path(path).expanduser().open("rb")
+        stream = io.BufferedReader(cast("Any", Path(path).expanduser().open("rb")), HEAD_BYTES)
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or "it is not a valid name"
         raise InputError(f"cannot read {os.fspath(path)[:200]!r}: {reason}; check the path") from None

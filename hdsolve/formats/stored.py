@@ -62,11 +62,11 @@ def grid_of(name: str, rows: list[Any], options: ReadOptions, notes: ReaderNotes
                 f"{name}, row {number} is {brief(row)}; give rows as lists of cells, all of one length"
             )
     notes.facts.append("JSON")
-    cells = ([_spelling(cell) for cell in row] for row in rows)
+    cells = ([cell_spelling(cell) for cell in row] for row in rows)
     return collect(name, enumerate(cells, 1), options, notes)
 
 
-def _spelling(cell: str | int | None) -> str:
+def cell_spelling(cell: str | int | None) -> str:
     if isinstance(cell, int):
         return str(int(cell))  # `true` is 1.
     return cell or ""

@@ -1,0 +1,43 @@
+"""A JSON list of records: one object for each row, whose keys are the columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hdsolve.formats.grid import Record
+from hdsolve.formats.headed import HeadedGrid, headed_grid
+from hdsolve.formats.notes import ReaderNotes
+from hdsolve.formats.options import ReadOptions
+from hdsolve.formats.stored import cell_spelling
+from hdsolve.model.errors import InputError
+from hdsolve.model.exact import brief
+from hdsolve.model.limits import require_size
+
+
+def are_records(document: list[Any]) -> bool:
+    return bool(document) and isinstance(document[0], dict)
+
+
+def read_records(name: str, records: list[Any], options: ReadOptions, notes: ReaderNotes) -> HeadedGrid:
+    """The columns come in the order in which their keys first occur. A missing key and null are empty cells."""
+    options.refuse("JSON records", "delimiter", "sheet")
+    for number, record in enumerate(records, 1):
+        _check_record(f"{name}, row {number}", record)
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    require_size(name, len(records), len(keys) - 1, options.max_cells)
+    notes.facts.append("JSON records")
+
+    def rows() -> Iterator[Record]:
+        for number, record in enumerate(records, 1):
+            yield number, [cell_spelling(record.get(key)) for key in keys]
+
+    return headed_grid(name, keys, rows(), options, notes)
+
+
+def _check_record(place: str, record: object) -> None:
+    if not isinstance(record, dict):
+        raise InputError(f"{place} is {brief(record)}; give every row as an object, as the first one is")
+    if all(cell is None or cell == "" for cell in record.values()):
+        raise InputError(f"{place} holds no value; fill it in or delete it")
+    for key, cell in record.items():
+        if isinstance(cell, list | dict):
+            raise InputError(f"{place}: {brief(key)} is {brief(cell)}; give a number or text")
