@@ -138,6 +138,9 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
         ),
         first_text_place=_first_text_place(body, entries, layout),
         names_question=layout.names_question,
+        other_columns=tuple(
+            layout.titles[at] for at in sorted(set(range(len(layout.titles))) - set(layout.queries))
+        ),
         encoding=options.encoding,
         decimal=options.decimal,
     )

@@ -19,5 +19,8 @@ class TableOrigin:
     warnings: TableWarnings = field(default_factory=TableWarnings)
     first_text_place: str | None = None  # Where the file has its first entry that is no number.
     names_question: str | None = None  # Why guess and identify must refuse: the first column may be names.
+    other_columns: tuple[str, ...] = ()  # The columns that are no queries, such as the label.
+    path: str | None = None  # The file, with its links resolved.
+    is_literal: bool = False  # The cells mean what they say, as a family's do, so none draws a doubt.
     encoding: str | None = None
     decimal: str | None = None

@@ -285,7 +285,8 @@ class Table:
         }
         labels = [spelled[code] for code in codes[:, at].tolist()]
         queries = self.query_names[:at] + self.query_names[at + 1 :]
-        origin = replace(self._origin, first_text_place=None)
+        others = (*self._origin.other_columns, self.query_names[at])
+        origin = replace(self._origin, first_text_place=None, other_columns=others)
         if at == 0:
             origin = replace(origin, names_question=None)  # The column in question is no query now.
         labelled = Table._from_codes(

@@ -1,0 +1,63 @@
+"""Costs: from a file or from Python values to one positive rational for each query."""
+
+from fractions import Fraction
+from typing import Any
+
+from hdsolve.formats.amounts import AmountKind, AmountRequest, Amounts, read_amounts
+from hdsolve.model.errors import InputError, option
+from hdsolve.model.names import listing
+from hdsolve.model.table import Table
+
+_COSTS = AmountKind(
+    whole="the costs", amount="cost", owner="query", column_keyword="cost_column", may_be_zero=False
+)
+
+
+def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tuple[Fraction, ...] | None:
+    """The cost of each query, or None if neither `costs` nor the table has any.
+
+    `costs` is a file, whose `column` holds them; a mapping from query names; or a sequence in the queries'
+    order. A threshold has the cost of its column.
+    """
+    if costs is None:
+        if column is not None:
+            raise InputError(
+                f"{option('cost_column')} is {column!r}, but there are no costs; add {option('costs', 'FILE')}"
+            )
+        return table.costs
+    read = read_costs(table, costs, column)
+    if read.positions is None and len(read.numbers) == table.shape[1]:
+        return tuple(read.numbers)
+    columns = query_columns(table)
+    cost_of = _by_column(list(dict.fromkeys(columns)), read)
+    return tuple(cost_of[name] for name in columns)
+
+
+def read_costs(table: Table, costs: Any, column: str | int | None) -> Amounts:
+    columns = list(dict.fromkeys(query_columns(table)))
+    request = AmountRequest(_COSTS, table._origin, columns, table._origin.other_columns)
+    return read_amounts(request, costs, column)
+
+
+def query_columns(table: Table) -> list[str]:
+    """For each query, the name of the column that it asks about."""
+    thresholds = table._thresholds
+    return [thresholds[name].column if name in thresholds else name for name in table.query_names]
+
+
+def _by_column(columns: list[str], costs: Amounts) -> dict[str, Fraction]:
+    if costs.positions is None:
+        if len(costs.numbers) != len(columns):
+            raise InputError(
+                f"there are {len(costs.numbers)} costs in {costs.what.removesuffix(',')}, for {len(columns)} "
+                f"queries ({listing(columns)}); give one cost a query, in order or beside the query's name"
+            )
+        return dict(zip(columns, costs.numbers, strict=True))
+    cost_of = {columns[at]: cost for at, cost in zip(costs.positions, costs.numbers, strict=True)}
+    missing = [name for name in columns if name not in cost_of]
+    if missing:
+        raise InputError(
+            f"there is no cost for {listing(missing)} in {costs.what}; give every query one, "
+            f"or leave the column out with {option('drop')}"
+        )
+    return cost_of
