@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hdsolve.api.tables import as_table
+from hdsolve.formats.costs import query_costs
 from hdsolve.formats.priors import prior_weights
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import spell, to_number
@@ -35,7 +36,7 @@ def make_setting(
     if exact_guess_cost <= 0:
         raise InputError(f"{option('guess_cost')} is {spell(exact_guess_cost)}; give a number above 0")
     return Setting(
-        costs=table.costs if costs is None else tuple(to_number("a cost", cost) for cost in costs),
+        costs=query_costs(table, costs, cost_column),
         guess_cost=exact_guess_cost,
         given=() if given is None else given_answers(table, given),
     )
