@@ -78,7 +78,7 @@ def test_a_workbooks_numbers_do_not_depend_on_the_decimal_mark(tmp_path):
 
 def test_a_damaged_workbook_and_a_formula_without_its_value(tmp_path):
     path = workbook(tmp_path / "t.xlsx", data=[[1, 2], [3, "=A1"]])
-    with pytest.raises(InputError, match="row 2, column 2 is empty"):
+    with pytest.raises(InputError, match="cell B2 holds a formula"):
         read_table(path)
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="damaged"):
