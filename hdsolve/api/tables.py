@@ -6,7 +6,8 @@ from typing import Any
 
 from hdsolve.families import registry
 from hdsolve.formats.options import ReadOptions
-from hdsolve.formats.reading import TableReading, read_file
+from hdsolve.formats.reading import read_file
+from hdsolve.formats.reshaping import TableReading
 from hdsolve.model.errors import InputError, option, require_choice, require_count
 from hdsolve.model.exact import brief
 from hdsolve.model.goal_checks import check_goal
@@ -31,6 +32,11 @@ def read_table(
     label: str | int | None = None,
     text: bool = False,
     blank: object = None,
+    unknown: Iterable[object] | str | float = (),
+    either: str | None = None,
+    threshold: Iterable[str | int] | str | int = (),
+    thresholds: bool = False,
+    cost_row: str | int | None = None,
     round: int | None = None,
     levels: int | None = None,
     max_cells: int = MAX_CELLS,
@@ -55,6 +61,11 @@ def read_table(
         label=label,
         text=text,
         blank=blank,
+        unknown=unknown,
+        either=either,
+        threshold=threshold,
+        thresholds=thresholds,
+        cost_row=cost_row,
         round=round,
         levels=levels,
         max_cells=max_cells,

@@ -39,6 +39,17 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
         add("--label", metavar="COLUMN", help="with --goal identify: find this column's value, not the row")
     add("--text", action="store_true", help="compare cells as written, so that 1.0 is not 1")
     add("--blank", metavar="VALUE", help="what an empty cell means")
+    text = "such a cell may be any response of its column; '' is the empty cell (repeatable)"
+    add("--unknown", action="append", metavar="TEXT", help=text)
+    add("--either", metavar="SEP", help="what parts the possible responses of a cell such as red/white")
+    text = "ask 'at most t?' of a measured column, and not its value (repeatable)"
+    add("--threshold", action="append", metavar="COLUMN", help=text)
+    add(
+        "--thresholds",
+        action="store_true",
+        help="do so for every column with more than two different numbers",
+    )
+    add("--cost-row", metavar="NAME", help="the row that holds each query's cost")
     add("--round", type=int, metavar="DIGITS", help="round numbers to this many decimals")
     add("--levels", type=int, metavar="N", help="put numbers at the midpoints of N equal bins")
     add_max_cells(group)
@@ -54,7 +65,8 @@ def load_table(args: argparse.Namespace) -> "Table":
     from hdsolve.api.tables import accept_reading
     from hdsolve.families import registry
     from hdsolve.formats.options import ReadOptions
-    from hdsolve.formats.reading import read_file, reshaped
+    from hdsolve.formats.reading import read_file
+    from hdsolve.formats.reshaping import reshaped
 
     spec = str(args.table)
     goal = getattr(args, "goal", None)

@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -147,7 +147,8 @@ def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: s
         arguments.append(argument)
     recipe = found.recipe(*arguments)
     require_size(spec[:80], recipe.rows, recipe.queries, max_cells, recipe.exact)
-    return recipe.build()
+    table = recipe.build()
+    return table._with_origin(replace(table._origin, is_literal=True))
 
 
 class WordList(NamedTuple):

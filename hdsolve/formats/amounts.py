@@ -11,34 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdsolve.formats import stored
-from hdsolve.formats.grid import BLANK, NUMBER, TEXT, CellGrid, is_count
+from hdsolve.formats.amount_kinds import AmountKind, read_numbers
+from hdsolve.formats.grid import NUMBER, TEXT, CellGrid, is_count
 from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.reading import is_json, read_grid
 from hdsolve.formats.source import open_source
-from hdsolve.formats.spellings import read_values
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, spell, to_number
 from hdsolve.model.names import distinct_names, listing, locate
 from hdsolve.model.origin import TableOrigin
 from hdsolve.model.warnings import warn
-
-
-class AmountKind(NamedTuple):
-    """The words for one kind of amount, and its range."""
-
-    whole: str
-    amount: str
-    owner: str
-    column_keyword: str
-    may_be_zero: bool
-
-    @property
-    def range(self) -> str:
-        return "a number that is 0 or more" if self.may_be_zero else "a number above 0"
-
-    def allows(self, number: Fraction) -> bool:
-        return number >= 0 if self.may_be_zero else number > 0
 
 
 @dataclass(frozen=True)
@@ -158,7 +141,7 @@ def _from_grid(request: AmountRequest, grid: CellGrid, wanted: str | int | None)
         matches = _match(request, grid.texts(grid.codes[first_row:, names]), places)
         positions = list(matches.values())
         cells = replace(cells, codes=cells.codes[list(matches)], lines=cells.lines[list(matches)])
-    numbers = _numbers(kind, cells, request.origin.decimal)
+    numbers = read_numbers(kind, cells, request.origin.decimal)
     logging.getLogger("hdsolve").info(
         "Read %s %s: %d %ss from %s %d, %s, matched by %s.",
         kind.whole,
@@ -244,22 +227,3 @@ def _amounts_column(
             f"({listing([titles[at] for at in numeric])}) or by position (@{numeric[-1] + 1}){commas}"
         )
     return (numeric or others)[-1]
-
-
-def _numbers(kind: AmountKind, column: CellGrid, decimal: str | None) -> list[Fraction]:
-    codes = column.codes[:, 0].tolist()
-    spellings = {code: column.spellings[code] for code in codes}
-    values = read_values(spellings, decimal, column.delimiter == ";", column.place_of).values
-    numbers = []
-    for code in codes:
-        number = values[code]
-        if isinstance(number, str) or not kind.allows(number):
-            held = "is empty" if column.kinds[code] == BLANK else f"holds {brief(spellings[code])}"
-            way_out = ""
-            if number == 0:
-                way_out = f": give a free query a small one, or ask it first and use {option('given')}"
-            raise InputError(f"{column.place_of(code)} {held}; a {kind.amount} is {kind.range}{way_out}")
-        numbers.append(number)
-    if len({text.endswith("%") for code, text in spellings.items() if values[code]}) > 1:
-        warn(f"{column.name} mixes percentages with plain numbers; 50% is read as 0.5")
-    return numbers

@@ -3,14 +3,11 @@
 from fractions import Fraction
 from typing import Any
 
-from hdsolve.formats.amounts import AmountKind, AmountRequest, Amounts, read_amounts
+from hdsolve.formats.amount_kinds import COSTS
+from hdsolve.formats.amounts import AmountRequest, Amounts, read_amounts
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.names import listing
 from hdsolve.model.table import Table
-
-_COSTS = AmountKind(
-    whole="the costs", amount="cost", owner="query", column_keyword="cost_column", may_be_zero=False
-)
 
 
 def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tuple[Fraction, ...] | None:
@@ -35,7 +32,7 @@ def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tu
 
 def read_costs(table: Table, costs: Any, column: str | int | None) -> Amounts:
     columns = list(dict.fromkeys(query_columns(table)))
-    request = AmountRequest(_COSTS, table._origin, columns, table._origin.other_columns)
+    request = AmountRequest(COSTS, table._origin, columns, table._origin.other_columns)
     return read_amounts(request, costs, column)
 
 

@@ -26,7 +26,7 @@ def read_array(source: Source, options: ReadOptions, notes: ReaderNotes, shares:
     if cells.dtype.kind == "U":
         return collect(source.name, enumerate((row.tolist() for row in cells), 1), options, notes)
     codes, items = code_array(cells, source.name)
-    nan_is_blank = options.blank is not None
+    nan_is_blank = options.blank is not None or "" in options.unknowns
     spellings = ["" if nan_is_blank and item != item else str(item) for item in items]
     rows, columns = cells.shape
     notes.facts.append("an array")

@@ -26,14 +26,18 @@ class ReadOptions:
     label: Column | None = None
     text: bool = False
     blank: object = None
+    unknown: Iterable[object] | object = ()
+    either: str | None = None
+    threshold: Iterable[Column] | Column = ()
+    thresholds: bool = False
+    cost_row: str | int | None = None
     round: int | None = None
     levels: int | None = None
     max_cells: int = MAX_CELLS
 
     def __post_init__(self) -> None:
-        drop: Any = () if self.drop is None else self.drop
-        several = isinstance(drop, Iterable) and not isinstance(drop, str)
-        object.__setattr__(self, "drop", tuple(drop) if several else (drop,))
+        for name in ("drop", "unknown", "threshold"):
+            object.__setattr__(self, name, _as_tuple(getattr(self, name)))
         require_count(option("max_cells"), self.max_cells)
         if self.header not in (None, True, False):
             raise InputError(f"header is {brief(self.header)}; give True, False or None")
@@ -50,16 +54,57 @@ class ReadOptions:
             raise InputError(
                 f"{option('round')}, {option('levels')} and {option('text')} exclude each other; give one of them"
             )
+        self._require_clear_cells()
+
+    def _require_clear_cells(self) -> None:
+        if self.either is not None and not (isinstance(self.either, str) and self.either):
+            raise InputError(
+                f"{option('either')} is {brief(self.either)}; give the text that parts a cell's responses, such as /"
+            )
+        if (self.either, self.decimal) in ((",", "comma"), (".", "point")):
+            raise InputError(
+                f"{self.either!r} cannot be both the separator of {option('either')} and the decimal mark; "
+                "write the lists with another, such as /"
+            )
+        if "" in self.unknowns and self.blank is not None:
+            raise InputError(
+                f"{option('unknown', '')} and {option('blank')} both say what an empty cell means; give one of them"
+            )
+        if self.text and self.has_thresholds:
+            raise InputError(f"{option('text', True)} makes every cell text, and a threshold needs numbers")
+
+    @property
+    def unknowns(self) -> tuple[str, ...]:
+        return tuple(map(str, _as_tuple(self.unknown)))
+
+    @property
+    def has_uncertain_cells(self) -> bool:
+        return bool(self.unknowns) or self.either is not None
+
+    @property
+    def thresholded(self) -> tuple[Column, ...]:
+        return _as_tuple(self.threshold)
+
+    @property
+    def has_thresholds(self) -> bool:
+        return bool(self.thresholds or self.thresholded)
 
     @property
     def dropped(self) -> tuple[Column, ...]:
-        return tuple(self.drop) if isinstance(self.drop, tuple) else ()
+        return _as_tuple(self.drop)
 
     def refuse(self, what: str, *names: str) -> None:
         """Refuse the named options, which mean nothing for this kind of input."""
         for field in fields(self):
             if field.name in names and getattr(self, field.name) is not field.default:
                 raise InputError(f"{option(field.name)} does not apply to {what}; leave it out")
+
+
+def _as_tuple(given: Any) -> tuple[Any, ...]:
+    """The values of a repeatable option, of which there may be none, one or a list."""
+    if given is None:
+        return ()
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def _require_at_most(name: str, given: int | None, most: int) -> None:

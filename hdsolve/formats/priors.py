@@ -6,16 +6,13 @@ from math import gcd, lcm
 from pathlib import Path
 from typing import Any
 
-from hdsolve.formats.amounts import AmountKind, AmountRequest, Amounts, read_amounts
+from hdsolve.formats.amount_kinds import WEIGHTS
+from hdsolve.formats.amounts import AmountRequest, Amounts, read_amounts
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import MAX_DIGITS
 from hdsolve.model.names import listing
 from hdsolve.model.table import Table
 from hdsolve.model.warnings import warn
-
-_WEIGHTS = AmountKind(
-    whole="the prior", amount="weight", owner="row", column_keyword="prior_column", may_be_zero=True
-)
 
 
 def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> tuple[int, ...]:
@@ -35,7 +32,9 @@ def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> 
 
 
 def read_weights(table: Table, prior: Any, column: str | int | None) -> Amounts:
-    return read_amounts(AmountRequest(_WEIGHTS, table._origin, table.source_names), prior, column)
+    return read_amounts(
+        AmountRequest(WEIGHTS, table._origin, table.source_names, table._origin.other_rows), prior, column
+    )
 
 
 def _whole_weights(table: Table, what: str, rows: Sequence[int], weights: list[Fraction]) -> tuple[int, ...]:

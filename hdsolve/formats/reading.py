@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from hdsolve.formats import arff, npy, records, sniffing, stored, workbook
-from hdsolve.formats.coarsen import coarsened, coarsening_facts
+from hdsolve.formats.cells import CodedColumns, certain_values, read_cells, with_uncertain_kinds
+from hdsolve.formats.coarsen import coarsening_facts
+from hdsolve.formats.cost_row import take_cost_row
 from hdsolve.formats.delimited import read_delimited
-from hdsolve.formats.grid import BLANK, CellGrid
+from hdsolve.formats.grid import CellGrid
 from hdsolve.formats.layout import GridLayout, find_layout
 from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.options import ReadOptions
-from hdsolve.formats.source import Source, open_source
-from hdsolve.formats.spellings import SpelledValues, read_values
-from hdsolve.model.coding import first_cell, occurring
+from hdsolve.formats.reshaping import TableReading, finished_table, reshaped, threshold_facts
+from hdsolve.formats.source import Source, open_source, resolved
+from hdsolve.model.coding import first_cell
+from hdsolve.model.doubts import WrittenTable, find_doubts
 from hdsolve.model.errors import InputError, option
-from hdsolve.model.exact import Value, brief, is_number, spell, to_value
+from hdsolve.model.exact import Value, brief, is_number
 from hdsolve.model.limits import require_size
-from hdsolve.model.names import listing, locate
+from hdsolve.model.names import listing
 from hdsolve.model.origin import TableOrigin, TableWarnings
-from hdsolve.model.table import Table
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",
@@ -35,13 +35,6 @@ _OTHER_FORMATS = {
 }
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{]|[-"\d][^\]]*(\]\s*)?$))')
 _MOST_WARNINGS = 3
-
-
-class TableReading(NamedTuple):
-    """A table, and the facts about how it was read, such as `comma-separated`."""
-
-    table: Table
-    facts: tuple[str, ...]
 
 
 def read_file(path: object, options: ReadOptions) -> TableReading:
@@ -89,72 +82,74 @@ def read_grid(source: Source, options: ReadOptions, notes: ReaderNotes, shares: 
     return read_delimited(source, options, notes, shares)
 
 
-def _cell_values(grid: CellGrid, options: ReadOptions) -> SpelledValues:
-    """The value of each code that occurs in a grid."""
-    used = np.flatnonzero(occurring(grid.codes, len(grid.spellings))).tolist()
-    spellings = {code: grid.spellings[code] or _blank_spelling(grid, options.blank) for code in used}
-    if options.text:
-        return SpelledValues(dict(spellings), decimal_commas=False)
-    return read_values(spellings, options.decimal, grid.delimiter == ";", grid.place_of)
-
-
-def _blank_spelling(grid: CellGrid, blank: object) -> str:
-    """What stands in for the grid's empty cells."""
-    if blank is not None:
-        spelling = blank.strip() if isinstance(blank, str) else str(to_value(blank))
-        if spelling:
-            return spelling
-    raise InputError(
-        f"{grid.place_of(grid.kinds == BLANK)} is empty; fill it in, "
-        f"or say what an empty cell means, such as {option('blank', 0)}"
-    )
-
-
 def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> TableReading:
+    grid = with_uncertain_kinds(grid, options)
     layout = find_layout(grid, options, notes)
-    body = grid.part(layout.first_row, layout.queries)
-    require_size(grid.name, body.codes.shape[0], body.codes.shape[1], options.max_cells)
-    entries, has_decimal_commas = _cell_values(body, options)
     facts = notes.facts + _layout_facts(layout, options)
+    below = grid.part(layout.first_row, list(range(len(layout.titles))))
+    costs = None
+    other_rows: tuple[str, ...] = ()
+    if options.cost_row is not None:
+        below, cost_name, costs = take_cost_row(below, layout, options)
+        other_rows = (cost_name,)
+        facts.append(f"costs from row {brief(cost_name)}")
+    body = below.part(0, layout.queries)
+    require_size(grid.name, body.codes.shape[0], body.codes.shape[1], options.max_cells)
+    cells, has_decimal_commas = read_cells(body, options)
     if has_decimal_commas:
         facts.append("decimal commas")
+    entries = {code: cell for code, cell in cells.items() if not isinstance(cell, frozenset)}
     doubts = layout.warnings_about_telling_apart + _lookalikes(body, entries)
 
-    rows = None
-    if layout.names is not None:
-        rows = grid.texts(grid.codes[layout.first_row :, layout.names])
+    rows = None if layout.names is None else below.texts(below.codes[:, layout.names])
     labels = None
     if layout.label is not None:
-        column = grid.part(layout.first_row, [layout.label])
-        label_values = _cell_values(column, options).values
+        column = below.part(0, [layout.label])
+        label_values = certain_values(column, options).values
         labels = _labels(column, label_values)
-        doubts += _lookalikes(column, label_values)
+        doubts += _lookalikes(column, label_values) + _unknown_labels(column, options)
 
+    names = [layout.titles[at] for at in layout.queries]
+    columns = CodedColumns(body.codes, [cells.get(code, "") for code in range(len(grid.spellings))], names)
+    written = WrittenTable(body.codes, columns.cells, body.spellings, rows, names, body.place)
     origin = TableOrigin(
         warnings=TableWarnings(
             always=tuple(notes.warnings),
             about_maxima=tuple(layout.warnings_about_maxima),
             about_telling_apart=tuple(doubts),
+            about_cells=find_doubts(written, is_coarse=bool(coarsening_facts(options))),
         ),
         first_text_place=_first_text_place(body, entries, layout),
         names_question=layout.names_question,
-        other_columns=tuple(
-            layout.titles[at] for at in sorted(set(range(len(layout.titles))) - set(layout.queries))
-        ),
+        other_columns=tuple(sorted(set(layout.titles) - set(names))),
+        other_rows=other_rows,
+        path=resolved(grid.name),
         encoding=options.encoding,
         decimal=options.decimal,
     )
-    values = [entries.get(code, "") for code in range(len(grid.spellings))]
-    table = Table._from_codes(
-        body.codes,
-        coarsened(body.codes, values, options),
+    table = finished_table(
+        columns,
+        options,
+        titles=layout.titles,
         rows=rows,
-        queries=[layout.titles[at] for at in layout.queries],
-        legend=_legend(body, entries),
         labels=labels,
+        costs=costs,
+        legend=_legend(body, entries),
         origin=origin,
     )
-    return TableReading(table, tuple(facts))
+    return TableReading(table, (*facts, *threshold_facts(table)))
+
+
+def _unknown_labels(column: CellGrid, options: ReadOptions) -> list[str]:
+    """A label is a name, and is never uncertain. That may surprise, unless it is a number such as -1."""
+    for code in np.unique(column.codes).tolist():
+        text = column.spellings[code]
+        if text and text in options.unknowns and not is_number(text):
+            return [
+                f"{column.place_of(code)}: the label {brief(text)} counts as one more label; "
+                "delete the row if its label is not known"
+            ]
+    return []
 
 
 def _first_text_place(body: CellGrid, entries: Mapping[int, Value], layout: GridLayout) -> str | None:
@@ -201,6 +196,10 @@ def _layout_facts(layout: GridLayout, options: ReadOptions) -> list[str]:
         facts.append(f"labels from {column(layout.label)}")
     if options.dropped:
         facts.append(f"dropped {listing(list(map(str, options.dropped)))}")
+    if options.unknowns:
+        facts.append(f"{' or '.join(map(brief, options.unknowns))} for unknown")
+    if options.either is not None:
+        facts.append(f"{options.either!r} between possible responses")
     if options.text:
         facts.append("cells as text")
     return facts + coarsening_facts(options)
@@ -226,45 +225,3 @@ def _lookalikes(grid: CellGrid, values: Mapping[int, Value]) -> list[str]:
     if len(pairs) > _MOST_WARNINGS:
         warnings.append(f"{grid.name} has {len(pairs) - _MOST_WARNINGS} more such pairs of spellings")
     return warnings
-
-
-def reshaped(table: Table, options: ReadOptions, what: str) -> TableReading:
-    """A table that needed no interpreting, after the options that still apply to it."""
-    options.refuse(what, "delimiter", "sheet", "header", "names", "text", "blank")
-    origin = replace(table._origin, encoding=options.encoding, decimal=options.decimal)
-    coarsening = coarsening_facts(options)
-    if coarsening or options.transpose or options.dropped or options.label is not None:
-        table = _rearranged(table, options, keep_legend=not coarsening)
-    facts = [what]
-    if options.transpose:
-        facts.append("transposed")
-    return TableReading(table._with_origin(origin), (*facts, *coarsening))
-
-
-def _rearranged(table: Table, options: ReadOptions, keep_legend: bool) -> Table:
-    codes = table.codes[table.source_rows]
-    rows = table.source_names
-    queries = table.query_names
-    labels = None
-    if table.labels is not None:
-        labels = [table.labels[row] for row in table.source_rows]
-    if options.transpose:
-        if labels:
-            raise InputError(
-                f"the table has labels, which belong to its rows; leave out {option('transpose')}"
-            )
-        codes = codes.T
-        rows = table.query_names
-        queries = table.source_names
-    dropped = {locate(queries, wanted, "column") for wanted in options.dropped}
-    if options.label is not None:
-        if labels:
-            raise InputError(f"the table has labels already; leave out {option('label')}")
-        label = locate(queries, options.label, "column")
-        dropped.add(label)
-        labels = [spell(table.values[code]) for code in codes[:, label].tolist()]
-    kept = [at for at in range(len(queries)) if at not in dropped]
-    codes = codes[:, kept]
-    values = coarsened(codes, table.values, options)
-    legend = table.legend if keep_legend else None
-    return Table._from_codes(codes, values, rows, [queries[at] for at in kept], legend, labels)

@@ -92,3 +92,14 @@ def open_source(path: object) -> Iterator[Source]:
         raise InputError(f"cannot read {os.fspath(path)[:200]!r}: {reason}; check the path") from None
     with stream:
         yield Source(os.fspath(path), stream)
+
+
+def resolved(path: object) -> str | None:
+    """One spelling for all the names of a file; None for what is no file's name."""
+    if not isinstance(path, str | os.PathLike):
+        return None
+    try:
+        file = Path(path).expanduser()
+        return str(file.resolve()) if file.is_file() else None
+    except (OSError, ValueError, RuntimeError):
+        return None

@@ -97,6 +97,7 @@ def _readings(text: str, decimal: str | None) -> dict[str, Fraction]:
     if not readings and _MISSING.fullmatch(text):
         raise InputError(
             f"{brief(text)} is a missing or failed value; put a number in its place, "
+            f"give {option('unknown', text)} if it may be any response, "
             f"leave the column out with {option('drop')}, or use {option('text', True)} to make it one more response"
         )
     return readings

@@ -32,6 +32,10 @@ def code_type(count: int) -> type[np.unsignedinteger[Any]]:
     return np.uint32
 
 
+def responses_in(cell: Cell) -> Iterable[Value]:
+    return cell if isinstance(cell, frozenset) else (cell,)
+
+
 def bands(cells: Codes) -> Iterator[slice]:
     step = max(1, _BAND_CELLS // max(1, cells.shape[1]))
     return (slice(start, start + step) for start in range(0, len(cells), step))

@@ -1,5 +1,6 @@
 """The errors that hdsolve raises on purpose, and how their messages spell an option."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,7 +34,7 @@ def option(keyword: str, value: object = None) -> str:
         return f"--{flag}"
     if value is False:
         return f"--no-{flag}"
-    return f"--{flag} {value}"
+    return f"--{flag} {shlex.quote(str(value))}"
 
 
 @contextmanager

@@ -10,6 +10,8 @@ MAX_NESTING = 8
 MAX_UNPACKED = 2**30
 # In a column that has an uncertain cell. A set of responses is then one machine word.
 MAX_UNCERTAIN_RESPONSES = 64
+# Made by one reading, over all its columns.
+MAX_THRESHOLDS = 20_000
 # The largest cost, in units of the greatest common divisor of all. The cost of any path then fits a word.
 MAX_COST_UNITS = 10**12
 # Where cells are uncertain a row reaches many leaves, so a tree can be far larger than its table.

@@ -1,6 +1,16 @@
 """What is known of a table beyond its entries. The goal may come only with a solve, so this travels with it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class CellDoubt(NamedTuple):
+    """A warning that cells may mean something else. It lapses when its row or columns have left the table."""
+
+    text: str
+    columns: tuple[str, ...] = ()
+    row: str | None = None
+    under_max: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -10,6 +20,7 @@ class TableWarnings:
     always: tuple[str, ...] = ()  # These were logged as they were found.
     about_maxima: tuple[str, ...] = ()  # For the goal max.
     about_telling_apart: tuple[str, ...] = ()  # For the goals guess and identify.
+    about_cells: tuple[CellDoubt, ...] | None = None  # None if they are yet to be found, from the table.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +31,7 @@ class TableOrigin:
     first_text_place: str | None = None  # Where the file has its first entry that is no number.
     names_question: str | None = None  # Why guess and identify must refuse: the first column may be names.
     other_columns: tuple[str, ...] = ()  # The columns that are no queries, such as the label.
+    other_rows: tuple[str, ...] = ()  # The row of costs.
     path: str | None = None  # The file, with its links resolved.
     is_literal: bool = False  # The cells mean what they say, as a family's do, so none draws a doubt.
     encoding: str | None = None
