@@ -27,6 +27,7 @@ from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget, Progress
 from hdsolve.runtime.workers import worker_count
 from hdsolve.symmetry import find_symmetry
+from hdsolve.trees.greedy import greedy_strategy
 
 _log = logging.getLogger("hdsolve")
 
@@ -105,6 +106,7 @@ def _exercise_greedy(is_wide: bool) -> None:
     table = _game(is_wide)
     walk = ask(table, greedy_tree(table))
     walk.answer(walk.answers[0])
+    greedy_strategy(Problem(table, "max"), rule="entropy")
 
 
 def _exercise_symmetry(is_wide: bool) -> None:

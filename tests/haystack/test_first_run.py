@@ -6,7 +6,7 @@ import sys
 PROGRAM = """
 import hdsolve
 from hdsolve.haystack.search.descent import descend
-from hdsolve.trees.greedy import _grow
+from hdsolve.trees.greedy.largest import _grow
 
 result = hdsolve.haystack_dimension(hdsolve.read_table("instances/faults.csv"), "guess")
 print(result.status, result.upper, len(descend.signatures), len(_grow.signatures))

@@ -1,0 +1,60 @@
+"""What the rules share while they grow a tree."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array, inner_kernel
+from hdsolve.model.errors import InputError, option
+from hdsolve.model.limits import MAX_PLAN_QUERIES
+from hdsolve.model.problem import Problem
+from hdsolve.model.rules import Game
+
+# The work between two looks at the clock.
+SLICE_CELLS = 20_000_000
+# So few rows stay in the processor's cache from one query to the next, where whole columns would not.
+FEW_ROWS = 128
+
+
+class OpenSet(NamedTuple):
+    """Rows, ascending, that have answered `depth` queries at a cost of `spent` units."""
+
+    rows: Array
+    weights: Array  # Python integers, in proportion to each row's prior times its chance of getting here.
+    depth: int = 0
+    spent: int = 0
+    asked: tuple[int, ...] = ()  # Only where cells are uncertain.
+
+
+class TreeTooLargeError(InputError):
+    """Uncertain cells have made a tree larger than the limit."""
+
+
+def require_plan_size(problem: Problem, queries: int) -> None:
+    if queries > MAX_PLAN_QUERIES and not problem.rules.certain_cells:
+        raise TreeTooLargeError(
+            f"the greedy tree is past the limit of {MAX_PLAN_QUERIES:,} queries, since a row follows every "
+            f"response of its uncertain cells; fill some in, {option('drop')} the least certain columns, "
+            f"or start from some answers with {option('given')}"
+        )
+
+
+def shares_of(problem: Problem, query: int, open_set: OpenSet) -> tuple[Array, int]:
+    """What each row brings to each of its blocks, and the scale: a row's shares sum to its weight times this."""
+    if problem.rules.certain_cells:
+        return open_set.weights, 1
+    sizes = problem.cell_sizes(query, open_set.rows)
+    scale = math.lcm(*np.unique(sizes).tolist())
+    return open_set.weights * (scale // sizes.astype(object)), scale
+
+
+@inner_kernel
+def is_certain_on(game: Game, query: int, rows: Array) -> bool:
+    """Whether each of these rows has one response to a query or a guess."""
+    if game.rules.certain_cells or query >= len(game.codes):
+        return True
+    for row in rows:  # noqa: SIM110 (kernels have no generators)
+        if game.codes[query, row] > game.responses[query]:
+            return False
+    return True
