@@ -1,0 +1,269 @@
+"""The claims `average` and `randomized` where cells are uncertain: states, their lemmas, and Huffman's bound.
+
+A *state* is a set of rows, the asked queries that are uncertain on one of them, and the depth that is left. A
+row's weight there is its prior, times the proof's factor, over the sizes of its cells at the asked queries. A
+state's cost is the least, over trees that ask none of those again, of Σ weight × mean cost.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from operator import mul
+from typing import Any, NamedTuple
+
+from hdsolve.certificates.source.errors import WrongProofError, require, well_formed
+from hdsolve.certificates.source.game import StatedGame
+from hdsolve.certificates.source.plans import play, starts_with
+from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
+from hdsolve.certificates.source.steps import Step, StepReader, rule_for
+from hdsolve.certificates.source.values import Fields, array, integer, integer_or_null, integers, rational
+
+
+class ChanceState(NamedTuple):
+    rows: int  # A mask.
+    asked: tuple[int, ...]  # Ascending.
+    depth: int | None  # None if there is no cap.
+
+
+class ChanceOptions(NamedTuple):
+    """What can be asked in a state. A query on which all rows have one cell is of no use there, or below."""
+
+    queries: list[int]  # Of those that split alike, only the first of the cheapest.
+    useful: list[int]  # All that are of use, cheapest first,
+    costs: list[int]  # and what they cost.
+    arity: int  # None has more blocks.
+
+
+class ChanceProof:
+    """The trees that a claim is about, the prior that weighs their rows, and the lemmas so far."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
+        self.game = game
+        self.steps = steps
+        self.cap = integer_or_null(fields["max_depth"])
+        if self.cap is not None and self.cap >= game.queries:  # No path repeats a query.
+            self.cap = None
+        self.first = integer_or_null(fields["first"], game.queries)
+        self.prior = [1] * game.rows if prior is None else integers(prior, length=game.rows)
+        well_formed(any(self.prior), "the prior has no weight")
+        self.lemmas: dict[ChanceState, int | Fraction] = {}
+        self.factor = Fraction(1)
+        self._groups: list[object] = [None] * game.rows
+
+        everyone = range(game.rows)
+        table = game.table
+        self._by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
+        self._cells = [[tuple(table.allowed(entry)) for entry in column] for column in table.columns]
+        self._block_masks = [
+            {response - 1: mask_of(block) for response, block in game.split(query, everyone).items()}
+            for query in range(table.queries)
+        ]
+        self._uncertain_rows = [mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells]
+        self._is_done = lru_cache(2**20)(lambda rows: game.done(members(rows)))
+
+    def mean_costs(self, plan: Any) -> list[Fraction | int]:
+        """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
+        played = play(self.game, plan)
+        require(self.cap is None or played.depth <= self.cap, "a plan is deeper than the cap")
+        require(starts_with(plan, self.first), "a plan does not start with the first query")
+        return played.mean_costs
+
+    def weigh(self, factor: Any, grouped: Any) -> None:
+        """["weighing", factor, G]: two rows of G with different labels never end in one leaf.
+
+        Under `guess` no two rows do. Under `identify`, their cells at some query must be disjoint.
+        """
+        game = self.game
+        self.factor = rational(factor)
+        well_formed(self.factor > 0, "the factor is not positive")
+        rows = distinct_rows(grouped, game.rows)
+        label_masks: dict[object, int] = {}
+        for row in rows:
+            self._groups[row] = game.labels[row]
+            label_masks[game.labels[row]] = label_masks.get(game.labels[row], 0) | 1 << row
+        if game.goal.stops_at_one_label:
+            all_grouped = mask_of(rows)
+            for row in rows:
+                others = all_grouped & ~label_masks[game.labels[row]]
+                require(not self._never_parted(row, others), "two grouped rows cannot be parted")
+        # No tree costs so much, so a bound that reaches this shows that there is no tree.
+        self.infinity = math.floor(self.factor * sum(self.prior) * max(sum(game.costs), game.rows)) + 1
+        self._base_weights = [math.floor(weight * self.factor) for weight in self.prior]
+
+    def _never_parted(self, row: int, others: int) -> int:
+        """Those of `others` that share a response with a row at every query."""
+        for cells, block_masks in zip(self._cells, self._block_masks, strict=True):
+            meeting = 0
+            for response in cells[row]:
+                meeting |= block_masks[response]
+            others &= meeting
+        return others
+
+    def follows(self, state: ChanceState, value: int | Fraction, first: int | None = None) -> bool:
+        """Whether every tree for a state costs at least `value`, by a case for each query that it may start with.
+
+        Each block has fewer rows than the state, or more asked queries. So induction proves all lemmas, in
+        whatever order they are checked.
+        """
+        if self._is_done(state.rows):
+            return value <= 0
+        if state.depth == 0:
+            return True
+        rows = members(state.rows)
+        ways = [math.prod([len(self._cells[query][row]) for query in state.asked]) for row in rows]
+        weights = {row: self._base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
+        weight: int | Fraction = sum(weights.values())
+        if isinstance(value, Fraction):
+            weight = self.factor * sum(map(Fraction, map(self.prior.__getitem__, rows), ways))
+        options = self._options(state, rows)
+        return all(
+            self._blocks_reach(state, weights, options, query, value - weight * self.game.costs[query])
+            for query in (options.queries if first is None else [first])
+        )
+
+    def _options(self, state: ChanceState, rows: list[int]) -> ChanceOptions:
+        """If two queries split alike, a tree that starts with the dearer costs no more with the two swapped."""
+        by_split: dict[tuple[int, ...], int] = {}
+        useful = []
+        for query in self._by_cost:
+            if query in state.asked:
+                continue
+            blocks = sorted(filter(None, map(state.rows.__and__, self._block_masks[query].values())))
+            if blocks[0] != state.rows:
+                by_split.setdefault(tuple(blocks), query)
+                useful.append(query)
+        queries = list(by_split.values())
+        if self.game.goal.has_guesses:
+            guesses = [self.game.guess_of(row) for row in rows]
+            queries += guesses
+            useful = sorted(useful + guesses, key=self.game.costs.__getitem__)
+        costs = [self.game.costs[query] for query in useful]
+        return ChanceOptions(queries, useful, costs, max([2, *map(len, by_split)]))
+
+    def _blocks_reach(
+        self, state: ChanceState, weights: dict[int, int], options: ChanceOptions, query: int, needed: int | Fraction
+    ) -> bool:
+        """Whether a query's blocks cost so much in all: by counting, or else with the lemmas on them."""
+        depth = None if state.depth is None else state.depth - 1
+        counted = [
+            (block, self._count(block, by_group, depth, options, query))
+            for block, by_group in self._weighed_blocks(state.rows, weights, query)
+        ]
+        if sum([bound for _, bound in counted]) >= needed:
+            return True
+        asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
+        for block, bound in counted:
+            still_matter = tuple([each for each in asked if self._uncertain_rows[each] & block])
+            needed -= max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
+        return needed <= 0
+
+    def _weighed_blocks(self, rows: int, weights: dict[int, int], query: int) -> Iterator[tuple[int, dict[object, int]]]:
+        """Each block's mask, and its weight by group, rounded down. Rows of no group are under None."""
+        groups = self._groups
+        guessed = self.game.guessed_row(query)
+        if guessed is not None:
+            by_group: dict[object, int] = {}
+            for row, weight in weights.items():
+                if row != guessed:
+                    by_group[groups[row]] = by_group.get(groups[row], 0) + weight
+            yield rows & ~(1 << guessed), by_group
+            return
+        cells = self._cells[query]
+        blocks: dict[int, dict[object, int]] = {}
+        for row, weight in weights.items():
+            group = groups[row]
+            cell = cells[row]
+            for response in cell:
+                by_group = blocks.setdefault(response, {})
+                by_group[group] = by_group.get(group, 0) + weight // len(cell)
+        for response, by_group in blocks.items():
+            yield rows & self._block_masks[query][response], by_group
+
+    def _count(self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int) -> int:
+        """The shallowest leaves of the groups form a prefix code, and every other row takes a query at least."""
+        ungrouped = by_group.pop(None, 0)
+        if len(by_group) < 2 and self._is_done(block):
+            return 0
+        if depth is not None and (depth == 0 or len(by_group) > options.arity ** min(depth, len(by_group))):
+            return self.infinity
+        weighted_depth = ungrouped + huffman_cost(tuple(sorted(by_group.values())), options.arity)
+        if self.game.unit_cost:
+            return weighted_depth
+        return self._cost_of_depth(weighted_depth, ungrouped + sum(by_group.values()), options, query)
+
+    def _cost_of_depth(self, unpaid: int, weight: int, options: ChanceOptions, asked: int) -> int:
+        """A path of t queries costs at least the t cheapest. That is convex in t, so the mean depth bounds it."""
+        game = self.game
+        total = 0
+        if game.goal.has_guesses:  # Every path ends in a guess.
+            total = weight * game.costs[game.guess_of(0)]
+            unpaid -= weight
+        costs = list(options.costs)
+        if asked in options.useful:
+            costs.remove(game.costs[asked])
+        for cost in costs:
+            if not unpaid:
+                break
+            paid = min(weight, unpaid)
+            total += paid * cost
+            unpaid -= paid
+        return total
+
+
+@lru_cache(2**18)
+def huffman_cost(ascending: tuple[int, ...], arity: int) -> int:
+    """The least Σ weight × depth of a tree with these leaves and at least one query."""
+    if len(ascending) <= arity:
+        return sum(ascending)
+    # Leaves of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (arity - 1)) + list(ascending)
+    cost = 0
+    while len(heap) > 1:
+        merged = sum([heapq.heappop(heap) for _ in range(arity)])
+        heapq.heappush(heap, merged)
+        cost += merged
+    return cost
+
+
+def chance_spends(proof: ChanceProof, step: Step) -> None:
+    """["spends", v, d, S, A]: the state costs at least v. A whole v is checked under weights that are rounded down."""
+    _, value, depth, rows, asked = array(step, 5)
+    value = rational(value) if type(value) is str else integer(value)
+    state = ChanceState(
+        rows=mask_of(distinct_rows(rows, proof.game.rows)),
+        asked=tuple(sorted(set(integers(asked, proof.game.table.queries)))),
+        depth=integer_or_null(depth),
+    )
+    if value > proof.lemmas.get(state, 0):
+        proof.lemmas[state] = value
+
+
+CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {"spends": chance_spends}
+
+
+def check_chance_lower(proof: ChanceProof, weighing: Step, lower: Any) -> None:
+    """The rest of a claim proves a lower bound on the average. With None, it shows that no tree fits."""
+    well_formed(weighing[0] == "weighing", f"expected the step 'weighing', found {weighing[0]!r:.40}")
+    proof.weigh(*array(weighing[1:], 2))
+    for step in proof.steps.until_qed():
+        rule = rule_for(step, CHANCE_RULES, "a claim on uncertain cells")
+        rule(proof, step)
+    for state, value in proof.lemmas.items():
+        if proof.steps.next_part_is_mine() and not proof.follows(state, value):
+            raise WrongProofError(f"the 'spends' lemma on rows {members(state.rows)!s:.60} does not follow")
+    needed = Fraction(proof.infinity)
+    if lower is not None:
+        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.prior)
+    root = ChanceState(proof.game.all_rows, (), proof.cap)
+    require(proof.follows(root, needed, proof.first), "the lemmas do not reach the lower bound")
+
+
+def check_chance_average(proof: ChanceProof, lower: Any, upper: Any) -> None:
+    """["plan", queries] proves the upper bound, if there is one."""
+    if upper is not None:
+        (plan,) = proof.steps.expect("plan", 1)
+        cost = sum(map(mul, proof.prior, proof.mean_costs(plan))) * proof.game.cost_unit
+        require(cost <= rational(upper) * sum(proof.prior), "the plan's average is above the upper bound")
+    check_chance_lower(proof, proof.steps.next(), lower)

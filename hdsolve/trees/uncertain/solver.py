@@ -1,0 +1,88 @@
+"""The tree with the least average cost, where cells are uncertain."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+from hdsolve.runtime.checkpoint import Saved, Snapshot
+from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
+from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.run import Run
+from hdsolve.trees.average.claims import claim_fields, without_search
+from hdsolve.trees.costs import weights_of
+from hdsolve.trees.greedy import GREEDY_RULES, greedy_strategy
+from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.uncertain.parameters import UncertainParameters, UncertainStatistics
+from hdsolve.trees.uncertain.search import UncertainSearch
+
+
+def least_uncertain_average(task: Task, run: Run, parameters: UncertainParameters | None = None) -> Solved:
+    """Proved bounds on the least average under the task's prior, and the best plan found."""
+    solved = without_search(task)
+    if solved is None:
+        return drive(UncertainSolver(task, run, parameters or UncertainParameters()), run)
+    if run.proof is not None:
+        with _claim(run.proof, task, solved):
+            run.proof.step("weighing", Fraction(1), [])
+    return solved
+
+
+@contextmanager
+def _claim(proof: Proof, task: Task, solved: Solved) -> Iterator[None]:
+    """The steps written inside the block prove the lower bound."""
+    with proof.claim("average", {**claim_fields(task, solved), "prior": task.weights}):
+        if solved.plan is not None:
+            proof.step("plan", solved.plan)
+        yield
+
+
+class UncertainSolver(Solver[Solved]):
+    """One `UncertainSearch` from the best greedy plan, for a task that needs a query and allows one."""
+
+    def __init__(self, task: Task, run: Run, parameters: UncertainParameters) -> None:
+        self._task = task
+        self._run = run
+        self._search = UncertainSearch(task, run, parameters, weights_of(task))
+
+    @property
+    def statistics(self) -> UncertainStatistics:
+        return self._search.statistics
+
+    def start(self) -> None:
+        task = self._task
+        budget = self._run.budget
+        for rule in GREEDY_RULES:
+            self._search.offer(greedy_strategy(task.problem, budget, task.first, rule=rule, weights=task.weights).plan)
+            if budget.spent():
+                break
+        self._search.take_counting_bound()
+
+    def resume(self, saved: Saved) -> None:
+        self._search.restore(saved)
+
+    def search(self) -> Steps[None]:
+        while self._search.is_open:
+            yield from self._search.play_round()
+
+    def progress(self) -> str:
+        solved = self.answer()
+        if solved.lower is None:
+            return "no tree fits"
+        return bounds_line("average", solved.lower, solved.upper)
+
+    def answer(self) -> Solved:
+        unit = self._task.problem.cost_unit
+        lower = self._search.least_average
+        upper = self._search.plan_average
+        return Solved(
+            lower=None if lower is None else lower * unit,
+            upper=None if upper is None else upper * unit,
+            plan=self._search.plan,
+        )
+
+    def write_claim(self, proof: Proof, answer: Solved) -> None:
+        with _claim(proof, self._task, answer):
+            proof.write_all(self._search.proof_steps())
+
+    def snapshot(self) -> Snapshot:
+        return self._search.snapshot()
