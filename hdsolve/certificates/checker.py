@@ -22,6 +22,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
+from heapq import heappop, heappush
 from operator import eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -1111,7 +1112,7 @@ def _allocations_statement(table: StatedTable, fields: Fields) -> str:
 #
 # The claims `average` and `randomized`: counting.
 #
-# The *cost* of a set of rows within a depth is the least Σ weight × queries of a tree for it that is no deeper.
+# The *cost* of a set of rows within a depth is the least Σ weight × units paid of a tree for it that is no deeper.
 # Counting bounds it by the cost of an ideal tree, all of whose queries split as well as a shape allows.
 # ============================================================================================================
 
@@ -1119,8 +1120,10 @@ def _allocations_statement(table: StatedTable, fields: Fields) -> str:
 class IdealTree(NamedTuple):
     """What no tree beats, for sets up to some size."""
 
-    levels: list[int]  # A set costs at least Σ weight × levels[rank], with ranks from its heaviest row down.
+    levels: list[int]  # A set takes at least Σ weight × levels[rank], with ranks from its heaviest row down.
     room: list[int]  # d queries finish at most room[d] rows. Past the end of the list there is room for all.
+    branching: int  # No query leaves more blocks.
+    costs: list[int]  # Of the table's queries that may be of use, ascending. Not needed at unit cost.
 
 
 def _ideal_queries(goal: StatedGoal, shape: Shape) -> list[Shape]:
@@ -1133,7 +1136,7 @@ def _ideal_queries(goal: StatedGoal, shape: Shape) -> list[Shape]:
     return [(0, blocks), (blocks, 0)]  # A row that is alone in its block counts as finished.
 
 
-def ideal_tree(goal: StatedGoal, shape: Shape, size: int) -> IdealTree:
+def ideal_tree(goal: StatedGoal, shape: Shape, size: int, costs: Iterable[int] = ()) -> IdealTree:
     """The levels and the room of an ideal tree for `size` rows.
 
     Let a row that is finished by its i-th query pay t + 1 − i. No tree earns more than φ(t), the most of
@@ -1154,7 +1157,47 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int) -> IdealTree:
         room.append(min(size, most_finished))
         if len(levels) == size and room[-1] == size:
             break
-    return IdealTree(levels, room)
+    return IdealTree(levels, room, branching=shape[0], costs=sorted(costs))
+
+
+def huffman_queries(label_weights: Iterable[int], branching: int) -> int:
+    """The least Σ weight × length of a prefix code for two labels or more, by Huffman's method.
+
+    A tree does no better: the paths to the shallowest leaf of each label are such a code.
+    """
+    branching = max(branching, 2)
+    heap = sorted(label_weights)
+    # The first merge takes so many that every later one is full.
+    width = 2 + (len(heap) - 2) % (branching - 1)
+    total = 0
+    while len(heap) > 1:
+        merged = sum(heappop(heap) for _ in range(width))
+        heappush(heap, merged)
+        total += merged
+        width = branching
+    return total
+
+
+def cost_of_queries(game: StatedGame, ideal: IdealTree, weight: int, queries: int) -> int:
+    """The least cost of a set of this weight, if its trees have Σ weight × queries ≥ `queries`.
+
+    An optimal tree has no useless query, so no path repeats one, and h queries cost at least the h cheapest. That
+    is convex in h, so it holds for the mean too. Where there are guesses, a row pays for its own, and any other
+    query on its path may be a guess as well.
+    """
+    costs = ideal.costs
+    total = 0
+    later_cost = 0  # Of each query past the list.
+    if game.goal.has_guesses:
+        later_cost = game.costs[game.guess_of(0)]
+        costs = [later_cost, *(cost for cost in costs if cost < later_cost)]
+    for cost in costs:
+        if not queries:
+            break
+        paying = min(weight, queries)
+        total += paying * cost
+        queries -= paying
+    return total + queries * later_cost
 
 
 # ============================================================================================================
@@ -1163,6 +1206,9 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int) -> IdealTree:
 # The claims `average` and `randomized`: lemmas, and the bounds that they give.
 # ============================================================================================================
 
+
+# One block and no finished row. A tree needs no such query.
+LEAVES_SET_WHOLE = (1, 0)
 
 # Whether a lemma follows from what a book says of smaller sets.
 LemmaCheck = Callable[["CostClaimState", "LemmaBook", "CostLemma"], bool]
@@ -1194,7 +1240,7 @@ class LemmaBook:
         self.rounded = rounded
         self.weights = [weight // scale for weight in weights]
         # No tree without a useless query costs so much, so a bound that reaches this shows that there is no tree.
-        self.infinity = sum(self.weights) * (game.rows + 1) + 1
+        self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
@@ -1209,6 +1255,9 @@ class LemmaBook:
         if integer(value) > known_value:
             self.lemmas[rows, depth] = CostLemma(name, value, depth, rows, cited, follows)
 
+    def weight(self, rows: Iterable[int]) -> int:
+        return sum(map(self.weights.__getitem__, rows))
+
     def heaviest_first(self, rows: Iterable[int]) -> list[int]:
         return sorted(rows, key=self.weights.__getitem__, reverse=True)
 
@@ -1219,13 +1268,17 @@ class LemmaBook:
                 return 0
             # Only the heaviest row of each label has a rank and takes room. The others count one query each.
             ranked = self._heaviest_of_each_label(rows)
-            cost = sum(map(self.weights.__getitem__, rows)) - sum(ranked)
+            cost = self.weight(rows) - sum(ranked)
         else:
             ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
             cost = 0
         if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
             return self.infinity
         cost += sum(map(mul, ranked, ideal.levels))
+        if self.game.goal.stops_at_one_label and self.game.table.version > 1:
+            cost = max(cost, huffman_queries(self._label_weights(rows), ideal.branching))
+        if not self.game.unit_cost:
+            cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
 
         # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
         key = tuple(sorted(rows))
@@ -1243,11 +1296,35 @@ class LemmaBook:
         last_of_label = {self.game.labels[row]: self.weights[row] for row in lightest_first}
         return sorted(last_of_label.values(), reverse=True)
 
-    def price(self, rows: list[int], responses: Iterable[int], depth: int, ideal: IdealTree) -> int:
-        """A lower bound for the trees whose first query gets these responses: all rows pay for it, then each block."""
-        weight = sum(map(self.weights.__getitem__, rows))
+    def _label_weights(self, rows: list[int]) -> Iterable[int]:
+        by_label: dict[object, int] = {}
+        for row in rows:
+            label = self.game.labels[row]
+            by_label[label] = by_label.get(label, 0) + self.weights[row]
+        return by_label.values()
+
+    def price(
+        self, rows: list[int], query: int, responses: Sequence[int], depth: int, ideal: IdealTree
+    ) -> int:
+        """A lower bound for the trees that start with a query, which gets these responses from the rows.
+
+        All rows pay for it, then each block. It is of no use to its own blocks, so its cost leaves their list.
+        """
+        game = self.game
+        cost = game.costs[query]
+        if not game.unit_cost and game.guessed_row(query) is None and shape_of(responses) != LEAVES_SET_WHOLE:
+            others = list(ideal.costs)
+            others.remove(cost)
+            ideal = ideal._replace(costs=others)
         blocks = split(rows, responses).values()
-        return weight + sum(self.bound(block, depth - 1, ideal) for block in blocks)
+        return cost * self.weight(rows) + sum(self.bound(block, depth - 1, ideal) for block in blocks)
+
+
+def useful_costs(game: StatedGame, shapes: Iterable[Shape]) -> list[int]:
+    """The costs of the table's queries that do not leave a set whole, given the shape of each on the set."""
+    if game.unit_cost:
+        return []
+    return [game.costs[query] for query, shape in enumerate(shapes) if shape != LEAVES_SET_WHOLE]
 
 
 class CostClaimState(ClaimState):
@@ -1255,7 +1332,6 @@ class CostClaimState(ClaimState):
 
     def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
         super().__init__(game, steps)
-        game.require_plain()
         max_depth = integer_or_null(fields["max_depth"])
         self.cap = game.rows + 1 if max_depth is None else max_depth
         self.first = integer_or_null(fields["first"], game.queries)
@@ -1266,7 +1342,9 @@ class CostClaimState(ClaimState):
 
         columns = [game.stored_responses(query) for query in range(game.table.queries)]
         self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
-        self.shape = widest_shape(map(shape_of, columns))
+        self.shapes = list(map(shape_of, columns))
+        self.shape = widest_shape(self.shapes)
+        self.dearest_first = sorted(range(len(columns)), key=game.costs.__getitem__, reverse=True)
 
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
@@ -1279,13 +1357,13 @@ class CostClaimState(ClaimState):
         images = self.symmetries[symmetry_number].rows
         return [self.weights[image] for image in images] == self.weights
 
-    def play(self, plan: Any) -> list[int]:
-        """How many queries a plan asks of each row. It must be one of the trees that the claim is about."""
-        depths = replay(self.game, plan)
+    def play(self, plan: Any) -> list[Fraction | int]:
+        """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
+        played = play(self.game, plan)
         if self.cap <= self.game.rows:  # Under a larger cap, dropping its useless queries makes any plan fit.
-            require(max(depths) <= self.cap, "a plan is deeper than the cap")
+            require(played.depth <= self.cap, "a plan is deeper than the cap")
         require(starts_with(plan, self.first), "a plan does not start with the first query")
-        return depths
+        return played.mean_costs
 
 
 # ============================================================================================================
@@ -1295,10 +1373,6 @@ class CostClaimState(ClaimState):
 #
 # W is the weight of the lemma's set S, and v its value. Rows come heaviest first.
 # ============================================================================================================
-
-
-# One block and no finished row. A tree needs no such query.
-_LEAVES_SET_WHOLE = (1, 0)
 
 
 def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
@@ -1313,26 +1387,30 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
     rows = book.heaviest_first(lemma.rows)
     if game.done(rows):
         return False
-    if game.goal.maxima_finish and _finishing_queries_decide(proof, book, lemma, rows):
+    if game.goal.maxima_finish and game.unit_cost and _finishing_queries_decide(proof, book, lemma, rows):
         return True
 
-    # Queries that split S alike are priced once.
+    # Queries that split S alike are priced once, by the cheapest: it can stand for the others in any tree.
     lines = [proof.responses_by_row[row] for row in rows]
     columns = list(map(game.pack, zip(*lines, strict=True)))
-    shapes = {responses: shape_of(responses) for responses in set(columns)}
-    ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows))
+    cheapest = {columns[query]: query for query in proof.dearest_first}
+    shapes = {responses: shape_of(responses) for responses in cheapest}
+    costs = useful_costs(game, map(shapes.__getitem__, columns))
+    ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows), costs)
     weights = [book.weights[row] for row in rows]
     if game.goal.has_guesses and not _guesses_are_ruled_out(book, lemma, rows, weights, ideal):
         return False
 
-    ruled_out = {_LEAVES_SET_WHOLE}
-    if not game.goal.stops_at_one_label:
+    ruled_out = {LEAVES_SET_WHOLE}
+    if game.unit_cost and not game.goal.stops_at_one_label:
         for shape in set(shapes.values()):
             if _least_price_of_shape(shape, weights, ideal) >= lemma.value:
                 ruled_out.add(shape)
     cheap: set[Sequence[int]] = set()
     for responses, shape in shapes.items():
-        if shape not in ruled_out and book.price(rows, responses, lemma.depth, ideal) < lemma.value:
+        if shape in ruled_out:
+            continue
+        if book.price(rows, cheapest[responses], responses, lemma.depth, ideal) < lemma.value:
             cheap.add(responses)
     if not cheap:
         return True
@@ -1343,22 +1421,22 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
 def _finishing_queries_decide(
     proof: CostClaimState, book: LemmaBook, lemma: CostLemma, rows: list[int]
 ) -> bool:
-    """A short cut to rule 1 if v ≤ 2W: after a query that finishes no row, every row takes a second one.
+    """A short cut to rule 1 at unit cost, if v ≤ 2W: after a query that finishes no row, every row takes a second one.
 
     Only the queries that finish a row are left, and the table's own shape is often enough to price them.
     """
-    weight = sum(map(book.weights.__getitem__, rows))
-    if lemma.value > 2 * weight:
+    if lemma.value > 2 * book.weight(rows):
         return False
     ideal = ideal_tree(proof.game.goal, proof.shape, len(rows))
     lines = [proof.responses_by_row[row] for row in rows]
     queries = {query for row in rows for query in proof.finishing_queries(row)}
-    columns = {tuple(line[query] for line in lines) for query in queries}
-    return all(book.price(rows, responses, lemma.depth, ideal) >= lemma.value for responses in columns)
+    columns = {tuple(line[query] for line in lines): query for query in queries}
+    prices = (book.price(rows, query, responses, lemma.depth, ideal) for responses, query in columns.items())
+    return all(price >= lemma.value for price in prices)
 
 
 def _least_price_of_shape(shape: Shape, weights: list[int], ideal: IdealTree) -> int:
-    """A short cut to rule 1: no query beats finishing the heaviest rows and dealing out the rest in turn."""
+    """A short cut to rule 1 at unit cost: no query beats finishing the heaviest rows and dealing out the rest."""
     blocks, finished = shape
     left = enumerate(weights[finished:])
     levels = ideal.levels
@@ -1382,10 +1460,13 @@ def _guesses_are_ruled_out(
     game = book.game
     total_weight = sum(weights)
     for row, weight in zip(rows, weights, strict=True):
-        if _cost_if_guess_is_optimal(weight, total_weight, len(rows)) >= lemma.value:
+        guess = game.guess_of(row)
+        if_optimal = _cost_if_guess_is_optimal(weight, total_weight, len(rows))
+        if not game.unit_cost:
+            if_optimal = _with_unequal_costs(if_optimal, game.costs[guess], total_weight - weight)
+        if if_optimal >= lemma.value:
             continue
-        responses = game.responses(game.guess_of(row), rows)
-        if book.price(rows, responses, lemma.depth, ideal) < lemma.value:
+        if book.price(rows, guess, game.responses(guess, rows), lemma.depth, ideal) < lemma.value:
             return False
     return True
 
@@ -1400,6 +1481,15 @@ def _cost_if_guess_is_optimal(weight: int, total_weight: int, size: int) -> int:
     if weight:
         last = min(last, total_weight // weight)  # Later terms are 0.
     return (last + 1) * total_weight - weight * last * (last + 1) // 2
+
+
+def _with_unequal_costs(at_unit_cost: int, guess_cost: int, other_weight: int) -> int:
+    """Rule 4 if a guess costs g: g times that sum, without its term for t = 1, which is the other rows' weight.
+
+    By the same exchange, queries that cost c in all part at most c·w/g from the row. So what is paid after the
+    guess is at least the integral of max(0, W − w − c·w/g) over c, and each later term fits under a stretch g of it.
+    """
+    return guess_cost * (at_unit_cost - other_weight)
 
 
 # ============================================================================================================
@@ -1435,6 +1525,7 @@ def follows_by_witness(proof: CostClaimState, book: LemmaBook, lemma: CostLemma)
     """Some response to each query removes at most k = k(H) rows of H, so all but t·k take more than t queries.
 
     Either they do not fit the depth, or every row of S pays for one query and the row of rank j in H for ⌊j/k⌋ more.
+    Every query costs a unit or more, so this holds whatever the costs.
     """
     witness = lemma.cited
     distinct_and_inside = len(set(witness) & set(lemma.rows)) == len(witness)
@@ -1468,7 +1559,7 @@ def cost_conclusion(proof: CostClaimState, lower: Any) -> None:
     if lower is None:
         reached = _proved_cost(proof, proof.rounded) >= proof.rounded.infinity
     else:
-        reached = _proved_cost(proof, exact) >= rational(lower) * sum(proof.weights)
+        reached = _proved_cost(proof, exact) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
     require(reached, "the lemmas do not reach the lower bound")
 
 
@@ -1483,10 +1574,10 @@ def _proved_cost(proof: CostClaimState, book: LemmaBook) -> int:
     """The bound for all rows, or the price of the query that every tree starts with if that is larger."""
     game = proof.game
     rows = list(range(game.rows))
-    ideal = ideal_tree(game.goal, proof.shape, game.rows)
+    ideal = ideal_tree(game.goal, proof.shape, game.rows, useful_costs(game, proof.shapes))
     cost = book.bound(rows, proof.cap, ideal)
     if proof.first is not None and proof.cap > 0 and not game.done(rows):
-        cost = max(cost, book.price(rows, game.responses(proof.first), proof.cap, ideal))
+        cost = max(cost, book.price(rows, proof.first, game.responses(proof.first), proof.cap, ideal))
     return cost
 
 
@@ -1515,7 +1606,7 @@ def cost_statement(what: str, fields: Fields) -> str:
 # ============================================================================================================
 # claims/cost/average.py
 #
-# The claim `average`: bounds on the least average number of queries under a prior.
+# The claim `average`: bounds on the least average cost, or number of queries, under a prior.
 # ============================================================================================================
 
 
@@ -1530,12 +1621,13 @@ def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         rule = rule_for(step, COST_RULES, "this claim")
         rule(proof, step)
     cost_conclusion(proof, lower)
-    return cost_statement("the least average number of queries", fields)
+    measure = "cost" if table.is_priced else "number of queries"
+    return cost_statement(f"the least average {measure}", fields)
 
 
 def average_plan(proof: CostClaimState, plan: Any, upper: Any) -> None:
     """["plan", queries]: a tree whose weighted average is at most the upper bound."""
-    cost = sum(map(mul, proof.weights, proof.play(plan)))
+    cost = sum(map(mul, proof.weights, proof.play(plan))) * proof.game.cost_unit
     require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")
 
 
@@ -1606,7 +1698,7 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> None:
     """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
     require(proof.total_probability == 1, "the probabilities do not add up to 1")
-    limit = rational(upper)
+    limit = rational(upper) / proof.game.cost_unit
     permutations = [shuffle.rows for shuffle in proof.shuffles]
     unseen = set(range(proof.game.rows))
     while unseen:

@@ -111,7 +111,7 @@ def seeded_case(seed, priors=True, max_rows=10):
 
 def certified(solver, task, path, parameters=None, **options):
     """A solver's answer, after checking that its certificate verifies and states the same bounds."""
-    with certificate_file(path, task.problem.table) as proof:
+    with certificate_file(path, task.problem.whole_table, task.problem.setting) as proof:
         solved = solver(task, Run(proof=proof, **options), parameters)
     (claim,) = checker.check(path)[1]
     assert [claim["lower"], claim["upper"]] == [

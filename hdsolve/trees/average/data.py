@@ -6,6 +6,7 @@ import numpy as np
 
 from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.problem import Problem
+from hdsolve.model.rules import Game
 from hdsolve.trees.average.kernels.layout import AverageData
 from hdsolve.trees.average.kernels.transposing import fill_finishers, fill_padded_codes
 from hdsolve.trees.average.parameters import AverageParameters
@@ -28,6 +29,8 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
     finisher_start = np.concatenate(([0], np.cumsum(finisher_counts)))
     finishers = np.empty(finisher_start[-1], np.int32)
     fill_finishers(padded_codes, stride, finisher_start, finishers)
+    branching = max(1, int(problem.responses.max()))
+    suits_huffman = branching <= parameters.most_huffman_blocks or not _is_only_counted(problem.game)
     return AverageData(
         game=problem.game,
         uses_cache=parameters.cache,
@@ -35,12 +38,15 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
         uses_finishers=uses_finishers,
         uses_shares=parameters.shares,
         uses_thin_guesses=parameters.thin_guesses,
-        branching=max(1, int(problem.responses.max())),
+        uses_huffman=parameters.huffman and suits_huffman,
+        uses_equal_splits=parameters.equal_splits,
+        branching=branching,
         finishing=max(1, int(problem.finished_counts.max())),
-        infinity=_infinity(problem.rows, problem.rows),
+        infinity=_infinity(problem.game, problem.rows),
         padded_codes=padded_codes,
         stride=stride,
         weights=np.ones(problem.rows, np.int64),
+        queries_by_cost=np.argsort(problem.costs[: problem.queries], kind="stable").astype(np.int32),
         salts=np.random.default_rng(0).integers(2**63, size=problem.rows),
         finisher_start=finisher_start,
         finishers=finishers,
@@ -51,17 +57,33 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
     )
 
 
-def weight_scale(weights: Sequence[int], parameters: AverageParameters) -> int:
+def weight_scale(problem: Problem, weights: Sequence[int], parameters: AverageParameters) -> int:
     """What weights must be divided by for every cost to fit a machine word."""
-    return sum(weights) * (len(weights) + 1) // parameters.most_cost + 1
+    return sum(weights) * _dearest_path(problem.game) // parameters.most_cost + 1
 
 
 def with_weights(data: AverageData, weights: Sequence[int], scale: int) -> AverageData:
     """The data for other weights, which are divided by `scale` and rounded down."""
     rounded = [weight // scale for weight in weights]
-    return data._replace(weights=np.array(rounded, np.int64), infinity=_infinity(sum(rounded), len(rounded)))
+    # For rows of equal weight, Huffman's code is the tree that counting has in mind.
+    counting_suffices = _is_only_counted(data.game) and min(rounded) == max(rounded)
+    return data._replace(
+        weights=np.array(rounded, np.int64),
+        infinity=_infinity(data.game, sum(rounded)),
+        uses_huffman=data.uses_huffman and not counting_suffices,
+    )
 
 
-def _infinity(total_weight: int, rows: int) -> int:
+def _is_only_counted(game: Game) -> bool:
+    """Whether all queries cost the same and all rows must be told apart, as the bounds by counting assume."""
+    return game.rules.unit_cost and not game.rules.shared_labels
+
+
+def _infinity(game: Game, total_weight: int) -> int:
+    return total_weight * _dearest_path(game) + 1
+
+
+def _dearest_path(game: Game) -> int:
     """Only a given first query can be useless, so no row is asked more than `rows + 1` queries."""
-    return total_weight * (rows + 1) + 1
+    rows = len(game.labels)
+    return (rows + 1) * int(game.costs.max())

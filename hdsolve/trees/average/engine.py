@@ -19,6 +19,7 @@ _BYTES_PER_NUMBER = 24
 _MOST_STACKED_ROWS = 2**25
 _MOST_STACKED_SYMMETRIES = 2**26
 _MOST_STACKED_OPTIONS = 2**24
+_SLOTS_PER_QUERY = 4
 
 
 class AverageStackFullError(Exception):
@@ -218,16 +219,23 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
         blocks=np.empty(stacked_blocks, record_type(layout.AverageBlock)),
         rows=np.empty(stacked_rows, np.int32),
         levels=np.empty(stacked_rows, np.int32),
+        cheapest=np.empty(0 if data.game.rules.unit_cost else stacked_rows, np.int32),
         plans=np.empty(PLAN_ROOM_PER_ROW * stacked_rows + frames, np.int32),
         symmetries=np.empty(stacked_symmetries, np.int32),
         block_by_code=np.zeros(codes, np.int64),
         size_by_code=np.zeros(codes, np.int64),
         label_by_code=np.empty(codes, np.int32),
         block_by_rank=np.empty(rows, np.int32),
+        block_keys=np.empty(rows, np.int64),
         row_marks=np.zeros(rows, np.int64),
         query_marks=np.zeros(queries, np.int64),
         label_marks=np.zeros(rows, np.int64),
         orbit=np.empty(queries, np.int32),
+        place_by_label=np.empty(rows, np.int32),
+        label_weights=np.empty(rows, np.int64),
+        merged_weights=np.empty(rows, np.int64),
+        option_by_digest=np.full(_SLOTS_PER_QUERY << queries.bit_length(), NONE, np.int32),
+        block_by_other_code=np.empty(codes, np.int32),
         level_rises=np.empty(rows + 1, np.int32),
         tile=aligned_zeros(MOST_SIMD_ROWS * LANES, data.game.codes.dtype),
         lane_bounds=np.empty(LANES, np.uint16),

@@ -13,7 +13,9 @@ class AverageParameters(Parameters):
     simd: bool = switch()
     finishers: bool = switch(needs=("maxima_finish", "unit_cost"))
     shares: bool = switch()
-    thin_guesses: bool = switch(needs=("has_guesses", "unit_cost"))
+    thin_guesses: bool = switch(needs=("has_guesses",))
+    huffman: bool = switch(needs=("stops_at_one_label",))
+    equal_splits: bool = switch()
     symmetry: bool = switch(needs=("disjoint_blocks",))
     witness: bool = switch(needs=("unit_cost",))
     beam: bool = switch()
@@ -28,6 +30,7 @@ class AverageParameters(Parameters):
     symmetry_share: float = 0.25  # Of the time left, what finding the symmetry may take.
     solo_seconds: float = 0.05  # A search that ends sooner never starts a helper.
     least_split_rows: int = 8  # The options of a smaller set are not worth a helper.
+    most_huffman_blocks: int = 8  # With more responses, and no costs or shared labels, counting is as good.
     most_stacked_blocks: int = 2**22
     most_cost: int = 2**60  # Weights are rounded down until every cost is below this.
 
@@ -44,6 +47,8 @@ class AverageStatistics(Statistics):
     cache_hits: int = 0
     shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
     thin_guesses: int = 0  # Guesses that only their thin path refuted.
+    huffman_bounds: int = 0  # Blocks that were bounded by Huffman's code.
+    equal_splits: int = 0  # Options dropped for one that leaves the same blocks and is no dearer.
     symmetric_queries: int = 0  # Options dropped as images of others.
     witness_cutoffs: int = 0
     beam_searches: int = 0

@@ -13,7 +13,13 @@ from hdsolve.trees.task import Task
 
 
 def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
-    """A plan within the task's depth whose average is no larger; always the same, unless the budget ends."""
+    """A plan within the task's depth whose average is no larger; always the same, unless the budget ends.
+
+    A cap on the depth keeps the worst case only at unit cost and with certain cells. Other plans stay as they are.
+    """
+    rules = task.problem.rules
+    if not rules.unit_cost or not rules.certain_cells:
+        return plan
     if len(plan) <= 1 or budget.spent():
         return plan
     parameters = AverageParameters()

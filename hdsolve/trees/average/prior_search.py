@@ -11,7 +11,8 @@ import numpy as np
 from hdsolve._jit.compiling import CompilingCancelled
 from hdsolve._jit.kernels import Array
 from hdsolve.haystack.witness import find_witness
-from hdsolve.model.replay import replay, row_depths
+from hdsolve.model.evaluation import evaluate
+from hdsolve.model.replay import replay
 from hdsolve.runtime.driver import Steps, complete
 from hdsolve.runtime.helpers import EngineFactory, HelperPool
 from hdsolve.runtime.run import Run
@@ -34,6 +35,8 @@ _WITNESS_TIME_SHARE = 0.1
 class PriorSearch:
     """Bounds on a task's least cost, and a plan that meets the upper one, for `weights` divided by `scale`.
 
+    Cells are certain, and costs are in the problem's `cost_unit`.
+
     Attributes:
         lower, upper: the bounds. `upper` is `infinity` while there is no plan, and so is `lower` if none fits.
         order: all rows, heaviest first.
@@ -43,11 +46,12 @@ class PriorSearch:
     def __init__(
         self, task: Task, run: Run, parameters: AverageParameters, data: AverageData, weights: Sequence[int]
     ) -> None:
+        parameters = parameters.suited_to(task.problem.rules)
         self.task = task
         self.run = run
         self.weights = weights
         self.total_weight = sum(weights)
-        self.scale = weight_scale(weights, parameters)
+        self.scale = weight_scale(task.problem, weights, parameters)
         self.data = with_weights(data, weights, self.scale)
         self.infinity = self.data.infinity
         self.order = np.argsort(-self.data.weights, kind="stable")
@@ -88,7 +92,7 @@ class PriorSearch:
 
     @property
     def least_average(self) -> Fraction | None:
-        """`lower` as an average under the weights as given, or None if no tree fits the cap."""
+        """`lower` as an average, in units, under the weights as given, or None if no tree fits the cap."""
         if self.lower >= self.infinity:
             return None
         return Fraction(self.lower * self.scale, self.total_weight)
@@ -105,9 +109,9 @@ class PriorSearch:
         """Keep a plan that is within the cap, if it is cheaper or as cheap and shallower."""
         if plan is None:
             return
-        depths = row_depths(self.task.problem, plan)
-        cost = int(self.data.weights @ depths)
-        depth = int(depths.max())
+        by_row = evaluate(self.task.problem, plan)
+        cost = int(self.data.weights @ by_row.worst_costs)
+        depth = int(by_row.worst_depths.max())
         if depth <= self.depth_cap and (cost, depth) < (self.upper, self._plan_depth):
             self.plan = plan
             self.upper = cost
@@ -228,7 +232,10 @@ class PriorSearch:
 
     def _rebuild_subtrees(self, plan: Array, most_rows: int, until: float) -> Steps[None]:
         """Offer the plan with better subtrees for its largest sets of at most `most_rows`, even if cut short."""
-        rows, nodes, depths = replay(self.task.problem, plan)
+        rows, nodes, _ = replay(self.task.problem, plan)
+        weight_before = np.concatenate(([0], np.cumsum(self.data.weights[rows])))
+        node_weights = weight_before[nodes["stop"]] - weight_before[nodes["start"]]
+        node_costs = node_weights * self.task.problem.costs[plan]
         sizes = nodes["stop"] - nodes["start"]
         is_chosen = (
             (sizes >= _LEAST_POLISHED_ROWS) & (sizes <= most_rows) & (sizes[nodes["parent"]] > most_rows)
@@ -241,7 +248,7 @@ class PriorSearch:
             for index in np.flatnonzero(is_chosen):
                 node = nodes[index]
                 members = self.order[np.sort(ranks[rows[node["start"] : node["stop"]]])]
-                cost = int(self.data.weights[members] @ (depths[members] - node["depth"]))
+                cost = int(node_costs[index : node["subtree_end"]].sum())
                 job = AverageJob(members, self.depth_cap - int(node["depth"]), cost, self._beam_width)
                 outcome = yield from self.solve(job, until)
                 if outcome is not None and outcome.plan is not None:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.evaluation import evaluate
 from hdsolve.model.problem import Problem
-from hdsolve.model.replay import row_depths
 from hdsolve.model.rules import FINISHED
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
@@ -20,7 +20,7 @@ from hdsolve.trees.average.prior_search import PriorSearch
 
 
 class ExactPlan(NamedTuple):
-    """A plan, and its cost under the weights as given."""
+    """A plan, and its cost in units under the weights as given."""
 
     cost: int
     plan: Array
@@ -36,8 +36,8 @@ class _Subproblem(NamedTuple):
 
 
 def priced_exactly(search: PriorSearch, plan: Array) -> ExactPlan:
-    depths = row_depths(search.task.problem, plan).tolist()
-    return ExactPlan(sum(weight * depth for weight, depth in zip(search.weights, depths, strict=True)), plan)
+    costs = evaluate(search.task.problem, plan).worst_costs.tolist()
+    return ExactPlan(sum(weight * cost for weight, cost in zip(search.weights, costs, strict=True)), plan)
 
 
 def refine(search: PriorSearch) -> Steps[ExactPlan | None]:
@@ -93,7 +93,9 @@ def _solve_one(
     problem = search.task.problem
     rows, depth = subproblem
     weight = sum(search.weights[row] for row in rows)
-    queries = _distinct_queries(problem, rows) if first is None else np.array([first])
+    queries = (
+        _distinct_queries(problem, search.data.queries_by_cost, rows) if first is None else np.array([first])
+    )
     best: ExactPlan | None = None
     while True:
         beta = search.infinity if best is None else -(-best.cost // search.scale)
@@ -104,7 +106,7 @@ def _solve_one(
             break
         query = int(outcome.plan[0])
         queries = queries[queries != query]
-        cost = weight
+        cost = weight * int(problem.costs[query])
         pieces = [outcome.plan[:1]]
         for block in problem.split(query, rows):
             if not problem.is_done(block):
@@ -118,11 +120,11 @@ def _solve_one(
     return best
 
 
-def _distinct_queries(problem: Problem, rows: Array) -> Array:
-    """One query for each way of answering the rows, unless it tells nothing; and the rows' guesses."""
-    patterns, queries = np.unique(problem.codes[:, rows], axis=0, return_index=True)
+def _distinct_queries(problem: Problem, by_cost: Array, rows: Array) -> Array:
+    """The cheapest query for each way of answering the rows, unless it tells nothing; and the rows' guesses."""
+    patterns, places = np.unique(problem.codes[:, rows][by_cost], axis=0, return_index=True)
     is_useful = (patterns != patterns[:, :1]).any(axis=1) | (patterns[:, 0] == FINISHED)
-    useful: Array = queries[is_useful]
+    useful: Array = by_cost[places[is_useful]]
     if problem.rules.has_guesses:
         return np.concatenate((useful, problem.queries + rows))
     return useful

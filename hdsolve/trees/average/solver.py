@@ -1,4 +1,4 @@
-"""The tree with the least average number of queries."""
+"""The tree with the least average cost, or number of queries."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,18 +95,20 @@ class AverageSolver(Solver[Solved]):
 
     def progress(self) -> str:
         search = self._search
-        unit = Fraction(search.scale, search.total_weight)
+        unit = Fraction(search.scale, search.total_weight) * self._task.problem.cost_unit
         return bounds_line(
             "average", search.lower * unit, None if search.plan is None else search.upper * unit
         )
 
     def answer(self) -> Solved:
         best = self._best_plan()
+        unit = self._task.problem.cost_unit
+        in_units = self._search.least_average
+        lower = None if in_units is None else in_units * unit
         if best is None:
-            return Solved(self._search.least_average, None, None)
-        upper = Fraction(best.cost, self._search.total_weight)
-        lower = self._search.least_average if self._optimum is None else upper
-        return Solved(lower, upper, best.plan)
+            return Solved(lower, None, None)
+        upper = Fraction(best.cost, self._search.total_weight) * unit
+        return Solved(lower if self._optimum is None else upper, upper, best.plan)
 
     def _best_plan(self) -> ExactPlan | None:
         if self._optimum is not None:

@@ -290,7 +290,7 @@ class RandomizedSolver(Solver[Solved]):
         with _claim(proof, self._task, answer, bound.weights):
             proof.write(self._symmetries.steps)
             proof.step("shuffles", list(range(first, first + len(self._symmetries.group))))
-            proof.step("scale", weight_scale(bound.weights, self._parameters))
+            proof.step("scale", weight_scale(self._task.problem, bound.weights, self._parameters))
             proof.write_all(bound.lemmas.chunks())
 
     def snapshot(self) -> Snapshot:

@@ -72,6 +72,8 @@ COUNTER_OF_SWITCH = {
     "finishers": "finisher_scans",
     "shares": "shares_asked",
     "thin_guesses": "thin_guesses",
+    "huffman": "huffman_bounds",
+    "equal_splits": "equal_splits",
     "symmetry": "symmetric_queries",
     "witness": "witness_cutoffs",
     "beam": "beam_searches",
@@ -86,6 +88,8 @@ def test_each_switch_changes_the_search(switch):
         task = Case(NEEDLES, max_depth=6).task()
     elif switch == "thin_guesses":
         task = Case(NEEDLES, "guess", weights=tuple(range(1, 10))).task()
+    elif switch in ("huffman", "equal_splits"):
+        task = Task(Problem(hdsolve.family("mastermind:3,3"), "identify"), tuple(range(1, 28)))
     # Rounds this short cannot close the gap at once, and so raise the lower bound too.
     parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
     switched_on = statistics_of(task, parameters)

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve._jit.kernels import inner_kernel
 from hdsolve.model.rules import FINISHED
+from hdsolve.trees.average.kernels.cheapest import cost_of_queries
 from hdsolve.trees.average.kernels.counting import capacity
 from hdsolve.trees.average.kernels.frames import block_plan_at, new_stamp
+from hdsolve.trees.average.kernels.huffman import huffman_bound
 from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageData, AverageFrame, AverageState
 from hdsolve.trees.average.kernels.memory import recall
+from hdsolve.trees.average.kernels.sorting import sort_descending
 from hdsolve.trees.cache import Cache
 
 _SHARES_ROUND = 0
@@ -15,14 +18,32 @@ _FULL_ROUND = 1
 _QUERY_WORK = 200
 _ROW_WORK = 20
 _RECALL_WORK = 100
+_HUFFMAN_ROW_WORK = 20
+# Seeking the largest block again and again is quadratic, so more blocks than this are taken in turn.
+_MOST_RANKED_BLOCKS = 256
 
 
 @inner_kernel
 def open_query(data: AverageData, state: AverageState, cache: Cache, frame: AverageFrame) -> None:
     """Sort the set into the blocks of `frame.query`, and bound each by counting and from the cache."""
-    _split(data, state, frame)
+    if not bound_query(data, state, frame):
+        return
     frame.round = _SHARES_ROUND if data.uses_shares else _FULL_ROUND
-    frame.query_bound = frame.weight
+    frame.block = NONE
+    state.counters[0].work += _QUERY_WORK + _ROW_WORK * frame.size
+    if data.uses_cache:
+        for at in range(frame.first_block, frame.end_block):
+            if state.blocks[at].plan_length == NONE and frame.query_bound < frame.beta:
+                recall(cache, state, frame, state.blocks[at])
+                state.counters[0].work += _RECALL_WORK
+
+
+@inner_kernel
+def bound_query(data: AverageData, state: AverageState, frame: AverageFrame) -> bool:
+    """Form the blocks of `frame.query`, and bound them without the cache. False if one does not fit the depth."""
+    _split(data, state, frame)
+    frame.query_bound = frame.weight * data.game.costs[frame.query]
+    is_tightened = tightens_bounds(data)
     stops_at_one_label = data.game.rules.stops_at_one_label
     room = frame.size if frame.depth > frame.size else capacity(data, frame)
     for at in range(frame.first_block, frame.end_block):
@@ -35,16 +56,33 @@ def open_query(data: AverageData, state: AverageState, cache: Cache, frame: Aver
             block.plan_length = 0
         elif count > room:
             frame.query_bound = data.infinity
-            return
-        elif _is_obvious(data, frame, block):
-            block.plan_length = block.size
+            return False
+        else:
+            if is_tightened:
+                _tighten_block(data, state, frame, block, count)
+            if _is_obvious(data, frame, block):
+                block.plan_length = block.size
         frame.query_bound += block.value
-    state.counters[0].work += _QUERY_WORK + _ROW_WORK * frame.size
-    if data.uses_cache:
-        for at in range(frame.first_block, frame.end_block):
-            if state.blocks[at].plan_length == NONE and frame.query_bound < frame.beta:
-                recall(cache, state, frame, state.blocks[at])
-                state.counters[0].work += _RECALL_WORK
+    return True
+
+
+@inner_kernel
+def tightens_bounds(data: AverageData) -> bool:
+    """Whether more is known of a block than its levels say."""
+    return data.uses_huffman or not data.game.rules.unit_cost
+
+
+@inner_kernel
+def _tighten_block(
+    data: AverageData, state: AverageState, frame: AverageFrame, block: AverageBlock, labels: int
+) -> None:
+    # If one query can part all the labels, Huffman's code is that query, as the levels have it already.
+    if data.uses_huffman and labels > frame.branching:
+        block.value = huffman_bound(data, state, frame, block)
+        state.counters[0].huffman_bounds += 1
+        state.counters[0].work += _HUFFMAN_ROW_WORK * block.size
+    if not data.game.rules.unit_cost:
+        block.value = cost_of_queries(data, state, frame, frame.query, block.weight, block.value)
 
 
 @inner_kernel
@@ -95,9 +133,14 @@ def _split(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
 
 @inner_kernel
 def _is_obvious(data: AverageData, frame: AverageFrame, block: AverageBlock) -> bool:
-    """Whether the best plan finishes the block's rows in turn: one row, or two that no query finishes together."""
+    """Whether the best plan finishes the block's rows in turn: one row, or two that no query finishes together.
+
+    With unequal costs that leaves only the guess of a single row.
+    """
     if data.game.rules.stops_at_one_label:
         return False
+    if not data.game.rules.unit_cost:
+        return data.game.rules.has_guesses and block.size == 1
     return block.size == 1 or (block.size == 2 and frame.finishing == 1)
 
 
@@ -125,6 +168,8 @@ def choose_block(state: AverageState, frame: AverageFrame) -> int:
     Lifting every block a little is far cheaper than solving one, so the first round asks each for its share,
     by weight, of what a refutation lacks. The second asks for all of it. The two rounds are our own.
     """
+    if frame.end_block - frame.first_block > _MOST_RANKED_BLOCKS:
+        return _choose_in_turn(state, frame)
     blocks = state.blocks
     frame.block = NONE
     while frame.round <= _FULL_ROUND:
@@ -138,13 +183,42 @@ def choose_block(state: AverageState, frame: AverageFrame) -> int:
         if frame.block != NONE:
             block = blocks[frame.block]
             block.round = frame.round + 1
-            lack = frame.beta - frame.query_bound
-            if frame.round == _FULL_ROUND or frame.beam_width > 0 or block.weight == waiting_weight:
-                return lack
-            state.counters[0].shares_asked += 1
-            return min(lack, 1 + int(lack * (block.weight / waiting_weight)))
+            return _rise_to_ask(state, frame, block, waiting_weight)
         frame.round += 1
     return 0
+
+
+@inner_kernel
+def _choose_in_turn(state: AverageState, frame: AverageFrame) -> int:
+    """As `choose_block`, but each round goes once through the blocks, on from the last that was chosen."""
+    blocks = state.blocks
+    while frame.round <= _FULL_ROUND:
+        start = frame.block + 1
+        if frame.block == NONE:
+            start = frame.first_block
+            frame.waiting_weight = 0
+            for at in range(start, frame.end_block):
+                if blocks[at].plan_length == NONE:
+                    frame.waiting_weight += blocks[at].weight
+        for at in range(start, frame.end_block):
+            block: AverageBlock = blocks[at]
+            if block.plan_length == NONE:
+                frame.block = at
+                rise = _rise_to_ask(state, frame, block, frame.waiting_weight)
+                frame.waiting_weight -= block.weight
+                return rise
+        frame.block = NONE
+        frame.round += 1
+    return 0
+
+
+@inner_kernel
+def _rise_to_ask(state: AverageState, frame: AverageFrame, block: AverageBlock, waiting_weight: int) -> int:
+    lack = frame.beta - frame.query_bound
+    if frame.round == _FULL_ROUND or frame.beam_width > 0 or block.weight == waiting_weight:
+        return lack
+    state.counters[0].shares_asked += 1
+    return min(lack, 1 + int(lack * (block.weight / waiting_weight)))
 
 
 @inner_kernel
@@ -153,12 +227,15 @@ def adopt_plan(data: AverageData, state: AverageState, frame: AverageFrame) -> N
     plans = state.plans
     plans[frame.plan_at] = frame.query
     at = frame.plan_at + 1
-    code = int64(FINISHED)
-    while True:
-        following = _block_after(state, frame, code)
-        if following == NONE:
-            break
-        block: AverageBlock = state.blocks[following]
+    count = frame.end_block - frame.first_block
+    # Each key holds a block's code, and below it the block's place.
+    for i in range(count):
+        state.block_keys[i] = state.blocks[frame.first_block + i].code * count + i
+    sort_descending(state.block_keys, count)
+    for place in range(count - 1, -1, -1):
+        block: AverageBlock = state.blocks[frame.first_block + state.block_keys[place] % count]
+        if block.code == FINISHED:
+            continue
         if _is_obvious(data, frame, block):
             for i in range(block.size):
                 plans[at + i] = _finisher_of(data, state.rows[frame.sorted_rows_at + block.start + i])
@@ -166,21 +243,9 @@ def adopt_plan(data: AverageData, state: AverageState, frame: AverageFrame) -> N
             for i in range(block.plan_length):
                 plans[at + i] = plans[block_plan_at(frame, block) + i]
         at += block.plan_length
-        code = block.code
     frame.plan_length = at - frame.plan_at
     frame.best = frame.query_bound
     frame.beta = frame.query_bound
-
-
-@inner_kernel
-def _block_after(state: AverageState, frame: AverageFrame, code: int) -> int:
-    """The block with the least code above `code`, or NONE."""
-    chosen = NONE
-    for at in range(frame.first_block, frame.end_block):
-        other = state.blocks[at].code
-        if other > code and (chosen == NONE or other < state.blocks[chosen].code):
-            chosen = at
-    return chosen
 
 
 @inner_kernel

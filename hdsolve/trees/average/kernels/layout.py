@@ -1,8 +1,8 @@
 """The arrays that the average search works on.
 
 A set is a range of `AverageState.rows` that lists its rows from the heaviest down. Its cost is the least sum of
-weight × queries over the trees within its depth. A set of n rows never needs a depth above n, so depth n
-stands for no cap.
+weight × units paid over the trees within its depth. A set of n rows never needs a depth above n, so depth n
+stands for no cap. Every query costs a unit or more, so what bounds the number of queries bounds the cost too.
 """
 
 from typing import NamedTuple
@@ -43,7 +43,8 @@ class AverageFrame:
     # Where its parts start in the arrays of the state. `open_frame` lays them out.
     rows_at: int
     sorted_rows_at: int  # The rows again, sorted into the blocks of `query`.
-    levels_at: int
+    levels_at: int  # In `levels`, and in `cheapest`.
+    cheapest_count: int
     plan_at: int
     block_plans_at: int
     symmetries_at: int
@@ -56,11 +57,12 @@ class AverageFrame:
     end_option: int
 
     query: int  # The option that is being tried, or NONE.
-    query_bound: int  # A lower bound on its cost: the weight, and the values of its blocks.
+    query_bound: int  # A lower bound on its cost: what the set pays for it, and the values of its blocks.
     first_block: int
     end_block: int
     block: int  # The block that is being searched.
     round: int  # See `choose_block`.
+    waiting_weight: int  # Of the blocks that the round has yet to reach, if it takes them in turn.
 
 
 class AverageOption:
@@ -105,6 +107,8 @@ class AverageCounters:
     thin_guesses: int
     symmetric_queries: int
     witness_cutoffs: int
+    huffman_bounds: int
+    equal_splits: int
 
 
 class AverageData(NamedTuple):
@@ -116,6 +120,8 @@ class AverageData(NamedTuple):
     uses_finishers: bool
     uses_shares: bool
     uses_thin_guesses: bool
+    uses_huffman: bool
+    uses_equal_splits: bool
     branching: int  # No query leaves more blocks of the table,
     finishing: int  # or finishes more rows.
     infinity: int  # More than any tree costs.
@@ -124,6 +130,7 @@ class AverageData(NamedTuple):
     )
     stride: int
     weights: Array
+    queries_by_cost: Array  # The table's queries, cheapest first.
     salts: Array  # A set's digest is the sum over its rows, as in Zobrist hashing.
     finisher_start: Array  # Row f is finished by finishers[finisher_start[f] : finisher_start[f + 1]].
     finishers: Array
@@ -148,6 +155,7 @@ class AverageState(NamedTuple):
     blocks: Array
     rows: Array
     levels: Array  # By rank within a set; see `counting`.
+    cheapest: Array  # Queries; see `list_cheapest`.
     plans: Array
     symmetries: Array
 
@@ -156,12 +164,22 @@ class AverageState(NamedTuple):
     size_by_code: Array
     label_by_code: Array
     block_by_rank: Array
+    block_keys: Array  # For sorting the blocks by code.
 
     # A row, query or label is marked while its entry holds the current stamp.
     row_marks: Array
     query_marks: Array
     label_marks: Array
     orbit: Array
+
+    # Scratch for Huffman's bound.
+    place_by_label: Array
+    label_weights: Array
+    merged_weights: Array
+
+    # Scratch for finding equal splits.
+    option_by_digest: Array  # Its length is a power of two.
+    block_by_other_code: Array
 
     # Scratch for the SIMD scan.
     level_rises: Array  # The ranks at which a set's levels go up by one.

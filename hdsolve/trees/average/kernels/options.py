@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, inner_kernel
+from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.model.rules import FINISHED
+from hdsolve.trees.average.kernels.cheapest import cost_of_queries
 from hdsolve.trees.average.kernels.counting import capacity, thin_path_bound
 from hdsolve.trees.average.kernels.frames import new_stamp
 from hdsolve.trees.average.kernels.layout import (
@@ -31,6 +32,12 @@ def offer_option(options: Array, frame: AverageFrame, query: int, bound: int, pa
     average = bound / (frame.weight + 1e-9)
     option.key = average * (frame.size * frame.size) + 4 * pairs
     frame.end_option += 1
+
+
+@inner_kernel
+def tightened_key(bound: int, disorder: float) -> float:
+    """The key of an option whose blocks were formed. Bounds often tie, and costs may be of any size."""
+    return (bound + 1.0) * (1.0 + disorder)
 
 
 @inner_kernel
@@ -143,9 +150,39 @@ def list_guesses(data: AverageData, state: AverageState, frame: AverageFrame) ->
         weight = data.weights[rows[rank]]
         if rank > 0:
             by_levels += (data.weights[rows[rank - 1]] - weight) * levels[rank - 1]
+        if not data.game.rules.unit_cost:
+            _offer_priced_guess(data, state, frame, int64(rows[rank]), by_levels)
+            continue
         bound = by_levels
         if data.uses_thin_guesses:
             bound = max(bound, thin_path_bound(size, frame.weight, weight))
             if by_levels < frame.beta <= bound:
                 state.counters[0].thin_guesses += 1
         offer_option(state.options, frame, len(data.game.codes) + rows[rank], bound, pairs)
+
+
+@inner_kernel
+def _offer_priced_guess(
+    data: AverageData, state: AverageState, frame: AverageFrame, row: int, by_levels: int
+) -> None:
+    """With unequal costs, a thin path may shed its weight bit by bit, which saves at most one step of it."""
+    guess = len(data.game.codes) + row
+    guess_cost = data.game.costs[guess]
+    rest = frame.weight - data.weights[row]
+    bound = guess_cost * frame.weight + cost_of_queries(
+        data, state, frame, guess, rest, by_levels - frame.weight
+    )
+    if data.uses_thin_guesses:
+        by_thin_path = guess_cost * (thin_path_bound(frame.size, frame.weight, data.weights[row]) - rest)
+        if bound < frame.beta <= by_thin_path:
+            state.counters[0].thin_guesses += 1
+        bound = max(bound, by_thin_path)
+    if bound >= frame.beta:
+        frame.least_pruned = min(frame.least_pruned, bound)
+        return
+    option: AverageOption = state.options[frame.end_option]
+    option.query = guess
+    option.bound = bound
+    share_left = rest / (frame.weight + 1e-9)
+    option.key = tightened_key(bound, share_left * share_left)
+    frame.end_option += 1

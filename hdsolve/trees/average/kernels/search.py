@@ -6,7 +6,8 @@ reaches beta: the fail-soft form of game programs.
 
 from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.trees.average.kernels.blocks import adopt_plan, choose_block, open_query
+from hdsolve.trees.average.kernels.blocks import adopt_plan, choose_block, open_query, tightens_bounds
+from hdsolve.trees.average.kernels.cheapest import list_cheapest
 from hdsolve.trees.average.kernels.counting import fill_levels, witness_bound
 from hdsolve.trees.average.kernels.frames import open_frame
 from hdsolve.trees.average.kernels.layout import (
@@ -28,6 +29,7 @@ from hdsolve.trees.average.kernels.memory import block_beam_width, block_depth, 
 from hdsolve.trees.average.kernels.options import bound_listed, list_finishers, list_guesses, list_queries
 from hdsolve.trees.average.kernels.orbits import drop_images, keep_symmetries
 from hdsolve.trees.average.kernels.simd_scan import fits_simd, scan_with_simd
+from hdsolve.trees.average.kernels.tightening import tighten_options
 from hdsolve.trees.cache import Cache
 
 PAUSED, DONE, OUT_OF_ROOM = range(3)
@@ -91,6 +93,8 @@ def _open_job(data: AverageData, state: AverageState) -> bool:
         frame.end_option += given_options
         frame.first_split_off = frame.end_option
         fill_levels(data, state, frame)
+        if not data.game.rules.unit_cost:
+            list_cheapest(data, state, frame)
     return True
 
 
@@ -146,6 +150,10 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
         return
     is_easy = frame.size <= _MOST_ROWS_FOR_FINISHERS and frame.lower < 2 * frame.weight
     are_bounded = False
+    beta = frame.beta
+    if not data.game.rules.unit_cost or (data.uses_huffman and state.registers[0].top == 0):
+        # Counting then dismisses nothing, so that a refutation returns the tighter bounds.
+        frame.beta = data.infinity
     if data.uses_finishers and is_new and is_easy:
         frame.stage = FINISHERS
         # This is the least that any other query costs.
@@ -168,6 +176,11 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
         bound_listed(data, state, frame)
     # A scan of all queries has narrowed the frame's branching and finishing, which may raise its levels.
     fill_levels(data, state, frame)
+    frame.beta = beta
+    if not data.game.rules.unit_cost:
+        list_cheapest(data, state, frame)
+    if tightens_bounds(data):
+        tighten_options(data, state, frame)
     if data.game.rules.has_guesses:
         list_guesses(data, state, frame)
     frame.first_split_off = frame.end_option

@@ -1,4 +1,4 @@
-"""The claim `average`: bounds on the least average number of queries under a prior."""
+"""The claim `average`: bounds on the least average cost, or number of queries, under a prior."""
 
 from operator import mul
 from typing import Any
@@ -23,10 +23,11 @@ def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         rule = rule_for(step, COST_RULES, "this claim")
         rule(proof, step)
     cost_conclusion(proof, lower)
-    return cost_statement("the least average number of queries", fields)
+    measure = "cost" if table.is_priced else "number of queries"
+    return cost_statement(f"the least average {measure}", fields)
 
 
 def average_plan(proof: CostClaimState, plan: Any, upper: Any) -> None:
     """["plan", queries]: a tree whose weighted average is at most the upper bound."""
-    cost = sum(map(mul, proof.weights, proof.play(plan)))
+    cost = sum(map(mul, proof.weights, proof.play(plan))) * proof.game.cost_unit
     require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")

@@ -6,13 +6,16 @@ W is the weight of the lemma's set S, and v its value. Rows come heaviest first.
 from collections.abc import Sequence
 
 from hdsolve.certificates.source.claims.cost.counting import IdealTree, ideal_tree
-from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState, CostLemma, LemmaBook
+from hdsolve.certificates.source.claims.cost.lemmas import (
+    LEAVES_SET_WHOLE,
+    CostClaimState,
+    CostLemma,
+    LemmaBook,
+    useful_costs,
+)
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
 from hdsolve.certificates.source.symmetries import orbit_of
-
-# One block and no finished row. A tree needs no such query.
-_LEAVES_SET_WHOLE = (1, 0)
 
 
 def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
@@ -27,26 +30,30 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
     rows = book.heaviest_first(lemma.rows)
     if game.done(rows):
         return False
-    if game.goal.maxima_finish and _finishing_queries_decide(proof, book, lemma, rows):
+    if game.goal.maxima_finish and game.unit_cost and _finishing_queries_decide(proof, book, lemma, rows):
         return True
 
-    # Queries that split S alike are priced once.
+    # Queries that split S alike are priced once, by the cheapest: it can stand for the others in any tree.
     lines = [proof.responses_by_row[row] for row in rows]
     columns = list(map(game.pack, zip(*lines, strict=True)))
-    shapes = {responses: shape_of(responses) for responses in set(columns)}
-    ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows))
+    cheapest = {columns[query]: query for query in proof.dearest_first}
+    shapes = {responses: shape_of(responses) for responses in cheapest}
+    costs = useful_costs(game, map(shapes.__getitem__, columns))
+    ideal = ideal_tree(game.goal, widest_shape(shapes.values()), len(rows), costs)
     weights = [book.weights[row] for row in rows]
     if game.goal.has_guesses and not _guesses_are_ruled_out(book, lemma, rows, weights, ideal):
         return False
 
-    ruled_out = {_LEAVES_SET_WHOLE}
-    if not game.goal.stops_at_one_label:
+    ruled_out = {LEAVES_SET_WHOLE}
+    if game.unit_cost and not game.goal.stops_at_one_label:
         for shape in set(shapes.values()):
             if _least_price_of_shape(shape, weights, ideal) >= lemma.value:
                 ruled_out.add(shape)
     cheap: set[Sequence[int]] = set()
     for responses, shape in shapes.items():
-        if shape not in ruled_out and book.price(rows, responses, lemma.depth, ideal) < lemma.value:
+        if shape in ruled_out:
+            continue
+        if book.price(rows, cheapest[responses], responses, lemma.depth, ideal) < lemma.value:
             cheap.add(responses)
     if not cheap:
         return True
@@ -57,22 +64,22 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
 def _finishing_queries_decide(
     proof: CostClaimState, book: LemmaBook, lemma: CostLemma, rows: list[int]
 ) -> bool:
-    """A short cut to rule 1 if v ≤ 2W: after a query that finishes no row, every row takes a second one.
+    """A short cut to rule 1 at unit cost, if v ≤ 2W: after a query that finishes no row, every row takes a second one.
 
     Only the queries that finish a row are left, and the table's own shape is often enough to price them.
     """
-    weight = sum(map(book.weights.__getitem__, rows))
-    if lemma.value > 2 * weight:
+    if lemma.value > 2 * book.weight(rows):
         return False
     ideal = ideal_tree(proof.game.goal, proof.shape, len(rows))
     lines = [proof.responses_by_row[row] for row in rows]
     queries = {query for row in rows for query in proof.finishing_queries(row)}
-    columns = {tuple(line[query] for line in lines) for query in queries}
-    return all(book.price(rows, responses, lemma.depth, ideal) >= lemma.value for responses in columns)
+    columns = {tuple(line[query] for line in lines): query for query in queries}
+    prices = (book.price(rows, query, responses, lemma.depth, ideal) for responses, query in columns.items())
+    return all(price >= lemma.value for price in prices)
 
 
 def _least_price_of_shape(shape: Shape, weights: list[int], ideal: IdealTree) -> int:
-    """A short cut to rule 1: no query beats finishing the heaviest rows and dealing out the rest in turn."""
+    """A short cut to rule 1 at unit cost: no query beats finishing the heaviest rows and dealing out the rest."""
     blocks, finished = shape
     left = enumerate(weights[finished:])
     levels = ideal.levels
@@ -96,10 +103,13 @@ def _guesses_are_ruled_out(
     game = book.game
     total_weight = sum(weights)
     for row, weight in zip(rows, weights, strict=True):
-        if _cost_if_guess_is_optimal(weight, total_weight, len(rows)) >= lemma.value:
+        guess = game.guess_of(row)
+        if_optimal = _cost_if_guess_is_optimal(weight, total_weight, len(rows))
+        if not game.unit_cost:
+            if_optimal = _with_unequal_costs(if_optimal, game.costs[guess], total_weight - weight)
+        if if_optimal >= lemma.value:
             continue
-        responses = game.responses(game.guess_of(row), rows)
-        if book.price(rows, responses, lemma.depth, ideal) < lemma.value:
+        if book.price(rows, guess, game.responses(guess, rows), lemma.depth, ideal) < lemma.value:
             return False
     return True
 
@@ -114,3 +124,12 @@ def _cost_if_guess_is_optimal(weight: int, total_weight: int, size: int) -> int:
     if weight:
         last = min(last, total_weight // weight)  # Later terms are 0.
     return (last + 1) * total_weight - weight * last * (last + 1) // 2
+
+
+def _with_unequal_costs(at_unit_cost: int, guess_cost: int, other_weight: int) -> int:
+    """Rule 4 if a guess costs g: g times that sum, without its term for t = 1, which is the other rows' weight.
+
+    By the same exchange, queries that cost c in all part at most c·w/g from the row. So what is paid after the
+    guess is at least the integral of max(0, W − w − c·w/g) over c, and each later term fits under a stretch g of it.
+    """
+    return guess_cost * (at_unit_cost - other_weight)

@@ -1,18 +1,22 @@
 """The claims `average` and `randomized`: lemmas, and the bounds that they give."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import cache
 from operator import mul
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.claims.cost.counting import IdealTree
+from hdsolve.certificates.source.claims.cost.counting import IdealTree, cost_of_queries, huffman_queries
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import FINISHED, StatedGame, split
-from hdsolve.certificates.source.plans import replay, starts_with
-from hdsolve.certificates.source.shapes import shape_of, widest_shape
+from hdsolve.certificates.source.plans import play, starts_with
+from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
 from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.symmetries import ClaimState
 from hdsolve.certificates.source.values import Fields, array, integer, integer_or_null, integers
+
+# One block and no finished row. A tree needs no such query.
+LEAVES_SET_WHOLE = (1, 0)
 
 # Whether a lemma follows from what a book says of smaller sets.
 LemmaCheck = Callable[["CostClaimState", "LemmaBook", "CostLemma"], bool]
@@ -44,7 +48,7 @@ class LemmaBook:
         self.rounded = rounded
         self.weights = [weight // scale for weight in weights]
         # No tree without a useless query costs so much, so a bound that reaches this shows that there is no tree.
-        self.infinity = sum(self.weights) * (game.rows + 1) + 1
+        self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
@@ -59,6 +63,9 @@ class LemmaBook:
         if integer(value) > known_value:
             self.lemmas[rows, depth] = CostLemma(name, value, depth, rows, cited, follows)
 
+    def weight(self, rows: Iterable[int]) -> int:
+        return sum(map(self.weights.__getitem__, rows))
+
     def heaviest_first(self, rows: Iterable[int]) -> list[int]:
         return sorted(rows, key=self.weights.__getitem__, reverse=True)
 
@@ -69,13 +76,17 @@ class LemmaBook:
                 return 0
             # Only the heaviest row of each label has a rank and takes room. The others count one query each.
             ranked = self._heaviest_of_each_label(rows)
-            cost = sum(map(self.weights.__getitem__, rows)) - sum(ranked)
+            cost = self.weight(rows) - sum(ranked)
         else:
             ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
             cost = 0
         if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
             return self.infinity
         cost += sum(map(mul, ranked, ideal.levels))
+        if self.game.goal.stops_at_one_label and self.game.table.version > 1:
+            cost = max(cost, huffman_queries(self._label_weights(rows), ideal.branching))
+        if not self.game.unit_cost:
+            cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
 
         # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
         key = tuple(sorted(rows))
@@ -93,11 +104,35 @@ class LemmaBook:
         last_of_label = {self.game.labels[row]: self.weights[row] for row in lightest_first}
         return sorted(last_of_label.values(), reverse=True)
 
-    def price(self, rows: list[int], responses: Iterable[int], depth: int, ideal: IdealTree) -> int:
-        """A lower bound for the trees whose first query gets these responses: all rows pay for it, then each block."""
-        weight = sum(map(self.weights.__getitem__, rows))
+    def _label_weights(self, rows: list[int]) -> Iterable[int]:
+        by_label: dict[object, int] = {}
+        for row in rows:
+            label = self.game.labels[row]
+            by_label[label] = by_label.get(label, 0) + self.weights[row]
+        return by_label.values()
+
+    def price(
+        self, rows: list[int], query: int, responses: Sequence[int], depth: int, ideal: IdealTree
+    ) -> int:
+        """A lower bound for the trees that start with a query, which gets these responses from the rows.
+
+        All rows pay for it, then each block. It is of no use to its own blocks, so its cost leaves their list.
+        """
+        game = self.game
+        cost = game.costs[query]
+        if not game.unit_cost and game.guessed_row(query) is None and shape_of(responses) != LEAVES_SET_WHOLE:
+            others = list(ideal.costs)
+            others.remove(cost)
+            ideal = ideal._replace(costs=others)
         blocks = split(rows, responses).values()
-        return weight + sum(self.bound(block, depth - 1, ideal) for block in blocks)
+        return cost * self.weight(rows) + sum(self.bound(block, depth - 1, ideal) for block in blocks)
+
+
+def useful_costs(game: StatedGame, shapes: Iterable[Shape]) -> list[int]:
+    """The costs of the table's queries that do not leave a set whole, given the shape of each on the set."""
+    if game.unit_cost:
+        return []
+    return [game.costs[query] for query, shape in enumerate(shapes) if shape != LEAVES_SET_WHOLE]
 
 
 class CostClaimState(ClaimState):
@@ -105,7 +140,6 @@ class CostClaimState(ClaimState):
 
     def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
         super().__init__(game, steps)
-        game.require_plain()
         max_depth = integer_or_null(fields["max_depth"])
         self.cap = game.rows + 1 if max_depth is None else max_depth
         self.first = integer_or_null(fields["first"], game.queries)
@@ -116,7 +150,9 @@ class CostClaimState(ClaimState):
 
         columns = [game.stored_responses(query) for query in range(game.table.queries)]
         self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
-        self.shape = widest_shape(map(shape_of, columns))
+        self.shapes = list(map(shape_of, columns))
+        self.shape = widest_shape(self.shapes)
+        self.dearest_first = sorted(range(len(columns)), key=game.costs.__getitem__, reverse=True)
 
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
@@ -129,10 +165,10 @@ class CostClaimState(ClaimState):
         images = self.symmetries[symmetry_number].rows
         return [self.weights[image] for image in images] == self.weights
 
-    def play(self, plan: Any) -> list[int]:
-        """How many queries a plan asks of each row. It must be one of the trees that the claim is about."""
-        depths = replay(self.game, plan)
+    def play(self, plan: Any) -> list[Fraction | int]:
+        """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
+        played = play(self.game, plan)
         if self.cap <= self.game.rows:  # Under a larger cap, dropping its useless queries makes any plan fit.
-            require(max(depths) <= self.cap, "a plan is deeper than the cap")
+            require(played.depth <= self.cap, "a plan is deeper than the cap")
         require(starts_with(plan, self.first), "a plan does not start with the first query")
-        return depths
+        return played.mean_costs

@@ -74,7 +74,7 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> None:
     """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
     require(proof.total_probability == 1, "the probabilities do not add up to 1")
-    limit = rational(upper)
+    limit = rational(upper) / proof.game.cost_unit
     permutations = [shuffle.rows for shuffle in proof.shuffles]
     unseen = set(range(proof.game.rows))
     while unseen:

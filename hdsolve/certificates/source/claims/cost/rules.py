@@ -5,7 +5,7 @@ from typing import Any
 
 from hdsolve.certificates.source.claims.cost.cases import follows_by_cases
 from hdsolve.certificates.source.claims.cost.counting import ideal_tree
-from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState, CostLemma, LemmaBook
+from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState, CostLemma, LemmaBook, useful_costs
 from hdsolve.certificates.source.errors import WrongProofError, require, well_formed
 from hdsolve.certificates.source.steps import Step
 from hdsolve.certificates.source.symmetries import SYMMETRY_RULES
@@ -38,6 +38,7 @@ def follows_by_witness(proof: CostClaimState, book: LemmaBook, lemma: CostLemma)
     """Some response to each query removes at most k = k(H) rows of H, so all but t·k take more than t queries.
 
     Either they do not fit the depth, or every row of S pays for one query and the row of rank j in H for ⌊j/k⌋ more.
+    Every query costs a unit or more, so this holds whatever the costs.
     """
     witness = lemma.cited
     distinct_and_inside = len(set(witness) & set(lemma.rows)) == len(witness)
@@ -71,7 +72,7 @@ def cost_conclusion(proof: CostClaimState, lower: Any) -> None:
     if lower is None:
         reached = _proved_cost(proof, proof.rounded) >= proof.rounded.infinity
     else:
-        reached = _proved_cost(proof, exact) >= rational(lower) * sum(proof.weights)
+        reached = _proved_cost(proof, exact) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
     require(reached, "the lemmas do not reach the lower bound")
 
 
@@ -86,10 +87,10 @@ def _proved_cost(proof: CostClaimState, book: LemmaBook) -> int:
     """The bound for all rows, or the price of the query that every tree starts with if that is larger."""
     game = proof.game
     rows = list(range(game.rows))
-    ideal = ideal_tree(game.goal, proof.shape, game.rows)
+    ideal = ideal_tree(game.goal, proof.shape, game.rows, useful_costs(game, proof.shapes))
     cost = book.bound(rows, proof.cap, ideal)
     if proof.first is not None and proof.cap > 0 and not game.done(rows):
-        cost = max(cost, book.price(rows, game.responses(proof.first), proof.cap, ideal))
+        cost = max(cost, book.price(rows, proof.first, game.responses(proof.first), proof.cap, ideal))
     return cost
 
 
