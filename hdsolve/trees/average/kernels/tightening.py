@@ -80,7 +80,7 @@ def _leaves_same_blocks(data: AverageData, state: AverageState, frame: AverageFr
 
 @inner_kernel
 def _disorder(data: AverageData, state: AverageState, frame: AverageFrame) -> float:
-    """How much the blocks leave to find out: the entropy of shared labels, or the chance that two rows stay together."""
+    """What the blocks leave to find out: the entropy of shared labels, or the chance that two rows stay together."""
     # The set may weigh nothing.
     whole = frame.weight + 1e-9
     disorder = 0.0
