@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hdsolve._jit.kernels import inner_kernel
+from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.partition import spread
 from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.counting import take_unlike_pairs
 from hdsolve.trees.depth.state import FRESH, LABEL_BINS, NONE, DepthBlock, DepthNode, DepthState
@@ -53,6 +54,45 @@ def lay_out_blocks(state: DepthState, level: int) -> None:
 
 
 @inner_kernel
+def spread_out_blocks(state: DepthState, level: int) -> None:
+    """As `lay_out_blocks`, where cells may be uncertain."""
+    game = state.data.game
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    rows = stack.rows[node.start : node.start + node.size]
+    target = stack.rows[node.blocks_start :]
+    last_code = spread(game, node.query, rows, target, stack.spread_blocks)
+    starts = stack.spread_blocks.starts
+    node.block_count = 0
+    for code in range(FINISHED + 1, last_code + 1):
+        if starts[code] == starts[code + 1]:
+            continue
+        block: DepthBlock = stack.blocks[level, node.block_count]
+        node.block_count += 1
+        block.code = code
+        block.start = node.blocks_start + starts[code]
+        block.size = starts[code + 1] - starts[code]
+        block.hardness = block.size
+        if game.rules.shared_labels:
+            for row in target[starts[code] : starts[code + 1]]:
+                stack.bin_sizes[LABEL_BINS * code + game.labels[row] % LABEL_BINS] += 1
+            block.hardness = take_unlike_pairs(state, int64(code))
+    stack.counters[0].work += 6 * starts[last_code + 1] + 2 * last_code + 20
+
+
+@inner_kernel
+def leaves_set_whole(state: DepthState, level: int) -> bool:
+    """Whether one block of a node's query is the node's own set."""
+    node: DepthNode = state.stack.nodes[level]
+    if node.block_count > 1 and state.data.game.rules.certain_cells:
+        return False
+    largest = 0
+    for b in range(node.block_count):
+        largest = max(largest, state.stack.blocks[level, b].size)
+    return largest == node.size
+
+
+@inner_kernel
 def hardest_block(state: DepthState, level: int) -> int:
     """The block to search next: the likeliest to fail, by the fail-first principle. NONE once all have plans."""
     blocks = state.stack.blocks[level]
@@ -77,8 +117,10 @@ def open_block(state: DepthState, level: int, b: int) -> None:
     child.start = block.start
     child.size = block.size
     child.depth = node.depth - 1
+    child.budget = node.budget - state.data.game.costs[node.query]
     child.plan_start = node.plan_end
-    child.blocks_start = node.blocks_start + node.size
+    last: DepthBlock = state.stack.blocks[level, node.block_count - 1]
+    child.blocks_start = last.start + last.size
 
 
 @inner_kernel
@@ -91,6 +133,7 @@ def close_block(state: DepthState, level: int) -> None:
     block.plan_start = child.plan_start
     block.plan_end = child.plan_end
     node.plan_end = child.plan_end
+    node.cost = max(node.cost, state.data.game.costs[node.query] + child.cost)
 
 
 @inner_kernel

@@ -1,14 +1,13 @@
-"""What is proved about the least depth, and how a task's depths translate into the search's."""
+"""What is proved about the least worst case, in units of cost, and how a task's terms translate into the search's."""
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.plan import Strategy
-from hdsolve.model.replay import row_depths
+from hdsolve.model.evaluation import evaluate
 from hdsolve.runtime.spool import ProofLostError, Spool
+from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.task import Solved, Task
 
 # Knuth's multiplicative hash, which scatters the rows.
@@ -23,6 +22,8 @@ class DepthRoot:
         opening: the task's first query as a plan, if it is a guess. That row is not among `rows`.
         forced: the task's first query, if it is not a guess.
         guesses: what a tree's depth has more than the search's: the opening and the last guess.
+        guess_costs: what those cost.
+        cap: the depth that the search may reach, if that is not just a bound on its cost; else None.
     """
 
     def __init__(self, task: Task) -> None:
@@ -37,43 +38,55 @@ class DepthRoot:
         self.guesses = len(self.opening)
         if problem.rules.has_guesses and len(self.rows) > 0:
             self.guesses += 1
+        self.guess_costs = self.guesses * int(problem.costs[-1])
+        self.cap = None
+        # A path removes a row with each query but a forced one, so a higher cap never binds.
+        if task.max_depth is not None and task.max_depth <= problem.rows and not problem.rules.unit_cost:
+            self.cap = task.max_depth - self.guesses
 
 
 class DepthBounds:
-    """`upper` is the depth of `plan`, which may break the task's cap. `evidence` proves `lower`.
+    """`upper` is the worst case of `plan`, which may break the task's cap. `evidence` proves `lower`.
 
     `loss` says why there is no evidence, if the temporary folder could not hold it.
     """
 
-    def __init__(self, task: Task, root: DepthRoot, strategy: Strategy) -> None:
+    def __init__(self, task: Task, root: DepthRoot, plans: Sequence[Array]) -> None:
         self._task = task
-        self.plan = strategy.plan
-        self.upper = strategy.depth
-        self.lower = _depth_without_evidence(task, root)
+        self.plan = plans[0]
+        self.plan_meets_cap, self.upper = self._measure(self.plan)
+        for plan in plans[1:]:
+            self.offer(plan)
+        least_depth, self.lower = _least_without_evidence(task, root)
+        # The most that a tree within the cap can cost.
+        self._ceiling = min((task.max_depth or 0) * int(task.problem.costs.max()), ENDLESS - 1)
+        if task.max_depth is not None and task.max_depth < least_depth:
+            self._ceiling = 0
         self.evidence = Spool()
         self.loss: str | None = None
 
     @property
     def highest(self) -> int:
-        """The greatest depth still worth deciding."""
-        if self._task.max_depth is None:
-            return self.upper - 1
-        return min(self.upper - 1, self._task.max_depth)
+        """The greatest worst case still worth deciding."""
+        return self.upper - 1 if self.plan_meets_cap else self._ceiling
 
     @property
     def is_open(self) -> bool:
         return self.lower <= self.highest
 
-    @property
-    def plan_meets_cap(self) -> bool:
-        return self._task.max_depth is None or self.upper <= self._task.max_depth
+    def _measure(self, plan: Array) -> tuple[bool, int]:
+        """Whether a plan meets the cap, and its worst case."""
+        costs = evaluate(self._task.problem, plan)
+        cap = self._task.max_depth
+        return cap is None or int(costs.worst_depths.max()) <= cap, int(costs.worst_costs.max())
 
     def offer(self, plan: Array) -> None:
-        """Take a plan, unless it is deeper than the one in hand."""
-        depth = int(row_depths(self._task.problem, plan).max())
-        if depth <= self.upper:
+        """Take a plan, unless the one in hand is better. Meeting the cap counts first."""
+        meets_cap, worst_case = self._measure(plan)
+        if (meets_cap, -worst_case) >= (self.plan_meets_cap, -self.upper):
             self.plan = plan
-            self.upper = depth
+            self.plan_meets_cap = meets_cap
+            self.upper = worst_case
 
     def evidence_chunks(self) -> Iterator[bytes]:
         if self.loss is not None:
@@ -81,15 +94,21 @@ class DepthBounds:
         yield from self.evidence.chunks()
 
     def solved(self) -> Solved:
+        unit = self._task.problem.cost_unit
         if self.plan_meets_cap:
-            return Solved(lower=Fraction(self.lower), upper=Fraction(self.upper), plan=self.plan)
+            return Solved(lower=self.lower * unit, upper=self.upper * unit, plan=self.plan)
         if self.is_open:
-            return Solved(lower=Fraction(self.lower), upper=None, plan=None)
+            return Solved(lower=self.lower * unit, upper=None, plan=None)
         return Solved(lower=None, upper=None, plan=None)
 
 
-def _depth_without_evidence(task: Task, root: DepthRoot) -> int:
-    """The lower bound that the checker grants with no lemma."""
-    if task.problem.rules.has_guesses:
-        return root.guesses if root.forced is None else root.guesses + 1
-    return 0 if task.problem.is_done(root.rows) else 1
+def _least_without_evidence(task: Task, root: DepthRoot) -> tuple[int, int]:
+    """The depth and the cost that the checker grants with no lemma."""
+    problem = task.problem
+    if not problem.rules.has_guesses and problem.is_done(root.rows):
+        return 0, 0
+    if root.forced is not None:
+        return root.guesses + 1, root.guess_costs + int(problem.costs[root.forced])
+    if problem.rules.has_guesses:
+        return root.guesses, root.guess_costs
+    return 1, int(problem.costs.min())

@@ -8,6 +8,11 @@ A core is kept as one of its rows, the anchor, and the mask of the queries that 
 block. It lies inside a node's set exactly when every query on the node's path is in that mask and gives the
 anchor the path's code. So the cores of similar sets, found lately, can be tried at the cost of a few bit tests.
 
+Rows with uncertain cells may share a response without having one code. So a core also has, for each response,
+the mask of the uncertain queries at which all its rows allow it.
+
+With budgets a core has a need, and defeats only those of its queries that cost too much beside that need.
+
 The idea is that of unsatisfiable cores and learnt nogoods in constraint solving; this form of it is ours.
 """
 
@@ -22,7 +27,7 @@ from hdsolve.trees.depth.state import NONE, RECENT_CORES, DepthNode, DepthState,
 
 @inner_kernel
 def together(state: DepthState, one: int, other: int, word: int) -> np.uint64:
-    """One word of the mask of queries that leave two rows in one block."""
+    """One word of the mask of queries that give two rows one code, and do not finish them."""
     planes = state.data.planes
     apart = np.uint64(0)
     if state.data.game.rules.maxima_finish:
@@ -30,6 +35,15 @@ def together(state: DepthState, one: int, other: int, word: int) -> np.uint64:
     for p in range(planes.shape[1]):
         apart |= planes[one, p, word] ^ planes[other, p, word]
     return ~apart
+
+
+@inner_kernel
+def keeping(state: DepthState, core_mask: Array, word: int) -> np.uint64:
+    """One word of the mask of queries that have a response which leaves a core in one block."""
+    queries = np.uint64(0)
+    for place in range(word, len(core_mask), len(state.data.all_queries)):
+        queries |= core_mask[place]
+    return queries
 
 
 @inner_kernel
@@ -56,6 +70,8 @@ def start_core(state: DepthState, level: int) -> None:
     for word in range(len(all_queries)):
         stack.core_masks[level, word] = all_queries[word]
         stack.untried[level, word] = all_queries[word]
+    for word in range(len(all_queries), stack.core_masks.shape[1]):
+        stack.core_masks[level, word] = ~np.uint64(0)
 
 
 @inner_kernel
@@ -67,6 +83,8 @@ def add_to_core(state: DepthState, level: int, row: int) -> None:
         node.anchor = row
     for word in range(words):
         stack.core_masks[level, word] &= together(state, node.anchor, row, word)
+    for word in range(state.data.allowed.shape[1]):
+        stack.core_masks[level, words + word] &= state.data.allowed[row, word]
     stack.counters[0].work += state.data.planes.shape[1] * words // 2 + 1
 
 
@@ -75,22 +93,72 @@ def absorb_child(state: DepthState, level: int) -> None:
     """Add the core that stands one level down to this node's, and strike out the queries that it defeats."""
     stack = state.stack
     add_to_core(state, level, stack.nodes[level + 1].anchor)
-    for word in range(len(state.data.all_queries)):
-        defeated = stack.core_masks[level + 1, word]
-        stack.core_masks[level, word] &= defeated
-        if state.data.use_cores:
-            stack.untried[level, word] &= ~defeated
+    for word in range(stack.core_masks.shape[1]):
+        stack.core_masks[level, word] &= stack.core_masks[level + 1, word]
+    if state.data.has_budgets:
+        _charge_for_child(state, level)
+    elif state.data.use_cores:
+        for word in range(len(state.data.all_queries)):
+            stack.untried[level, word] &= ~stack.core_masks[level + 1, word]
     cite_child(state, level)
+
+
+@inner_kernel
+def _charge_for_child(state: DepthState, level: int) -> None:
+    """A query that keeps the child's core costs its own price and that core's need."""
+    stack = state.stack
+    budget = stack.nodes[level].budget
+    child_need = stack.nodes[level + 1].need
+    needs = stack.query_needs[level]
+    for word in range(len(state.data.all_queries)):
+        unseen = keeping(state, stack.core_masks[level + 1], word)
+        while unseen:
+            query = WORD_BITS * word + lowest_bit(unseen)
+            unseen &= unseen - np.uint64(1)
+            need = state.data.game.costs[query] + child_need
+            needs[query] = max(needs[query], need)
+            if need > budget and state.data.use_cores:
+                stack.untried[level, word] &= ~bit_of(query)
+    stack.counters[0].work += len(needs)
+
+
+@inner_kernel
+def _defeats_within_budget(state: DepthState, level: int, core_mask: Array, need: int) -> bool:
+    """Whether a core with this need puts some untried query over the node's budget."""
+    stack = state.stack
+    for word in range(len(state.data.all_queries)):
+        unseen = stack.untried[level, word] & keeping(state, core_mask, word)
+        while unseen:
+            query = WORD_BITS * word + lowest_bit(unseen)
+            unseen &= unseen - np.uint64(1)
+            if state.data.game.costs[query] + need > stack.nodes[level].budget:
+                return True
+    return False
+
+
+@inner_kernel
+def _defeats_untried(state: DepthState, level: int, core_mask: Array, need: int) -> bool:
+    if state.data.has_budgets:
+        return _defeats_within_budget(state, level, core_mask, need)
+    defeated = np.uint64(0)
+    for word in range(len(core_mask)):
+        defeated |= state.stack.untried[level, word] & core_mask[word]
+    return bool(defeated)
 
 
 @inner_kernel
 def lies_on_path(state: DepthState, level: int, core_mask: Array, anchor: int) -> bool:
     """Whether a core lies among the rows that the path to a node leaves."""
+    data = state.data
     for above in range(level - 1, -1, -1):
         node: DepthNode = state.stack.nodes[above]
+        if data.has_budgets and data.uncertain_queries[word_of(node.query)] & bit_of(node.query):
+            if not core_mask[node.code * len(data.all_queries) + word_of(node.query)] & bit_of(node.query):
+                return False
+            continue
         if not core_mask[word_of(node.query)] & bit_of(node.query):
             return False
-        if state.data.game.codes[node.query, anchor] != node.code:
+        if data.game.codes[node.query, anchor] != node.code:
             return False
     return True
 
@@ -103,10 +171,11 @@ def remember_core(state: DepthState, level: int) -> None:
     depth = node.depth
     slot = stack.recent_counts[depth] % RECENT_CORES
     stack.recent_counts[depth] += 1
-    for word in range(len(state.data.all_queries)):
+    for word in range(stack.core_masks.shape[1]):
         stack.recent_masks[depth, slot, word] = stack.core_masks[level, word]
     core: RecentCore = stack.recent_cores[depth, slot]
     core.anchor = node.anchor
+    core.need = node.need
     core.lemma = node.lemma
 
 
@@ -124,12 +193,11 @@ def absorb_recent(state: DepthState, level: int) -> None:
         core_mask = stack.recent_masks[depth, slot]
         if not lies_on_path(state, level, core_mask, core.anchor):
             continue
-        newly_defeated = np.uint64(0)
-        for word in range(len(core_mask)):
-            newly_defeated |= stack.untried[level, word] & core_mask[word]
-            stack.core_masks[level + 1, word] = core_mask[word]
-        if newly_defeated:
+        if _defeats_untried(state, level, core_mask, core.need):
+            for word in range(len(core_mask)):
+                stack.core_masks[level + 1, word] = core_mask[word]
             child.anchor = core.anchor
+            child.need = core.need
             child.lemma = core.lemma
             absorb_child(state, level)
     stack.counters[0].work += 2 * kept

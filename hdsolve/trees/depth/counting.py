@@ -26,27 +26,37 @@ _SAMPLE_DOUBLINGS = 8
 _SIZE_BITS = 24
 _SIZE_MASK = 2**_SIZE_BITS - 1
 _MOST_SQUARES = 2**36
-_SMALL_CORE = 32
+SMALL_CORE = 32
 
 
 @inner_kernel
 def is_overfull(state: DepthState, level: int) -> bool:
     """Whether a node has more labels than its depth has room for. Just enough rows become its core."""
     data = state.data
-    stack = state.stack
-    node: DepthNode = stack.nodes[level]
+    node: DepthNode = state.stack.nodes[level]
     room = data.capacity[node.depth]
     if min(node.size, data.label_count) <= room:
         return False
     # At depth 0 this is no bound but the end of the search, which no switch removes.
     if node.depth > 0 and not data.use_counting:
         return False
+    return refute_by_count(state, level, room)
+
+
+@inner_kernel
+def refute_by_count(state: DepthState, level: int, room: int) -> bool:
+    """Whether a node has more than `room` countable rows of distinct labels, which then become its core."""
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
     status: DepthStatus = stack.status[0]
     status.stamp += 1
     stamp = status.stamp
     chosen = 0
     for i in range(node.start, node.start + node.size):
         row = stack.rows[i]
+        if not (data.game.rules.certain_cells or data.is_countable[row]):
+            continue
         if data.game.rules.shared_labels:
             label = data.game.labels[row]
             if stack.label_stamps[label] == stamp:
@@ -110,7 +120,7 @@ def _strike_overfull(state: DepthState, level: int, room: int) -> None:
     stack = state.stack
     node: DepthNode = stack.nodes[level]
     # This makes the node's whole set its core. So blocks are left to `is_overfull` if that finds small cores.
-    if state.data.capacity[node.depth - 1] <= min(room, _SMALL_CORE):
+    if state.data.capacity[node.depth - 1] <= min(room, SMALL_CORE):
         return
     for query in range(len(state.data.game.codes)):
         largest = stack.scores[level, query] & _SIZE_MASK

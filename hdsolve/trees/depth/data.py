@@ -6,19 +6,23 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array, int64, lean_kernel
 from hdsolve.model.problem import Problem
-from hdsolve.model.rules import Game
+from hdsolve.model.rules import Game, Rules
 from hdsolve.trees.depth.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.trees.depth.parameters import DepthParameters
 
 # Shifted so far, `code − 1` is odd only for FINISHED, which makes it negative.
 _SIGN_SHIFT = 62
+# The need of a set that no tree finishes within the cap. It is above the cost of any path.
+ENDLESS = 2**61
+# The choice of countable rows reads at most so many words.
+_COUNTABLE_WORDS = 2**26
 
 
 class DepthData(NamedTuple):
     """A problem as the search sees it.
 
-    A guess tells nothing about the other rows, so a shallowest tree may as well guess last. Where there are
-    guesses, `game` therefore stops at one row, and the depths of the search leave out the last guess.
+    A guess tells nothing about the other rows, so a best tree may as well guess last. Where there are guesses,
+    the search therefore stops at one row, and its depths and budgets leave out the last guess.
     """
 
     game: Game
@@ -28,6 +32,18 @@ class DepthData(NamedTuple):
     all_queries: Array  # A mask.
     capacity: Array  # By depth: the most rows, of distinct labels, that any tree so shallow can deal with.
     label_count: int
+    longest_plan: int
+
+    has_budgets: bool  # See `needs_budgets`. The rest of this group is read only if it holds.
+    is_capped: bool  # A node's depth binds as well as its budget. Otherwise the budget always runs out first.
+    by_cost: Array  # The queries, the cheapest first.
+    path_costs: Array  # By d: the least that d different queries or guesses cost, or ENDLESS.
+    is_countable: Array  # By row. No two of these rows end in one leaf, unless they have one label.
+
+    uncertain_queries: Array  # The mask of those that have an uncertain cell.
+    # (rows, responses × words): for each code, the mask of the uncertain queries at which the row allows it.
+    allowed: Array
+
     use_cache: bool
     use_cores: bool
     use_similar: bool
@@ -36,18 +52,37 @@ class DepthData(NamedTuple):
     use_ranking: bool
 
 
-def new_data(problem: Problem, deepest: int, parameters: DepthParameters) -> DepthData:
-    """The data for deciding depths up to `deepest`."""
-    rules = problem.rules
-    if rules.has_guesses:
-        rules = rules._replace(stops_at_one_label=True)
+def needs_budgets(rules: Rules) -> bool:
+    """Whether nodes have budgets. With equal costs and certain cells, a depth says all and is faster to search."""
+    return not (rules.unit_cost and rules.certain_cells)
+
+
+def new_data(
+    problem: Problem, deepest: int, parameters: DepthParameters, is_capped: bool = False
+) -> DepthData:
+    """The data for nodes of depths up to `deepest`."""
     all_queries = to_mask(np.ones(problem.queries, bool))
+    planes = _bit_planes(problem, len(all_queries))
+    is_uncertain = np.zeros(problem.queries, bool)
+    longest_plan = 2 * (problem.rows + deepest)
+    if not problem.rules.certain_cells:
+        is_uncertain = problem.codes.max(axis=1) > problem.responses
+        longest_plan = parameters.longest_plan
+    allowed = _allowed_masks(problem, np.flatnonzero(is_uncertain), len(all_queries))
     return DepthData(
-        game=problem.game._replace(rules=rules),
-        planes=_bit_planes(problem, len(all_queries)),
+        game=problem.game,
+        planes=planes,
         all_queries=all_queries,
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
+        longest_plan=longest_plan,
+        has_budgets=needs_budgets(problem.rules),
+        is_capped=is_capped,
+        by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
+        path_costs=np.concatenate(([0], np.sort(problem.costs).cumsum(), [ENDLESS])),
+        is_countable=_countable_rows(problem, planes, allowed, all_queries),
+        uncertain_queries=to_mask(is_uncertain),
+        allowed=allowed.reshape(problem.rows, -1),
         use_cache=parameters.cache,
         use_cores=parameters.cores,
         use_similar=parameters.similar,
@@ -65,6 +100,9 @@ def capacity_without_queries(problem: Problem) -> int:
 def _capacities(problem: Problem, deepest: int) -> Array:
     """A query finishes at most so many rows and leaves at most so many blocks, each for a shallower tree."""
     most_blocks = int(problem.responses.max())
+    if problem.rules.has_guesses:
+        # A guess parts one row from the others.
+        most_blocks = max(most_blocks, 2)
     most_finished = int(problem.finished_counts.max())
     capacity = [capacity_without_queries(problem)]
     for _ in range(deepest):
@@ -72,8 +110,39 @@ def _capacities(problem: Problem, deepest: int) -> Array:
     return np.array(capacity, np.int64)
 
 
+def _allowed_masks(problem: Problem, uncertain_queries: Array, words: int) -> Array:
+    """(rows, responses, words). It has no responses if all cells are certain."""
+    most_responses = int(problem.responses[uncertain_queries].max(initial=0))
+    allowed = np.zeros((problem.rows, most_responses, words), np.uint64)
+    places = np.arange(most_responses, dtype=np.uint64)
+    for query in uncertain_queries.tolist():
+        single_responses = np.uint64(1) << places[: problem.responses[query]]
+        by_code = np.concatenate((single_responses, problem.game.set_masks[query]))
+        cells = by_code[problem.codes[query] - 1]
+        word, place = divmod(query, WORD_BITS)
+        allowed[:, :, word] |= (cells[:, None] >> places & np.uint64(1)) << np.uint64(place)
+    return allowed
+
+
+def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries: Array) -> Array:
+    """Rows of which some query parts every two, chosen greedily. A guess parts any two."""
+    is_countable = np.ones(problem.rows, bool)
+    if problem.rules.certain_cells or problem.rules.has_guesses:
+        return is_countable
+    examined = _COUNTABLE_WORDS // (planes.size + allowed.size)
+    is_countable[examined:] = False
+    for row in range(min(examined, problem.rows)):
+        if is_countable[row]:
+            later = slice(row + 1, examined)
+            unlike = np.bitwise_or.reduce(planes[later] ^ planes[row], axis=1)
+            shared = np.bitwise_or.reduce(allowed[later] & allowed[row], axis=1)
+            is_countable[later] &= (all_queries & unlike & ~shared).any(axis=1)
+    return is_countable
+
+
 def _bit_planes(problem: Problem, words: int) -> Array:
-    code_bits = max(1, int(problem.responses.max()) - 1).bit_length()
+    last_code = int(problem.responses.max()) + problem.game.set_masks.shape[1]
+    code_bits = max(1, last_code - 1).bit_length()
     shifts = list(range(code_bits))
     if problem.rules.maxima_finish:
         shifts.insert(0, _SIGN_SHIFT)

@@ -10,7 +10,7 @@ from hdsolve.symmetry import Group
 from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.data import DepthData
 from hdsolve.trees.depth.groups import PathGroups, QueryPath
-from hdsolve.trees.depth.masks import from_mask, to_mask
+from hdsolve.trees.depth.masks import WORD_BITS, from_mask, to_mask
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.search import search
 from hdsolve.trees.depth.state import (
@@ -18,6 +18,7 @@ from hdsolve.trees.depth.state import (
     FITS,
     FRESH,
     NONE,
+    OVERGROWN,
     READY,
     REFUTED,
     WANTS_GROUP,
@@ -34,13 +35,15 @@ _TRY_FIRST = -1
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DepthJob:
-    """Do those of `rows` that follow `path` fit in `depth`, starting with the query `forced` if there is one?
+    """Do those of `rows` that follow `path` fit in `depth` and `budget`, starting with `forced` if it is given?
 
+    The budget is read only where nodes have budgets.
     `group` must keep `rows` as a set. A job that `is_logged` and fails also gives a lemma that says why.
     """
 
     rows: Array
     depth: int
+    budget: int = 0
     forced: int | None = None
     group: Group | None = None
     is_logged: bool = False
@@ -48,10 +51,15 @@ class DepthJob:
 
 
 class DepthVerdict(NamedTuple):
-    """A plan that fits, or else the name of a lemma."""
+    """A plan that fits, or else the name of a lemma and what the rows need at least.
+
+    If `is_overgrown`, the job was left undecided, since a plan grew past the limit.
+    """
 
     plan: Array | None
     lemma: int
+    need: int
+    is_overgrown: bool
 
 
 class DepthEngine:
@@ -60,6 +68,7 @@ class DepthEngine:
     def __init__(self, data: DepthData, parameters: DepthParameters, cache: Cache) -> None:
         self._parameters = parameters
         self._codes = data.game.codes
+        self._data = data
         self._stack = new_stack(data)
         self._state = DepthState(data=data, stack=self._stack, cache=cache)
         self._status = self._stack.status[0]
@@ -96,7 +105,7 @@ class DepthEngine:
         for level, (query, code) in enumerate(job.path):
             stack.nodes[level]["query"] = query
             stack.nodes[level]["code"] = code
-            rows = rows[self._codes[query, rows] == code]
+            rows = rows[self._is_in_block(query, code, rows)]
         stack.rows[: len(rows)] = rows
         root_level = len(job.path)
         root = stack.nodes[root_level]
@@ -104,11 +113,21 @@ class DepthEngine:
         root["size"] = len(rows)
         root["blocks_start"] = len(rows)
         root["depth"] = job.depth
+        root["budget"] = job.budget
         if job.forced is not None:
             root["phase"] = CHOOSING
             root["anchor"] = NONE
             root["is_symmetric"] = bool(job.group)
             stack.untried[root_level] = to_mask(np.arange(len(self._codes)) == job.forced)
+
+    def _is_in_block(self, query: int, code: int, rows: Array) -> Array:
+        data = self._data
+        word, place = divmod(query, WORD_BITS)
+        is_member: Array = self._codes[query, rows] == code
+        if int(data.uncertain_queries[word]) >> place & 1:
+            allowed = data.allowed[rows, (code - 1) * len(data.all_queries) + word]
+            is_member = (allowed >> np.uint64(place) & np.uint64(1)).astype(bool)
+        return is_member
 
     def advance(self) -> bool:
         nodes = self._stack.nodes
@@ -117,7 +136,11 @@ class DepthEngine:
         while nodes[self._status["level"]]["phase"] == WANTS_GROUP:
             self._keep_one_query_an_orbit(int(self._status["level"]))
             search(self._state, work_limit)
-        return nodes[self._status["root_level"]]["phase"] in (FITS, REFUTED)
+        return self._is_overgrown or nodes[self._status["root_level"]]["phase"] in (FITS, REFUTED)
+
+    @property
+    def _is_overgrown(self) -> bool:
+        return bool(self._stack.nodes[self._status["level"]]["phase"] == OVERGROWN)
 
     def _keep_one_query_an_orbit(self, level: int) -> None:
         """Queries that a symmetry of the path exchanges fail or fit alike: this is orbital branching."""
@@ -135,7 +158,10 @@ class DepthEngine:
     def result(self) -> DepthVerdict:
         root = self._stack.nodes[self._status["root_level"]]
         plan = self._stack.plan[: root["plan_end"]].copy() if root["phase"] == FITS else None
-        return DepthVerdict(plan=plan, lemma=int(root["lemma"]))
+        need = root["need"] if self._data.has_budgets else root["depth"] + 1
+        return DepthVerdict(
+            plan=plan, lemma=int(root["lemma"]), need=int(need), is_overgrown=self._is_overgrown
+        )
 
     def take_lemmas(self) -> bytes:
         words = self._stack.log[: self._status["log_length"]]
@@ -152,7 +178,11 @@ class DepthEngine:
         levels = range(int(self._status["root_level"]), int(self._status["level"]))
         for level in sorted(levels, key=lambda level: nodes[level]["citation_count"] == 0):
             depth = int(nodes[level]["depth"])
-            if depth < self._parameters.split_off_depth or not nodes[level]["is_ranked"]:
+            budget = int(nodes[level]["budget"])
+            queries_left = depth
+            if self._data.has_budgets:
+                queries_left = min(depth, int(self._data.path_costs.searchsorted(budget, "right")) - 1)
+            if queries_left < self._parameters.split_off_depth or not nodes[level]["is_ranked"]:
                 continue
             scores = self._stack.scores[level]
             untried = from_mask(self._stack.untried[level])
@@ -160,7 +190,7 @@ class DepthEngine:
             if len(unclaimed):
                 query = int(unclaimed[scores[unclaimed].argmin()])
                 scores[query] = _TRY_LAST
-                return replace(self._job, depth=depth, forced=query, path=self._path(level))
+                return replace(self._job, depth=depth, budget=budget, forced=query, path=self._path(level))
         return None
 
     def needs(self, job: DepthJob) -> bool:
@@ -168,7 +198,7 @@ class DepthEngine:
         if job.forced is None or level > self._status["level"]:
             return False
         node = self._stack.nodes[level]
-        if node["depth"] != job.depth or self._path(level) != job.path:
+        if node["depth"] != job.depth or node["budget"] != job.budget or self._path(level) != job.path:
             return False
         return bool(job.forced == node["query"] or job.forced in from_mask(self._stack.untried[level]))
 

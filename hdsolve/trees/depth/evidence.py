@@ -4,6 +4,7 @@ Proof checkers for SAT call this trimming.
 """
 
 from collections.abc import Generator, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from hdsolve.symmetry import Group
 from hdsolve.trees.depth.groups import PathGroups, QueryPath
 from hdsolve.trees.depth.lemmas import BY_COUNT, BY_ORBITS
 from hdsolve.trees.depth.state import (
+    KIND_BITS,
     LEMMA_CITATIONS,
     LEMMA_HEADER,
     LEMMA_KIND,
@@ -31,7 +33,7 @@ _BY_COUNT = int(BY_COUNT)
 _BY_ORBITS = int(BY_ORBITS)
 
 
-def trimmed_proof(log: Spool, lemma: int, groups: PathGroups) -> Steps[Spool]:
+def trimmed_proof(log: Spool, lemma: int, groups: PathGroups, *, has_budgets: bool) -> Steps[Spool]:
     """The steps that prove a lemma, which comes last. `groups` must have the root that the search had."""
     raw = bytearray()
     for chunk in log.chunks():
@@ -41,7 +43,7 @@ def trimmed_proof(log: Spool, lemma: int, groups: PathGroups) -> Steps[Spool]:
     starts = yield from _index(words)
     proof = Spool()
     text = bytearray()
-    for line in _DepthProofWriter(words, starts, groups).lines(lemma):
+    for line in _DepthProofWriter(words, starts, groups, has_budgets).lines(lemma):
         text += line
         if not line or len(text) >= _STEP_BYTES:
             proof.add(bytes(text))
@@ -68,7 +70,10 @@ def _index(words: memoryview) -> Steps[dict[int, int]]:
 class _DepthProofWriter:
     """A certificate numbers its lemmas, and its symmetries, in the order in which they are written."""
 
-    def __init__(self, words: memoryview, starts: dict[int, int], groups: PathGroups) -> None:
+    def __init__(
+        self, words: memoryview, starts: dict[int, int], groups: PathGroups, has_budgets: bool
+    ) -> None:
+        self._has_budgets = has_budgets
         self._words = words
         self._starts = starts
         self._groups = groups
@@ -92,12 +97,11 @@ class _DepthProofWriter:
                 waiting += unwritten
                 continue
             numbers[name] = len(numbers)
-            kind = words[start + LEMMA_KIND]
-            need = words[start + LEMMA_NEED]
+            kind, statement = self._statement(start)
             path_start = rows_start + words[start + LEMMA_ROWS]
             rows = words[rows_start:path_start].tolist()
             if kind == _BY_COUNT:
-                yield encode_step("count", need, rows)
+                yield encode_step(*statement, rows)
                 continue
             symmetries: list[int] = []
             if kind == _BY_ORBITS:
@@ -105,7 +109,17 @@ class _DepthProofWriter:
                 path = tuple(zip(pairs[0::2], pairs[1::2], strict=True))
                 yield from self._declare(path)
                 symmetries = self._generators[path]
-            yield encode_step("cases", need, [numbers[cited] for cited in citations], rows, symmetries)
+            yield encode_step(*statement, [numbers[cited] for cited in citations], rows, symmetries)
+
+    def _statement(self, start: int) -> tuple[int, tuple[Any, ...]]:
+        """A lemma's kind, and the start of its step: the name, the need and, with budgets, the depth."""
+        depth_plus_one, kind = divmod(self._words[start + LEMMA_KIND], 2**KIND_BITS)
+        need = self._words[start + LEMMA_NEED]
+        name = "count" if kind == _BY_COUNT else "cases"
+        if not self._has_budgets:
+            return kind, (name, need)
+        depth = depth_plus_one - 1 if depth_plus_one else None
+        return kind, (f"cost_{name}", need, depth)
 
     def _declare(self, path: QueryPath) -> Iterator[bytes]:
         """The steps that introduce the generators of a path's group."""

@@ -3,6 +3,7 @@
 from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.model.hashing import mix
 from hdsolve.trees.depth.state import (
+    KIND_BITS,
     LEMMA_CITATIONS,
     LEMMA_HEADER,
     LEMMA_KIND,
@@ -45,6 +46,10 @@ def log_lemma(state: DepthState, level: int, kind: int, rows: Array) -> None:
     start = status.log_length
     log[start + LEMMA_KIND] = kind
     log[start + LEMMA_NEED] = node.depth + 1
+    if state.data.has_budgets:
+        log[start + LEMMA_NEED] = node.need
+        if state.data.is_capped:
+            log[start + LEMMA_KIND] |= (node.depth + 1) << KIND_BITS
     log[start + LEMMA_CITATIONS] = citation_count
     log[start + LEMMA_ROWS] = len(rows)
     log[start + LEMMA_PATH] = path_length

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hdsolve.model.limits import MAX_PLAN_QUERIES
 from hdsolve.runtime.parameters import Parameters, Statistics, switch
 
 
@@ -10,12 +11,12 @@ class DepthParameters(Parameters):
     """docs/depth.md says what each switch does."""
 
     cache: bool = switch()
-    cores: bool = switch(needs=("disjoint_blocks", "subsets_no_harder"))
-    similar: bool = switch(needs=("disjoint_blocks", "subsets_no_harder"))
-    counting: bool = switch(needs=("disjoint_blocks", "unit_cost"))
+    cores: bool = switch(needs=("exact_answers", "subsets_no_harder"))
+    similar: bool = switch(needs=("exact_answers", "subsets_no_harder"))
+    counting: bool = switch(needs=("exact_answers",))
     ranking: bool = switch()
     last_levels: bool = switch(needs=("disjoint_blocks", "unit_cost"))
-    witness: bool = switch(needs=("subsets_no_harder", "unit_cost"))
+    witness: bool = switch(needs=("certain_cells", "subsets_no_harder", "unit_cost"))
     symmetry: bool = switch(needs=("disjoint_blocks",))
 
     # Symmetry and a small witness are sought only if this much work leaves a depth undecided.
@@ -31,6 +32,8 @@ class DepthParameters(Parameters):
     # The least work spent on the tree's average. A step of that search achieves far less on labels.
     polish_work: int = 100_000_000
     label_polish_work: int = 1_000_000
+    # Where cells are uncertain, the search ends with an error once a plan has more queries than this.
+    longest_plan: int = MAX_PLAN_QUERIES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,5 +50,5 @@ class DepthStatistics(Statistics):
     nodes: int = 0
     queries_tried: int = 0
     cache_hits: int = 0
-    jobs: int = 0  # How often it asked whether some rows fit in a depth.
+    jobs: int = 0  # How often it asked whether some rows fit in a budget.
     helper_jobs: int = 0  # How many answers of helpers it took in.

@@ -1,4 +1,7 @@
-"""Does a set of rows fit in a depth? A depth-first AND/OR search with its own stack, so that it runs in slices."""
+"""Does a set of rows fit in a depth, or in a budget?
+
+It is a depth-first AND/OR search with its own stack, so that it runs in slices.
+"""
 
 import numpy as np
 
@@ -6,7 +9,21 @@ from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
 from hdsolve.model.partition import is_done
-from hdsolve.trees.depth.blocks import close_block, hardest_block, join_plans, lay_out_blocks, open_block
+from hdsolve.trees.depth.blocks import (
+    close_block,
+    hardest_block,
+    join_plans,
+    lay_out_blocks,
+    leaves_set_whole,
+    open_block,
+    spread_out_blocks,
+)
+from hdsolve.trees.depth.budgets import (
+    affordable_depth,
+    can_guess_all,
+    finish_core_and_need,
+    strike_dear_queries,
+)
 from hdsolve.trees.depth.cores import (
     absorb_child,
     absorb_recent,
@@ -16,6 +33,7 @@ from hdsolve.trees.depth.cores import (
     start_core,
     together,
 )
+from hdsolve.trees.depth.cost_counting import is_over_budget, rank_by_costs
 from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
 from hdsolve.trees.depth.last_levels import fits_two_levels
 from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
@@ -28,6 +46,7 @@ from hdsolve.trees.depth.state import (
     LOG_WORDS,
     NONE,
     OUT_OF_QUERIES,
+    OVERGROWN,
     READY,
     REFUTED,
     SPLIT,
@@ -64,7 +83,7 @@ def search(arrays: DepthState, work_limit: int) -> None:
             node.phase = _next_block(state, level)
         elif node.phase in (FOUND_PLAN, OUT_OF_QUERIES):
             _publish(state, level)
-        elif node.phase == WANTS_GROUP or level == status.root_level:
+        elif node.phase in (WANTS_GROUP, OVERGROWN) or level == status.root_level:
             return
         else:
             _return_to(state, level - 1)
@@ -85,15 +104,18 @@ def _enter(state: DepthState, level: int) -> int:
     stack.counters[0].work += 20
     stack.counters[0].nodes += 1
     rows = stack.rows[node.start : node.start + node.size]
-    if is_done(data.game, rows):
+    if data.game.rules.has_guesses:
+        if node.size == 1 or (data.has_budgets and can_guess_all(state, level)):
+            _guess_all(state, level)
+            return FITS
+    elif is_done(data.game, rows):
         node.plan_end = node.plan_start
-        if data.game.rules.has_guesses:
-            stack.plan[node.plan_end] = len(data.game.codes) + rows[0]
-            node.plan_end += 1
+        node.cost = 0
         return FITS
 
     start_core(state, level)
-    if is_overfull(state, level):
+    is_too_many = is_over_budget(state, level) if data.has_budgets else is_overfull(state, level)
+    if is_too_many:
         return REFUTED
     if is_worth_caching(state, node.depth, node.size):
         known = look_up(state, level)
@@ -103,7 +125,8 @@ def _enter(state: DepthState, level: int) -> int:
         # The look-up may have left a core that turned out to be of no use.
         start_core(state, level)
 
-    if not data.game.rules.shared_labels and node.size <= node.depth + data.capacity[0]:
+    is_simple = not (data.has_budgets or data.game.rules.shared_labels)
+    if is_simple and node.size <= node.depth + data.capacity[0]:
         # Taking off one row a query is enough, so any query that parts two rows, or finishes one, will work.
         one = int64(rows[0])
         other = int64(rows[data.capacity[0]])
@@ -113,7 +136,26 @@ def _enter(state: DepthState, level: int) -> int:
 
     status: DepthStatus = stack.status[0]
     may_be_symmetric = status.has_group if level == status.root_level else stack.nodes[level - 1].is_symmetric
-    return WANTS_GROUP if may_be_symmetric and node.depth >= status.symmetric_depth else READY
+    if may_be_symmetric and _queries_left(state, level) >= status.symmetric_depth:
+        return WANTS_GROUP
+    return READY
+
+
+@inner_kernel
+def _queries_left(state: DepthState, level: int) -> int:
+    node: DepthNode = state.stack.nodes[level]
+    return affordable_depth(state, level) if state.data.has_budgets else node.depth
+
+
+@inner_kernel
+def _guess_all(state: DepthState, level: int) -> None:
+    stack = state.stack
+    game = state.data.game
+    node: DepthNode = stack.nodes[level]
+    for i in range(node.size):
+        stack.plan[node.plan_start + i] = len(game.codes) + stack.rows[node.start + i]
+    node.plan_end = node.plan_start + node.size
+    node.cost = (node.size - 1) * game.costs[len(game.codes)]
 
 
 @inner_kernel
@@ -121,11 +163,18 @@ def _prepare(state: DepthState, level: int) -> None:
     """Strike out queries by the cheap bounds, and rank the rest where that pays."""
     data = state.data
     node: DepthNode = state.stack.nodes[level]
+    if data.has_budgets:
+        strike_dear_queries(state, level)
+        if first_untried(state, level) == NONE:
+            return
     if data.use_similar and data.use_cores:
         absorb_recent(state, level)
     if first_untried(state, level) == NONE:
         return
-    if data.game.rules.shared_labels:
+    if data.has_budgets:
+        rank_by_costs(state, level)
+        node.is_ranked = data.use_ranking
+    elif data.game.rules.shared_labels:
         if node.depth > 2:
             rank_by_labels(state, level)
             node.is_ranked = data.use_ranking
@@ -166,18 +215,23 @@ def _try_next_query(state: DepthState, level: int) -> int:
     if is_last_but_one and not is_forced and data.game.responses[node.query] <= TWO_LEVEL_BLOCKS:
         return FOUND_PLAN if fits_two_levels(state, level) else CHOOSING
 
-    lay_out_blocks(state, level)
+    if data.game.rules.certain_cells:
+        lay_out_blocks(state, level)
+    else:
+        spread_out_blocks(state, level)
+    node.cost = data.game.costs[node.query]
     node.plan_end = node.plan_start + 1
     node.block = NONE
-    # A query that leaves the set as it is fails with any other, whose core it keeps together.
-    is_useless = node.block_count == 1 and stack.blocks[level, 0].size == node.size
-    return CHOOSING if is_useless and not is_forced else SPLIT
+    # A query that may leave the set as it is keeps any core together. So no query is asked twice on a path.
+    return CHOOSING if leaves_set_whole(state, level) and not is_forced else SPLIT
 
 
 @inner_kernel
 def _next_block(state: DepthState, level: int) -> int:
     """Descend to the hardest block without a plan, or to a lesser one that the cache knows to fail."""
     node: DepthNode = state.stack.nodes[level]
+    if node.plan_end > state.data.longest_plan and not state.data.game.rules.certain_cells:
+        return OVERGROWN
     chosen = hardest_block(state, level)
     if chosen == NONE:
         join_plans(state, level)
@@ -216,8 +270,12 @@ def _publish(state: DepthState, level: int) -> None:
     if _is_forced(state, level):
         # What it finds is not true of its set, so it answers with the lemma of the block that failed.
         node.lemma = state.stack.citations[level, 0]
+        child: DepthNode = state.stack.nodes[level + 1]
+        node.need = node.budget - child.budget + child.need
         return
-    if node.phase == REFUTED:
+    if node.phase == REFUTED and state.data.has_budgets:
+        finish_core_and_need(state, level)
+    elif node.phase == REFUTED:
         finish_core(state, level)
     if is_worth_caching(state, node.depth, node.size):
         store_finding(state, level)

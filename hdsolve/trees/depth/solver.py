@@ -1,8 +1,11 @@
-"""Closing in on the least depth from both sides.
+"""Closing in on the least worst case from both sides.
 
-The search decides whether the table fits in one depth. Asked of the lower bound, it raises that bound or ends
+The search decides whether the table fits in one depth, or cost. Asked of the lower bound, it raises that bound or ends
 the run, as in iterative deepening. Asked just under the best tree, it finds a better one. The two take turns
 with a doubling allowance of work, and the cache lets each go on where it stopped.
+
+Costs may lie far apart, or very close. A refutation therefore says what the table needs at least, as in IDA*,
+and each turn lengthens its steps as it succeeds, up to a bisection.
 
 A logged lemma may cite a stabiliser of the table's group, which it names only by a path. So the cache and the
 log hold for one group alone. The search never uses a group that was cut short, and a checkpoint keeps or drops
@@ -17,6 +20,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from hdsolve.haystack.witness import Witness, find_witness, measure
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.plan import checked_plan
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.checkpoint import Saved, Snapshot
@@ -28,13 +32,14 @@ from hdsolve.runtime.spool import ProofLostError, Spool
 from hdsolve.symmetry import Group, find_symmetry
 from hdsolve.trees.average.polish import polish
 from hdsolve.trees.cache import new_cache
+from hdsolve.trees.costs import cost_of
 from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
-from hdsolve.trees.depth.data import capacity_without_queries, new_data
+from hdsolve.trees.depth.data import capacity_without_queries, needs_budgets, new_data
 from hdsolve.trees.depth.engine import DepthEngine, DepthJob, DepthVerdict
 from hdsolve.trees.depth.evidence import trimmed_proof
 from hdsolve.trees.depth.groups import PathGroups
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
-from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.trees.greedy import greedy_plans, greedy_strategy
 from hdsolve.trees.task import Solved, Task
 
 # Every turn ranks the root's queries again. So that this does not use it up, the allowance grows with the table.
@@ -58,6 +63,7 @@ class DepthSolver(Solver[Solved]):
         self._problem = task.problem
         self._parameters = (parameters or DepthParameters()).suited_to(task.problem.rules)
         self._root = DepthRoot(task)
+        self._has_budgets = needs_budgets(task.problem.rules)
         scale = 1 + task.problem.codes.size // _CELLS_AN_ALLOWANCE
         self._first_allowance = self._parameters.first_allowance * scale
         self._allowance = self._first_allowance
@@ -67,12 +73,25 @@ class DepthSolver(Solver[Solved]):
     @cached_property
     def _pool(self) -> HelperPool[DepthEngine]:
         """Made when first needed, since many tasks need no search."""
-        data = new_data(self._problem, self._bounds.upper, self._parameters)
+        data = new_data(self._problem, self._deepest, self._parameters, self._root.cap is not None)
         factory = EngineFactory(
             new_cache=partial(new_cache, self._task.memory),
             new_engine=partial(DepthEngine, data, self._parameters),
         )
         return HelperPool(self._run, factory, self._parameters.solo_seconds)
+
+    @cached_property
+    def _deepest(self) -> int:
+        """A depth that no node exceeds. With budgets it is the root's."""
+        if not self._has_budgets:
+            return self._bounds.upper
+        if self._root.cap is not None:
+            return self._root.cap
+        problem = self._problem
+        path_costs = np.sort(problem.costs[: problem.queries]).cumsum()
+        affordable = int(path_costs.searchsorted(self._bounds.highest, "right"))
+        # Every query but a forced one removes a row. One more keeps every depth above 0.
+        return min(affordable, problem.rows) + 1
 
     @property
     def _has_pool(self) -> bool:
@@ -85,8 +104,14 @@ class DepthSolver(Solver[Solved]):
         return replace(self._pool.master.statistics(), jobs=self._jobs, helper_jobs=self._pool.merged_jobs)
 
     def start(self) -> None:
-        strategy = greedy_strategy(self._problem, self._run.budget, self._task.first)
-        self._bounds = DepthBounds(self._task, self._root, strategy)
+        task = self._task
+        if self._has_budgets:
+            # These trees are not polished, so the average breaks ties here.
+            plans = greedy_plans(task, self._run.budget)
+            plans.sort(key=partial(cost_of, task, "average"), reverse=True)
+        else:
+            plans = [greedy_strategy(self._problem, self._run.budget, task.first).plan]
+        self._bounds = DepthBounds(task, self._root, plans)
 
     def search(self) -> Steps[None]:
         bounds = self._bounds
@@ -101,11 +126,14 @@ class DepthSolver(Solver[Solved]):
             self._allowance *= 2
             yield from self._climb(self._allowance, may_finish=True)
         yield
-        if bounds.plan_meets_cap:
+        if bounds.plan_meets_cap and not self._has_budgets:
             self._polish()
 
     def progress(self) -> str:
-        return bounds_line("depth", self._bounds.lower, self._bounds.upper)
+        bounds = self._bounds
+        unit = self._problem.cost_unit
+        name = "worst cost" if self._problem.setting.is_priced else "depth"
+        return bounds_line(name, bounds.lower * unit, bounds.upper * unit if bounds.plan_meets_cap else None)
 
     def answer(self) -> Solved:
         return self._bounds.solved()
@@ -151,7 +179,7 @@ class DepthSolver(Solver[Solved]):
         bounds = self._bounds
         bounds.offer(checked_plan(self._problem, saved.state["plan"]))
         lower = int(saved.state["lower"])
-        if not bounds.lower <= lower <= bounds.upper:
+        if not bounds.lower <= lower <= max(bounds.upper, bounds.highest + 1):
             raise ValueError(f"the lower bound {lower} cannot be true")
         bounds.lower = lower
         bounds.evidence = Spool(saved.proof("evidence"))
@@ -181,22 +209,34 @@ class DepthSolver(Solver[Solved]):
         With `may_finish` the last open depth takes all the work that it needs, as no other waits for a turn.
         """
         bounds = self._bounds
+        start = bounds.lower
         while bounds.is_open:
             is_unlimited = may_finish and bounds.lower == bounds.highest
-            if not (yield from self._decide(self._job(bounds.lower), None if is_unlimited else allowance)):
+            job = self._job(bounds.lower + self._stride(bounds.lower - start))
+            if not (yield from self._decide(job, None if is_unlimited else allowance)):
                 return
 
     def _descend(self, allowance: int) -> Steps[None]:
         """Find shallower trees until one depth takes more than the allowance."""
         bounds = self._bounds
+        start = bounds.highest
         while bounds.lower < bounds.highest:
-            if not (yield from self._decide(self._job(bounds.highest), allowance)):
+            job = self._job(bounds.highest - self._stride(start - bounds.highest))
+            if not (yield from self._decide(job, allowance)):
                 return
 
-    def _job(self, depth: int) -> DepthJob:
+    def _stride(self, gained: int) -> int:
+        """How far past its bound a turn aims, once it has moved that bound by `gained`."""
+        if self._problem.rules.unit_cost:
+            return 0
+        return min(gained, self._bounds.highest - self._bounds.lower) // 2
+
+    def _job(self, worst_case: int) -> DepthJob:
+        budget = worst_case - self._root.guess_costs
         return DepthJob(
             rows=self._root.rows,
-            depth=depth - self._root.guesses,
+            depth=self._deepest if self._has_budgets else budget,
+            budget=budget,
             forced=self._root.forced,
             group=self._group if self._parameters.symmetry else None,
         )
@@ -238,13 +278,14 @@ class DepthSolver(Solver[Solved]):
         rows = root.rows[np.isin(root.rows, witness.rows)]
         # No query is sure to remove more than k of the rows.
         to_remove = len(rows) - capacity_without_queries(self._problem)
-        ruled_out = (to_remove - 1) // witness.k + root.guesses
+        ruled_out = (to_remove - 1) // witness.k + root.guess_costs
         while len(rows) > 0 and bounds.is_open:
             # Beyond that depth, the whole table is the ordinary search's job.
             if is_whole_table and ruled_out < bounds.lower:
                 return
             depth = min(max(ruled_out, bounds.lower), bounds.highest)
-            yield from self._decide(DepthJob(rows=rows, depth=depth - root.guesses), self._first_allowance)
+            job = replace(self._job(depth), rows=rows, forced=None, group=None)
+            yield from self._decide(job, self._first_allowance)
             if bounds.lower <= depth:
                 return
 
@@ -254,12 +295,12 @@ class DepthSolver(Solver[Solved]):
         if verdict is None:
             return False
         if verdict.plan is None:
-            yield from self._raise_lower(job)
+            yield from self._raise_lower(job, verdict.need)
         elif job.rows is self._root.rows:
             self._bounds.offer(np.array([*self._root.opening, *verdict.plan], np.int32))
         return True
 
-    def _raise_lower(self, refuted: DepthJob) -> Steps[None]:
+    def _raise_lower(self, refuted: DepthJob, need: int) -> Steps[None]:
         """For a certificate the refutation is repeated with its lemmas logged, so that no other search logs."""
         bounds = self._bounds
         if self._run.proof is not None and bounds.loss is None:
@@ -267,12 +308,15 @@ class DepthSolver(Solver[Solved]):
             # A witness may have been refuted only by cores that it borrowed from the rest of the table.
             if verdict is None or verdict.plan is not None:
                 return
+            need = verdict.need
             groups = PathGroups(self._problem.codes, self._group or Group.trivial(self._problem))
             try:
-                bounds.evidence = yield from trimmed_proof(self._pool.lemmas, verdict.lemma, groups)
+                bounds.evidence = yield from trimmed_proof(
+                    self._pool.lemmas, verdict.lemma, groups, has_budgets=self._has_budgets
+                )
             except ProofLostError as error:
                 bounds.loss = str(error)
-        bounds.lower = refuted.depth + self._root.guesses + 1
+        bounds.lower = min(need + self._root.guess_costs, bounds.highest + 1)
 
     def _solve(self, job: DepthJob, allowance: int | None) -> Steps[DepthVerdict | None]:
         self._jobs += 1
@@ -283,6 +327,11 @@ class DepthSolver(Solver[Solved]):
             return allowance is None or master.work - work_before < allowance
 
         verdict: DepthVerdict | None = yield from self._pool.solve(job, is_within_allowance)
+        if verdict is not None and verdict.is_overgrown:
+            raise InputError(
+                f"the search met a tree past the limit of {self._parameters.longest_plan:,} queries, since a row "
+                f"with uncertain cells reaches many leaves; leave out the least certain columns with {option('drop')}"
+            )
         return verdict
 
     def _polish(self) -> None:

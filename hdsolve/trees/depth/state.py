@@ -1,6 +1,7 @@
 """What one engine of the depth search changes as it runs.
 
-A node's *level* is the number of queries above it, and its *depth* the number that it may still ask.
+A node's *level* is the number of queries above it, and its *depth* the number that it may still ask. With
+costs or uncertain cells it also has a *budget*: what those queries may cost, in units.
 """
 
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, record_type
+from hdsolve.model.partition import Partition, new_partition
 from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.data import DepthData
 
@@ -33,25 +35,31 @@ FOUND_PLAN = 5  # It becomes FITS once the plan is cached.
 OUT_OF_QUERIES = 6  # It becomes REFUTED once the core is logged and cached.
 FITS = 7
 REFUTED = 8
+OVERGROWN = 9  # Its plan is past the limit, which ends the job.
 
 # A lemma in the log is a header of these words, the names that it cites, its rows, and its path.
 LEMMA_NAME = 0
 LEMMA_KIND = 1
-LEMMA_NEED = 2  # The depth that it proves its core to need.
+LEMMA_NEED = 2  # The depth, or the cost, that it proves its core to need.
 LEMMA_CITATIONS = 3
 LEMMA_ROWS = 4
 LEMMA_PATH = 5  # How many pairs of a query and a code.
 LEMMA_HEADER = 6
+# With budgets, the word LEMMA_KIND also holds the depth that the lemma assumes plus 1, or 0, above these bits.
+KIND_BITS = 2
 
 
 class DepthNode:
-    """Whether the set `rows[start : start + size]` fits in `depth`. The fields `is_…` are 0 or 1."""
+    """Whether the set `rows[start : start + size]` fits in `depth` and `budget`. The fields `is_…` are 0 or 1."""
 
     phase: int
     start: int
     size: int
     blocks_start: int  # Where in `rows` its blocks are laid out.
     depth: int
+    budget: int
+    need: int  # Once it is refuted: the least that its core can cost, which is above the budget.
+    cost: int  # The worst case of its plan so far.
     digest: int  # Of the set and the depth, for the cache.
     query: int  # The one that it is trying.
     code: int  # Of the block that is being searched.
@@ -106,6 +114,7 @@ class BlockMark:
 
 class RecentCore:
     anchor: int
+    need: int
     lemma: int
 
 
@@ -117,7 +126,8 @@ class DepthStack(NamedTuple):
     nodes: Array
     blocks: Array
     untried: Array  # The mask of the queries that might still work.
-    core_masks: Array  # The mask of the queries that keep the node's core in one block.
+    core_masks: Array  # The mask of the queries that give all the node's core one code; then its `allowed`.
+    query_needs: Array  # By query: the least that a tree for the core costs, if it starts with that query.
     scores: Array  # By query; the least is tried first.
     citations: Array  # The names of the lemmas that the node's own will cite.
 
@@ -140,6 +150,9 @@ class DepthStack(NamedTuple):
     sample_bins: Array  # The label bin of each row of a sample.
     label_stamps: Array  # By label: the latest scan that met it.
     core_rows: Array
+    spread_blocks: Partition
+    largest_blocks: Array  # By query.
+    block_needs: Array  # By size: the least that a block of so many rows costs.
     joined_plan: Array
     payload: Array  # Of a record of the cache.
     outer_marks: Array  # A BlockMark for each code of the last query but one.
@@ -159,7 +172,11 @@ def new_stack(data: DepthData) -> DepthStack:
     words = len(data.all_queries)
     levels = len(data.capacity) + 2
     codes = int(data.game.responses.max()) + 1
-    longest_plan = 2 * rows + 2 * levels
+    core_words = words + data.allowed.shape[1]
+    widest_cell = max(1, data.allowed.shape[1] // words)
+    budgeted_queries = queries if data.has_budgets else 0
+    # A plan at the limit may be followed by one more from the cache, or by a guess of every row.
+    plan_room = 2 * data.longest_plan + rows + levels
     # A step logs one lemma, which may cite one for each query, list every row, and spell a path.
     longest_step = LEMMA_HEADER + queries + rows + 2 * levels
     if data.game.rules.shared_labels:
@@ -171,24 +188,28 @@ def new_stack(data: DepthData) -> DepthStack:
         nodes=np.zeros(levels, record_type(DepthNode)),
         blocks=np.empty((levels, codes), record_type(DepthBlock)),
         untried=np.empty((levels, words), np.uint64),
-        core_masks=np.empty((levels, words), np.uint64),
+        core_masks=np.empty((levels, core_words), np.uint64),
+        query_needs=np.zeros((levels, budgeted_queries), np.int64),
         scores=np.empty((levels, queries), np.int64),
         citations=np.empty((levels, queries), np.int64),
-        rows=np.empty(levels * rows, np.int32),
-        plan=np.empty(longest_plan, np.int32),
+        rows=np.empty(levels * rows * widest_cell, np.int32),
+        plan=np.empty(plan_room, np.int32),
         recent_cores=np.empty((levels, RECENT_CORES), record_type(RecentCore)),
-        recent_masks=np.empty((levels, RECENT_CORES, words), np.uint64),
+        recent_masks=np.empty((levels, RECENT_CORES, core_words), np.uint64),
         recent_counts=np.zeros(levels, np.int64),
         log=np.empty(LOG_WORDS + longest_step, np.int64),
         logged_names=np.zeros(_LOGGED_NAMES, np.int64),
         block_sizes=np.zeros(codes, np.int32),
-        bin_sizes=np.zeros(codes * LABEL_BINS, np.int32),
+        bin_sizes=np.zeros((codes + data.game.set_masks.shape[1]) * LABEL_BINS, np.int32),
         block_ends=np.empty(codes, np.int32),
         sample_bins=np.empty(rows, np.int32),
         label_stamps=np.zeros(data.label_count, np.int64),
         core_rows=np.empty(rows, np.int32),
-        joined_plan=np.empty(longest_plan, np.int32),
-        payload=np.empty(max(longest_plan, 2 * words + 1), np.int32),
+        spread_blocks=new_partition(0, codes),
+        largest_blocks=np.empty(budgeted_queries, np.int64),
+        block_needs=np.empty(rows + 1, np.int64),
+        joined_plan=np.empty(plan_room, np.int32),
+        payload=np.empty(plan_room + 2 * core_words, np.int32),
         outer_marks=np.zeros(codes, record_type(BlockMark)),
         inner_marks=np.zeros(codes, record_type(BlockMark)),
     )
