@@ -22,6 +22,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import accumulate
 from operator import eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -1617,11 +1618,11 @@ def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> Non
 
 
 # ============================================================================================================
-# claims/depth.py
+# claims/depth/queries.py
 #
-# The claim `depth`: bounds on the least worst case of any tree.
+# The lemmas of the claim `depth` where all queries cost the same and all cells are certain.
 #
-# docs/certificates/depth.md defines it. A query *keeps* a set of rows if it finishes none and gives all one response.
+# A query *keeps* a set of rows if it finishes none and gives all one response.
 # Lemmas count the table's own queries only: under `guess` they are about identifying the row, and leave out a row
 # that is guessed first.
 # ============================================================================================================
@@ -1654,10 +1655,13 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [game.stored_responses(query) for query in range(queries)]
+        self._columns = [self._column(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
+
+    def _column(self, query: int) -> Sequence[int]:
+        return self.game.stored_responses(query)
 
     def _responses_backwards(self, row: int) -> list[int]:
         """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
@@ -1744,12 +1748,12 @@ def depth_cases(proof: DepthClaimState, step: Step) -> None:
         return
     if symmetries:
         require(rows and keeping_all == keeping_rows, "a case lies outside the symmetric set")
-        failing = _failing_by_symmetry(proof, failing, set(rows), symmetries)
+        failing = failing_by_symmetry(proof, failing, set(rows), symmetries)
     if failing != proof.all_queries:
         _require_failing_by_capacity(proof, members(proof.all_queries ^ failing), rows, need)
 
 
-def _failing_by_symmetry(
+def failing_by_symmetry(
     proof: DepthClaimState, failing: int, rows: set[int], symmetries: list[StatedSymmetry]
 ) -> int:
     """The orbits of the failing queries, for a lemma whose set lies in the closure of `rows`.
@@ -1789,14 +1793,6 @@ DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
 }
 
 
-def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
-    """["plan", queries]: a tree that starts with `first`, and is no deeper than the upper bound or the cap."""
-    depth = max(replay(game, plan))
-    require(starts_with(plan, first), "the plan starts with another query")
-    require(depth <= rational(upper), "the plan is deeper than claimed")
-    require(cap is None or depth <= cap, "the plan is deeper than claimed")
-
-
 def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     """The depth that every tree reaches, by the last lemma.
 
@@ -1821,11 +1817,279 @@ def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     return max(need, 1)
 
 
+# ============================================================================================================
+# claims/depth/costs.py
+#
+# The lemmas of the claim `depth` where costs differ or cells are uncertain.
+#
+# A query *keeps* a set if one of its blocks holds all the set. A tree for a set serves every subset, so no tree
+# gains by starting with a query that keeps its set, and none need ask a query twice on a path.
+#
+# Under `guess`, a guess followed by a query may change places with it, and the tree gets no dearer and no deeper.
+# So guesses come last, and a leaf guesses all its rows in turn. Lemmas leave the last guess out of cost and depth.
+# ============================================================================================================
+
+
+class CommonBlocks(NamedTuple):
+    """The blocks that hold all of a set, in a form that lets two sets join by operations on masks."""
+
+    anchor: int  # One of its rows.
+    alike: int  # The queries that finish none of its rows, and at which all have the anchor's cell.
+    allowed: (
+        int  # Bit r·m + x, of m queries: x has uncertain cells, and all the rows allow its r-th response.
+    )
+
+
+class WorstCostLemma(NamedTuple):
+    """A set is not done, and no tree for it costs less than `need`, unless it is deeper than `depth`."""
+
+    need: int
+    depth: int | None
+    blocks: CommonBlocks
+
+    def holds_at(self, depth: int | None) -> bool:
+        """Whether it speaks of all trees of this depth. None stands for any depth."""
+        return self.depth is None or (depth is not None and depth <= self.depth)
+
+
+class WorstCostState(DepthClaimState):
+    """The lemmas so far, and the queries by cost."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, first: int | None) -> None:
+        super().__init__(game, steps, first)
+        table = game.table
+        self.cost_lemmas: list[WorstCostLemma] = []
+        self.guess_cost = game.costs[-1] if game.goal.has_guesses else 0
+        self.path_costs = [0, *accumulate(sorted(game.costs))]
+        self.by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
+        self._sorted_costs = sorted(game.costs[: table.queries])
+        self._dearest = cache(lambda place: mask_of(self.by_cost[place:]))
+        self.unparted = cache(self._unparted)
+        if not game.certain_cells:
+            self.shape = (max(len(game.blocks(query)) for query in range(table.queries)), 0)
+        self._allowed = [0] * game.rows
+        for query, column in enumerate(table.columns):
+            if max(column) >= table.values:
+                for place, block in enumerate(game.blocks(query)):
+                    for row in members(block):
+                        self._allowed[row] |= 1 << (place * table.queries + query)
+
+    def _column(self, query: int) -> Sequence[int]:
+        """Where cells are uncertain no query finishes a row, and each cell stands for itself."""
+        if self.game.certain_cells:
+            return self.game.stored_responses(query)
+        return [entry + 1 for entry in self.game.table.columns[query]]
+
+    def _unparted(self, row: int) -> int:
+        """The mask of the rows that share a block with this one at every query."""
+        rows = self.game.all_rows
+        for query in range(self.game.table.queries):
+            neighbours = 0
+            for block in self.game.blocks(query):
+                if block >> row & 1:
+                    neighbours |= block
+            rows &= neighbours
+        return rows
+
+    def costing_at_least(self, cost: int) -> int:
+        return self._dearest(bisect_left(self._sorted_costs, cost))
+
+    def common_blocks(self, rows: list[int], cited: Sequence[WorstCostLemma] = ()) -> CommonBlocks:
+        """Those of the union of some rows and of some lemmas' sets, which must not be empty."""
+        anchor = rows[0] if rows else cited[0].blocks.anchor
+        alike = self.keeping(anchor, rows)
+        allowed = self._allowed[anchor]
+        for row in rows:
+            allowed &= self._allowed[row]
+        for lemma in cited:
+            alike &= lemma.blocks.alike & self.keeping_pair(anchor, lemma.blocks.anchor)
+            allowed &= lemma.blocks.allowed
+        return CommonBlocks(anchor, alike, allowed)
+
+    def kept_by(self, blocks: CommonBlocks) -> int:
+        """The mask of the queries that keep a set."""
+        queries = blocks.alike
+        allowed = blocks.allowed
+        while allowed:
+            queries |= allowed & self.all_queries
+            allowed >>= self.game.table.queries
+        return queries
+
+    def is_open(self, rows: list[int]) -> bool:
+        """Whether some distinct rows need a query, or more than one guess."""
+        if self.game.goal.maxima_finish:
+            return bool(rows)
+        if len({self.game.labels[row] for row in rows}) < 2:
+            return False
+        return self.game.goal.has_guesses or self.kept_by(self.common_blocks(rows)) != self.all_queries
+
+    def require_countable(self, rows: list[int]) -> None:
+        """No two of the rows can end in one leaf, unless that guesses them both."""
+        game = self.game
+        require(len({game.labels[row] for row in rows}) == len(rows), "a count holds two rows of one label")
+        if not game.certain_cells and not game.goal.has_guesses:
+            counted = mask_of(rows)
+            is_parted = all(self.unparted(row) & counted == 1 << row for row in rows)
+            require(is_parted, "a count holds two rows that no query parts")
+
+
+def _capacities_up_to(game: StatedGame, rows: int, blocks: int, finished: int, removed: int) -> list[int]:
+    """By depth, the most countable rows that a tree finishes, as in `depth_capacity`, until that is `rows`."""
+    if game.goal.has_guesses:
+        # A guess parts one row from the others.
+        blocks = max(blocks, 2)
+        removed = max(removed, 1)
+    capacities = [0 if game.goal.maxima_finish else 1]
+    while capacities[-1] < rows:
+        capacity = min(finished + blocks * capacities[-1], removed + capacities[-1])
+        # A capacity may be overstated, and this ends the loop whatever the shape.
+        capacities.append(max(capacity, capacities[-1] + 1))
+    return capacities
+
+
+def worst_cost_count(proof: WorstCostState, step: Step) -> None:
+    """["cost_count", need, depth, rows]: the rows force a path so long that the cheapest queries cost `need`."""
+    _, need, depth, rows = array(step, 4)
+    game = proof.game
+    need = integer(need)
+    depth = integer_or_null(depth)
+    rows = proof.read_rows(distinct_rows(rows, game.rows))
+    require(proof.is_open(rows), "a lemma's set is done")
+    proof.require_countable(rows)
+    blocks, finished = proof.shape
+    length = len(_capacities_up_to(game, len(rows), blocks, finished, removed=len(rows))) - 1
+    is_too_deep = depth is not None and length > depth
+    require(is_too_deep or proof.path_costs[min(length, game.queries)] >= need, "a count has too few rows")
+    proof.cost_lemmas.append(WorstCostLemma(need, depth, proof.common_blocks(rows)))
+
+
+def worst_cost_cases(proof: WorstCostState, step: Step) -> None:
+    """["cost_cases", need, depth, lemmas, rows, symmetries]: every start *fails* on the rows and the lemmas' sets.
+
+    A query fails if it keeps that whole set, if it costs `need` alone or with the need of a block that it leaves,
+    or if it is the image of such a query. Guessing fails if `rows` are too many.
+    """
+    _, need, depth, lemma_numbers, rows, symmetry_numbers = array(step, 6)
+    need = integer(need)
+    depth = integer_or_null(depth)
+    rows = proof.read_rows(distinct_rows(rows, proof.game.rows))
+    cited = [proof.cost_lemmas[number] for number in integers(lemma_numbers, len(proof.cost_lemmas))]
+    symmetries = proof.cited_symmetries(symmetry_numbers)
+    require(cited or proof.is_open(rows), "a lemma's set is done")
+    blocks = proof.common_blocks(rows, cited)
+    proof.cost_lemmas.append(WorstCostLemma(need, depth, blocks))
+    if depth == 0 or not proof.steps.next_part_is_mine():
+        return
+
+    if proof.game.goal.has_guesses:
+        guesses = len(rows) - 1
+        is_too_deep = depth is not None and guesses > depth
+        require(
+            is_too_deep or guesses * proof.guess_cost >= need, "the rows of a lemma can be guessed for less"
+        )
+    depth_below = None if depth is None else depth - 1
+    failing = proof.kept_by(blocks) | proof.costing_at_least(need)
+    for lemma in cited:
+        require(lemma.holds_at(depth_below), "a case cites a lemma about shallower trees")
+        failing |= proof.kept_by(lemma.blocks) & proof.costing_at_least(need - lemma.need)
+    if symmetries:
+        require(rows and blocks == proof.common_blocks(rows), "a case lies outside the symmetric set")
+        failing = failing_by_symmetry(proof, failing, set(rows), symmetries)
+    if failing != proof.all_queries:
+        _require_dear_blocks(proof, members(proof.all_queries ^ failing), rows, need, depth_below)
+
+
+def _require_dear_blocks(
+    proof: WorstCostState, queries: list[int], rows: list[int], need: int, depth_below: int | None
+) -> None:
+    """Each of these queries leaves a block of `rows` that forces too long a path, even of the cheapest queries."""
+    game = proof.game
+    require(rows, "a query has no case")
+    proof.require_countable(rows)
+    counted = mask_of(rows)
+    largest_blocks = []
+    most_blocks = 0
+    most_finished = 0
+    for query in range(game.table.queries):
+        sizes = [(block & counted).bit_count() for block in game.blocks(query)]
+        largest_blocks.append(max(sizes))
+        most_blocks = max(most_blocks, len(sizes) - sizes.count(0))
+        most_finished = max(most_finished, len(rows) - sum(sizes))
+    removed = len(rows) - min(largest_blocks)
+    capacities = _capacities_up_to(game, len(rows), most_blocks, most_finished, removed)
+    useful_costs = [game.costs[query] for query in proof.by_cost if largest_blocks[query] < len(rows)]
+    if game.goal.has_guesses:
+        useful_costs += [proof.guess_cost] * len(rows)
+    path_costs = [0, *accumulate(sorted(useful_costs))]
+    for query in queries:
+        length = bisect_left(capacities, largest_blocks[query])
+        is_too_deep = depth_below is not None and length > depth_below
+        cost = game.costs[query] + path_costs[min(length, len(useful_costs))]
+        require(is_too_deep or cost >= need, "a query has no case")
+
+
+WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
+    "cost_count": worst_cost_count,
+    "cost_cases": worst_cost_cases,
+    **SYMMETRY_RULES,
+}
+
+
+def worst_cost_conclusion(proof: WorstCostState, first: int | None, cap: int | None) -> int:
+    """The cost that every tree within the cap reaches, by the last lemma."""
+    game = proof.game
+    if game.done(range(game.rows)):
+        return 0
+    # The queries that lemmas do not count: the first, if it is forced, and the last guess.
+    outside = [] if first is None else [game.costs[first]]
+    if game.goal.has_guesses and (proof.guessed is None or game.rows > 1):
+        outside.append(proof.guess_cost)
+    if cap is not None and cap < max(len(outside), 1):
+        return cap * max(game.costs) + 1  # No tree fits, so any bound is true.
+    least = max(sum(outside), min(game.costs))
+    if not proof.cost_lemmas:
+        return least
+    last = proof.cost_lemmas[-1]
+    if first is not None and proof.guessed is None:
+        require(proof.kept_by(last.blocks) >> first & 1, "the first query does not keep the last lemma's set")
+    depth = None if cap is None else cap - len(outside)
+    require(last.holds_at(depth), "the last lemma is about shallower trees")
+    return max(least, sum(outside) + last.need)
+
+
+# ============================================================================================================
+# claims/depth/claim.py
+#
+# The claim `depth`: bounds on the least worst case of any tree. docs/certificates/depth.md defines it.
+# ============================================================================================================
+
+
+def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
+    """["plan", queries]: a tree that starts with `first`, and keeps to the upper bound and the cap."""
+    played = play(game, plan)
+    require(starts_with(plan, first), "the plan starts with another query")
+    excess = "dearer" if game.table.is_priced else "deeper"
+    require(played.worst_cost * game.cost_unit <= rational(upper), f"the plan is {excess} than claimed")
+    require(cap is None or played.depth <= cap, "the plan is deeper than claimed")
+
+
+def _proved_worst_case(game: StatedGame, steps: StepReader, first: int | None, cap: int | None) -> int:
+    """Check the lemmas, and return the units that they prove of every tree within the cap."""
+    if game.unit_cost and game.certain_cells:
+        proof = DepthClaimState(game, steps, first)
+        for step in steps.until_qed():
+            rule_for(step, DEPTH_RULES, "a depth claim")(proof, step)
+        return depth_conclusion(proof, first)
+    priced = WorstCostState(game, steps, first)
+    for step in steps.until_qed():
+        rule_for(step, WORST_COST_RULES, "a depth claim with unequal costs or uncertain cells")(priced, step)
+    return worst_cost_conclusion(priced, first, cap)
+
+
 def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
     game = StatedGame(table, goal)
-    game.require_plain()
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
@@ -1834,12 +2098,9 @@ def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         (plan,) = steps.expect("plan", 1)
         depth_plan(game, plan, first, cap, upper)
 
-    wanted = integer(cap) + 1 if lower is None else rational(lower)
-    proof = DepthClaimState(game, steps, first)
-    for step in steps.until_qed():
-        rule = rule_for(step, DEPTH_RULES, "a depth claim")
-        rule(proof, step)
-    require(depth_conclusion(proof, first) >= wanted, "the lemmas do not reach the lower bound")
+    # No tree within the cap costs more than the dearest query at every level.
+    wanted = integer(cap) * max(game.costs) + 1 if lower is None else rational(lower) / game.cost_unit
+    require(_proved_worst_case(game, steps, first, cap) >= wanted, "the lemmas do not reach the lower bound")
     return _depth_statement(game, fields)
 
 
@@ -1857,7 +2118,11 @@ def _depth_statement(game: StatedGame, fields: Fields) -> str:
         span = lower
     else:
         span = f"from {lower} to {upper}"
-    return f"Under {game.goal.name}, the least depth of a {tree} is {span}"
+    measure = "worst-case cost" if game.table.is_priced else "depth"
+    # Only the lemmas about costs may assume the cap.
+    if fields["max_depth"] is not None and not (game.unit_cost and game.certain_cells):
+        tree = tree.replace("tree", f"tree of depth {fields['max_depth']} or less", 1)
+    return f"Under {game.goal.name}, the least {measure} of a {tree} is {span}"
 
 
 def _query_name(game: StatedGame, query: int) -> str:

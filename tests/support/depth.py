@@ -7,9 +7,9 @@ from functools import cache
 from hdsolve import verify
 from hdsolve.api.running import open_run
 from hdsolve.model.problem import Problem
-from hdsolve.model.replay import row_depths
 from hdsolve.model.table import Table
 from hdsolve.runtime.run import RunOptions
+from hdsolve.trees.costs import cost_of
 from hdsolve.trees.depth import DepthParameters, least_depth
 from hdsolve.trees.task import Task
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
@@ -20,12 +20,14 @@ EAGER = DepthParameters(first_allowance=1, slice_work=60, symmetric_depth=1, sol
 
 def certified(task, path, parameters=None, workers=1, **options):
     """Solve, and check that the certificate and the plan say what the answer says."""
-    with open_run(task.problem.table, RunOptions(certificate=path, workers=workers, **options)) as run:
+    problem = task.problem
+    run_options = RunOptions(certificate=path, workers=workers, **options)
+    with open_run(problem.whole_table, run_options, setting=problem.setting) as run:
         solved = run.finish(least_depth(task, run, parameters))
     (claim,) = verify(path, workers=1)
     sides = [None if side is None else str(side) for side in (solved.lower, solved.upper)]
     assert [claim["lower"], claim["upper"]] == sides
-    assert solved.upper == (None if solved.plan is None else row_depths(task.problem, solved.plan).max())
+    assert solved.upper == (None if solved.plan is None else cost_of(task, "depth", solved.plan))
     return solved.lower, solved.upper
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from hdsolve.certificates.source.claims.allocations.claim import check_allocations
 from hdsolve.certificates.source.claims.cost.average import check_average
 from hdsolve.certificates.source.claims.cost.randomized import check_randomized
-from hdsolve.certificates.source.claims.depth import check_depth
+from hdsolve.certificates.source.claims.depth.claim import check_depth
 from hdsolve.certificates.source.claims.hd.claim import check_hd
 from hdsolve.certificates.source.claims.strategy import check_strategy
 from hdsolve.certificates.source.errors import CertificateError, MalformedError, WrongProofError, well_formed

@@ -7,7 +7,6 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.model.evaluation import evaluate
 from hdsolve.runtime.spool import ProofLostError, Spool
-from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.task import Solved, Task
 
 # Knuth's multiplicative hash, which scatters the rows.
@@ -59,7 +58,7 @@ class DepthBounds:
             self.offer(plan)
         least_depth, self.lower = _least_without_evidence(task, root)
         # The most that a tree within the cap can cost.
-        self._ceiling = min((task.max_depth or 0) * int(task.problem.costs.max()), ENDLESS - 1)
+        self._ceiling = (task.max_depth or 0) * int(task.problem.costs.max())
         if task.max_depth is not None and task.max_depth < least_depth:
             self._ceiling = 0
         self.evidence = Spool()

@@ -1,32 +1,26 @@
-"""The claim `depth`: bounds on the least worst case of any tree.
+"""The lemmas of the claim `depth` where all queries cost the same and all cells are certain.
 
-docs/certificates/depth.md defines it. A query *keeps* a set of rows if it finishes none and gives all one response.
+A query *keeps* a set of rows if it finishes none and gives all one response.
 Lemmas count the table's own queries only: under `guess` they are about identifying the row, and leave out a row
 that is guessed first.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from operator import eq
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.game import FINISHED, StatedGame
-from hdsolve.certificates.source.plans import replay, starts_with
 from hdsolve.certificates.source.sets import mask_of, members
 from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
-from hdsolve.certificates.source.steps import Step, StepReader, rule_for
+from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.symmetries import SYMMETRY_RULES, ClaimState, StatedSymmetry, orbit_of
-from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import (
-    Fields,
     array,
     integer,
-    integer_or_null,
     integers,
-    rational,
-    record,
 )
 
 _BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
@@ -56,10 +50,13 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [game.stored_responses(query) for query in range(queries)]
+        self._columns = [self._column(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
+
+    def _column(self, query: int) -> Sequence[int]:
+        return self.game.stored_responses(query)
 
     def _responses_backwards(self, row: int) -> list[int]:
         """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
@@ -146,12 +143,12 @@ def depth_cases(proof: DepthClaimState, step: Step) -> None:
         return
     if symmetries:
         require(rows and keeping_all == keeping_rows, "a case lies outside the symmetric set")
-        failing = _failing_by_symmetry(proof, failing, set(rows), symmetries)
+        failing = failing_by_symmetry(proof, failing, set(rows), symmetries)
     if failing != proof.all_queries:
         _require_failing_by_capacity(proof, members(proof.all_queries ^ failing), rows, need)
 
 
-def _failing_by_symmetry(
+def failing_by_symmetry(
     proof: DepthClaimState, failing: int, rows: set[int], symmetries: list[StatedSymmetry]
 ) -> int:
     """The orbits of the failing queries, for a lemma whose set lies in the closure of `rows`.
@@ -191,14 +188,6 @@ DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
 }
 
 
-def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
-    """["plan", queries]: a tree that starts with `first`, and is no deeper than the upper bound or the cap."""
-    depth = max(replay(game, plan))
-    require(starts_with(plan, first), "the plan starts with another query")
-    require(depth <= rational(upper), "the plan is deeper than claimed")
-    require(cap is None or depth <= cap, "the plan is deeper than claimed")
-
-
 def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     """The depth that every tree reaches, by the last lemma.
 
@@ -221,49 +210,3 @@ def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     if game.goal.has_guesses:
         return need + 1
     return max(need, 1)
-
-
-def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
-    """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
-    goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
-    game = StatedGame(table, goal)
-    game.require_plain()
-    first = integer_or_null(first, game.queries)
-    cap = integer_or_null(cap)
-    if lower is None:
-        well_formed(upper is None and cap is not None, "only a cap can be infeasible")
-    if upper is not None:
-        (plan,) = steps.expect("plan", 1)
-        depth_plan(game, plan, first, cap, upper)
-
-    wanted = integer(cap) + 1 if lower is None else rational(lower)
-    proof = DepthClaimState(game, steps, first)
-    for step in steps.until_qed():
-        rule = rule_for(step, DEPTH_RULES, "a depth claim")
-        rule(proof, step)
-    require(depth_conclusion(proof, first) >= wanted, "the lemmas do not reach the lower bound")
-    return _depth_statement(game, fields)
-
-
-def _depth_statement(game: StatedGame, fields: Fields) -> str:
-    tree = "tree"
-    if fields["first"] is not None:
-        tree += f" that starts with {_query_name(game, fields['first'])}"
-    lower = fields["lower"]
-    upper = fields["upper"]
-    if lower is None:
-        return f"Under {game.goal.name}, no {tree} has depth {fields['max_depth']} or less"
-    if upper is None:
-        span = f"at least {lower}"
-    elif lower == upper:
-        span = lower
-    else:
-        span = f"from {lower} to {upper}"
-    return f"Under {game.goal.name}, the least depth of a {tree} is {span}"
-
-
-def _query_name(game: StatedGame, query: int) -> str:
-    guessed = game.guessed_row(query)
-    if guessed is None:
-        return game.table.query_names[query]
-    return f"the guess of {game.table.row_names[guessed]}"

@@ -1,0 +1,1 @@
+"""The claim `depth`, which docs/certificates/depth.md defines."""
