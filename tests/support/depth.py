@@ -2,16 +2,19 @@
 
 import math
 import random
+from fractions import Fraction
 from functools import cache
 
 from hdsolve import verify
 from hdsolve.api.running import open_run
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
-from hdsolve.runtime.run import RunOptions
+from hdsolve.runtime.driver import drive
+from hdsolve.runtime.run import Run, RunOptions
 from hdsolve.trees.costs import cost_of
-from hdsolve.trees.depth import DepthParameters, least_depth
+from hdsolve.trees.depth import DepthParameters, DepthSolver, least_depth
 from hdsolve.trees.task import Task
+from tests.support.real_tables import RealCase
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
 
 # These make small tables go the ways of large ones: symmetry, witnesses, short slices, turns and helpers.
@@ -29,6 +32,38 @@ def certified(task, path, parameters=None, workers=1, **options):
     assert [claim["lower"], claim["upper"]] == sides
     assert solved.upper == (None if solved.plan is None else cost_of(task, "depth", solved.plan))
     return solved.lower, solved.upper
+
+
+def statistics(task, parameters=None, run=None):
+    run = run or Run()
+    solver = DepthSolver(task, run, parameters)
+    drive(solver, run)
+    return solver.statistics
+
+
+def larger_real_case(seed, kind, rows=24, queries=14):
+    """A case that is beyond the brute force, and takes some search."""
+    rng = random.Random(seed)
+    doubt = 0 if kind == "costs" else 0.1
+
+    def cell():
+        return frozenset([0, 1] if rng.random() < doubt else [rng.randrange(2)])
+
+    cells = tuple(dict.fromkeys(tuple(cell() for _ in range(queries)) for _ in range(rows)))
+    costs = None if kind == "uncertain" else tuple(Fraction(rng.randint(3, 9)) for _ in range(queries))
+    return RealCase(cells, "identify", costs=costs)
+
+
+def symmetric_priced_case(seed):
+    """A symmetric table whose costs keep some of its symmetries, or all."""
+    rng = random.Random(seed)
+    goal = rng.choice(["max", "guess", "identify"])
+    rows = distinct(symmetric_cells(seed, 5 if goal == "guess" else 9))
+    cells = tuple(tuple(frozenset([cell]) for cell in row) for row in rows)
+    costs = (Fraction(2),) * (len(rows[0]) - 1) + (Fraction(rng.choice([1, 3])),)
+    if goal == "guess":
+        return RealCase(cells, goal, costs=(Fraction(2),) * len(costs), guess_cost=Fraction(3))
+    return RealCase(cells, goal, costs=costs, max_depth=rng.choice([None, None, 3]))
 
 
 def labelled_task(seed, rows=60, queries=12):

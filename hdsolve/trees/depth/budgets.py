@@ -9,7 +9,7 @@ one was. So the only guesses to consider are those of a leaf, which guesses all 
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, inner_kernel, int64
+from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.trees.depth.cores import add_to_core, keeping, together
 from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, log_lemma
@@ -70,9 +70,9 @@ def finish_core_and_need(state: DepthState, level: int) -> None:
         for row in rows:
             add_to_core(state, level, int64(row))
     elif has_guesses:
-        rows = _add_too_many_to_guess(state, level)
+        rows = stack.core_rows[: _add_too_many_to_guess(state, level)]
     elif node.citation_count == 0:
-        rows = _add_rows_not_done(state, level)
+        rows = stack.core_rows[: _add_rows_not_done(state, level)]
 
     node.need = _guessing_need(state, level, len(rows)) if has_guesses else ENDLESS
     needs = stack.query_needs[level]
@@ -101,8 +101,8 @@ def _is_in_closure(state: DepthState, level: int, row: int) -> bool:
 
 
 @inner_kernel
-def _add_too_many_to_guess(state: DepthState, level: int) -> Array:
-    """Rows that the node cannot afford to guess in turn: all that leave its core as it is, then any others."""
+def _add_too_many_to_guess(state: DepthState, level: int) -> int:
+    """List in `core_rows`, and count, more rows than the node can afford to guess. Those in the closure go first."""
     stack = state.stack
     node: DepthNode = stack.nodes[level]
     rows = stack.rows[node.start : node.start + node.size]
@@ -123,12 +123,12 @@ def _add_too_many_to_guess(state: DepthState, level: int) -> Array:
         add_to_core(state, level, int64(listed[count]))
         count += 1
     stack.counters[0].work += len(rows) * stack.core_masks.shape[1]
-    return listed[:count]
+    return count
 
 
 @inner_kernel
-def _add_rows_not_done(state: DepthState, level: int) -> Array:
-    """A few of a node's rows that are not done either: one to finish, or two labels and a query that is of use."""
+def _add_rows_not_done(state: DepthState, level: int) -> int:
+    """List in `core_rows`, and count, a few of a node's rows that are not done either."""
     game = state.data.game
     stack = state.stack
     node: DepthNode = stack.nodes[level]
@@ -137,7 +137,7 @@ def _add_rows_not_done(state: DepthState, level: int) -> Array:
     listed[0] = rows[0]
     add_to_core(state, level, int64(rows[0]))
     if game.rules.maxima_finish:
-        return listed[:1]
+        return 1
     unlike = 1
     while game.labels[rows[unlike]] == game.labels[rows[0]]:
         unlike += 1
@@ -151,7 +151,7 @@ def _add_rows_not_done(state: DepthState, level: int) -> Array:
             add_to_core(state, level, int64(row))
             listed[count] = row
             count += 1
-    return listed[:count]
+    return count
 
 
 @inner_kernel

@@ -20,7 +20,7 @@ from hdsolve.symmetry import find_symmetry
 from hdsolve.trees.depth import DepthSolver
 from hdsolve.trees.depth import solver as solver_module
 from hdsolve.trees.task import Task
-from tests.support.depth import EAGER, certified, labelled_task
+from tests.support.depth import EAGER, certified, labelled_task, larger_real_case
 from tests.support.folders import FIXTURES
 
 
@@ -45,7 +45,7 @@ def mastermind(size="2,7"):
 def sitting(task, folder, budget, parameters=EAGER):
     """The answer and the statistics of one run on the folder's checkpoint, whose certificate must verify."""
     options = RunOptions(workers=1, certificate=folder / "cert", checkpoint=folder / "saved")
-    with open_run(task.problem.table, options) as whole_run:
+    with open_run(task.problem.table, options, setting=task.problem.setting) as whole_run:
         run = replace(whole_run, budget=budget)
         solver = DepthSolver(task, run, parameters)
         solved = run.finish(drive(solver, run))
@@ -72,7 +72,11 @@ def test_the_stored_checkpoints_resume(version, tmp_path):
 
 
 @pytest.mark.parametrize("keeps_cache", [True, False])
-@pytest.mark.parametrize("task", [lambda: labelled_task(2, 40), mastermind], ids=["labels", "mastermind"])
+@pytest.mark.parametrize(
+    "task",
+    [lambda: labelled_task(2, 40), mastermind, lambda: larger_real_case(0, "both", 14, 9).task()],
+    ids=["labels", "mastermind", "costs"],
+)
 def test_a_run_cut_short_again_and_again_never_loses_ground(task, keeps_cache, monkeypatch, tmp_path):
     task = task()
     depth, _ = certified(task, tmp_path / "cert")

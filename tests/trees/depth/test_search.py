@@ -11,24 +11,16 @@ from hdsolve import family
 from hdsolve.model.problem import Problem
 from hdsolve.model.replay import row_depths
 from hdsolve.model.table import Table
-from hdsolve.runtime.driver import drive
 from hdsolve.runtime.remote import Remote
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.workers import Workers
-from hdsolve.trees.depth import DepthParameters, DepthSolver, least_depth
+from hdsolve.trees.depth import DepthParameters, least_depth
 from hdsolve.trees.task import Task
 from tests.support.cluster import local_cluster
-from tests.support.depth import EAGER, brute_depth, certified, labelled_task, seeded_task
+from tests.support.depth import EAGER, brute_depth, certified, labelled_task, seeded_task, statistics
 from tests.support.tables import parse
 
 SWITCHES = DepthParameters.switches()
-
-
-def statistics(task, parameters=None, run=None):
-    run = run or Run()
-    solver = DepthSolver(task, run, parameters)
-    drive(solver, run)
-    return solver.statistics
 
 
 def mastermind(size):
