@@ -1876,7 +1876,16 @@ def _query_name(game: StatedGame, query: int) -> str:
 # such that every query has a block that *holds*, which means that at most k rows of S lie outside it. For HD*, k is 1
 # and S gives each row a weight from 0 to 1. All that a refutation knows is true of every solution that meets the
 # assumptions of the open scopes.
+#
+# When costs differ, k is a size instead. S has at least k rows, and a block of query x holds if fewer than k·c(x)/U
+# of them lie outside it. A set whose ratio is above U is such a solution, with k = |S|. Some query or guess removes
+# one of its rows, so k is above U over `finishing_cost`. Costs and U are in the game's units.
 # ============================================================================================================
+
+
+def finishing_cost(game: StatedGame) -> int:
+    """A cost at which any one row can be removed: a guess's, or else the dearest query's."""
+    return game.costs[-1] if game.goal.has_guesses else max(game.costs)
 
 
 class RefutationScope(NamedTuple):
@@ -1900,7 +1909,12 @@ class RefutationState(ClaimState):
         self.fractional = fractional
         self.upper_numerator = upper.numerator
         self.upper_denominator = upper.denominator
-        self.last_possible_k = math.ceil(game.rows / upper) - 1  # For a larger k, the table has too few rows.
+        if game.unit_cost:
+            self.first_possible_k = 1
+            self.last_possible_k = math.ceil(game.rows / upper) - 1  # Past it, the table has too few rows.
+        else:
+            self.first_possible_k = upper // finishing_cost(game) + 1
+            self.last_possible_k = game.rows
         self.least_k = 1
         self.most_k = 1 if fractional else game.rows
         self.forced_in = 0
@@ -1917,6 +1931,10 @@ class RefutationState(ClaimState):
         """The rows of a block that the file names."""
         blocks = self.game.blocks(integer(query, self.game.table.queries))
         return blocks[integer(block, len(blocks))]
+
+    def capacity(self, query: int, k: int) -> int:
+        """When costs differ: the most rows of S outside a block of the query that holds, ⌈k·c(x)/U⌉ − 1."""
+        return (k * self.game.costs[query] * self.upper_denominator - 1) // self.upper_numerator
 
     def ban(self, query: int, block: int) -> None:
         self.banned[query, block] = None
@@ -1966,6 +1984,8 @@ class RefutationState(ClaimState):
 # where the forced gain is Σ (M − ℓ(f)) over the rows forced in, and the free gain is Σ max(0, M − ℓ(f)) over the rows
 # that are forced neither way. This is weak duality. The multipliers refute k if the right side is too small for a
 # set of more than U·k rows.
+#
+# When costs differ, k·Σλ gives way to the sum of each λ times its query's capacity, and S needs k rows.
 # ============================================================================================================
 
 
@@ -1976,12 +1996,12 @@ class StatedMultipliers:
         numbers = integers(listed)
         well_formed(len(numbers) % 2 == 0, "multipliers come in pairs")
         self.scale = integer(scale)
-        self.total = 0
+        self.by_query: list[tuple[int, int]] = []  # A query, and its λ.
         self.terms: list[tuple[int, int]] = []  # The mask of a block, and its λ.
         for query, multiplier in zip(numbers[::2], numbers[1::2], strict=True):
             require(query in proof.assumed, "a multiplier names a query that is not assumed")
             self.terms.append((proof.assumed[query], multiplier))
-            self.total += multiplier
+            self.by_query.append((query, multiplier))
 
 
 def forced_gain(proof: RefutationState, multipliers: StatedMultipliers) -> int:
@@ -2015,8 +2035,10 @@ def free_rows_by_gain(proof: RefutationState, multipliers: StatedMultipliers) ->
     return by_gain
 
 
-def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) -> int | None:
-    """The largest gain, forced and free together, that refutes every k left up to `most_k`, if Σλ is `total`.
+def allowed_gain(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], most_k: int
+) -> int | None:
+    """The largest gain, forced and free together, that refutes every k left up to `most_k`.
 
     None means any gain: no such k is possible. Write U = p/q.
 
@@ -2024,16 +2046,42 @@ def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) ->
     M·(⌊U·k⌋ + 1) − k·Σλ refutes k. That limit is linear along steps of q, so its least value is among the first q
     and the last q values of the range. The two ends alone would not do.
     """
+    ks = range(max(proof.least_k, proof.first_possible_k), min(most_k, proof.last_possible_k) + 1)
+    if not proof.game.unit_cost:
+        return _allowed_gain_by_size(proof, scale, by_query, ks) if ks else None
+    total = sum(multiplier for _, multiplier in by_query)
     p = proof.upper_numerator
     q = proof.upper_denominator
     if proof.fractional:
         require(scale, "the scale is 0")
         return scale * p // q - total
-    ks = range(proof.least_k, min(most_k, proof.last_possible_k) + 1)
     if not ks:
         return None
     deciding = [*ks[:q], *ks[-q:]]
     limit: int = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    return limit - 1
+
+
+def _allowed_gain_by_size(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], ks: range
+) -> int:
+    """A gain below M·k − D(k) refutes the size k, where D(k) is the sum of each λ times its query's capacity.
+
+    Go down from the largest size. D never grows on the way, so a smaller size j can lower the limit only if
+    M·j − D(k) is below it, and the sizes in between are skipped.
+    """
+
+    def weighted_capacity(k: int) -> int:
+        return sum(multiplier * proof.capacity(query, k) for query, multiplier in by_query)
+
+    if scale == 0:
+        return -weighted_capacity(ks[-1]) - 1
+    limit = scale * ks[0] - weighted_capacity(ks[0])
+    k = ks[-1]
+    while k > ks[0]:
+        weighted = weighted_capacity(k)
+        limit = min(limit, scale * k - weighted)
+        k = (limit + weighted - 1) // scale
     return limit - 1
 
 
@@ -2110,7 +2158,7 @@ def hd_bound(proof: RefutationState, step: Step) -> None:
 
 
 def _require_refuted_range(proof: RefutationState, multipliers: StatedMultipliers, most_k: int) -> None:
-    allowed = allowed_gain(proof, multipliers.scale, multipliers.total, most_k)
+    allowed = allowed_gain(proof, multipliers.scale, multipliers.by_query, most_k)
     if allowed is None:
         return
     total_gain = forced_gain(proof, multipliers)
@@ -2130,7 +2178,9 @@ def hd_drop(proof: RefutationState, step: Step) -> None:
     if proof.steps.next_part_is_mine():
         extra = integer(extra)
         multipliers = StatedMultipliers(proof, scale, listed)
-        allowed = allowed_gain(proof, multipliers.scale, multipliers.total + extra, proof.most_k)
+        allowed = allowed_gain(
+            proof, multipliers.scale, [*multipliers.by_query, (query, extra)], proof.most_k
+        )
         if allowed is not None:
             dropped = [masks[block] for block in integers(blocks, len(masks))]
             _require_refuted_blocks(proof, multipliers, extra, dropped, allowed)
@@ -2224,7 +2274,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         "HD needs the goal max or guess, and fractional true or false",
     )
     game = StatedGame(table, goal, rational(eps), side)
-    game.require_plain()
+    well_formed(game.unit_cost or not fractional, "HD* needs equal costs")
     lower = rational(lower)
     upper = rational(upper)
 
@@ -2236,7 +2286,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         hd_plan(game, step, upper)
         steps.expect("qed", 0)
     else:
-        hd_refutation(RefutationState(game, steps, upper, fractional), step)
+        hd_refutation(RefutationState(game, steps, upper / game.cost_unit, fractional), step)
     return _hd_statement(fields, lower, upper)
 
 
@@ -2246,17 +2296,29 @@ def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lowe
     require(rows, "the witness is empty")
     weights = integers(weights, stop=None if fractional else 2, length=len(rows))
     require(all(weights), "a row of the witness has no weight")
-    k = game.removal(rows, weights)
-    require(0 < lower * k <= sum(weights), "the witness does not reach the lower bound")
+    rate = game.removal(rows, weights) if game.unit_cost else _removal_rate(game, rows)
+    require(0 < lower * rate <= sum(weights) * game.cost_unit, "the witness does not reach the lower bound")
+
+
+def _removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
+    """The most of these rows, for each unit of its cost, that some query or guess removes whatever its response."""
+    chosen = mask_of(rows)
+    rate = Fraction(1, finishing_cost(game))
+    for query in range(game.table.queries):
+        removed = min((chosen & ~block).bit_count() for block in game.blocks(query))
+        rate = max(rate, Fraction(removed, game.costs[query]))
+    return rate
 
 
 def hd_plan(game: StatedGame, step: Step, upper: Fraction) -> None:
-    """["plan", queries]: a tree that is no deeper than the upper bound.
+    """["plan", queries]: a tree whose worst case is within the upper bound.
 
     Some response to each query removes at most k(S) of a set S, so every tree has a path of |S| / k(S) queries.
+    Under costs it removes at most its cost times the rate of S, so some path costs |S| over that rate.
     """
     _, plan = array(step, 2)
-    require(max(replay(game, plan)) <= upper, "the plan is deeper than the upper bound")
+    fault = "costs more" if game.table.is_priced else "is deeper"
+    require(play(game, plan).worst_cost * game.cost_unit <= upper, f"the plan {fault} than the upper bound")
 
 
 def hd_refutation(proof: RefutationState, step: Step) -> None:

@@ -1,14 +1,15 @@
 """The haystack MILP in CP-SAT. Its witnesses are rechecked, and its status is never a certificate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from hdsolve.haystack.answer import HaystackAnswer
+from hdsolve.haystack.blocks import members_by_block
+from hdsolve.haystack.capacities import capacities_for
 from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds
-from hdsolve.haystack.milp import block_members
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.witness import Witness, measure
 from hdsolve.lp.cpsat import solve_model
@@ -46,15 +47,15 @@ class HaystackCpSatSolver(Solver[HaystackAnswer]):
     def search(self) -> Steps[None]:
         state = self._state
         run = self._run
-        for witness, upper in solve_each_k(
-            self._problem, state.witness, state.upper, run.budget, run.workers.cores
-        ):
+        solve = solve_each_k if self._problem.rules.unit_cost else solve_until_unbeaten
+        for witness, upper in solve(self._problem, state.witness, state.upper, run.budget, run.workers.cores):
             state.witness = witness
             self._claimed_upper = upper
             yield
 
     def progress(self) -> str:
-        return bounds_line("HD", self._state.witness.value, self._claimed_upper)
+        unit = self._problem.cost_unit
+        return bounds_line("HD", self._state.witness.value * unit, self._claimed_upper * unit)
 
     def answer(self) -> HaystackAnswer:
         return HaystackAnswer(
@@ -76,7 +77,7 @@ def solve_each_k(
 
     k = 1
     while witness.value < upper:
-        built = _model(problem, k, int(witness.value * k) + 1, budget)
+        built = _model_for_k(problem, k, int(witness.value * k) + 1, budget)
         if built is None:
             return
         model, is_chosen = built
@@ -93,27 +94,90 @@ def solve_each_k(
         yield witness, upper
 
 
-def _model(problem: Problem, k: int, least: int, budget: Budget) -> tuple[Any, list[Any]] | None:
+def solve_until_unbeaten(
+    problem: Problem, witness: Witness, upper: Fraction, budget: Budget, workers: int
+) -> Iterator[tuple[Witness, Fraction]]:
+    """For costs that differ: ask for any set that beats the witness, until CP-SAT claims that there is none."""
+    from ortools.sat.python import cp_model
+
+    while witness.value < upper:
+        built = _model_above(problem, witness.value, budget)
+        if built is None:
+            return
+        model, is_chosen = built
+        status, solver = solve_model(model, budget, workers)
+        if status == cp_model.INFEASIBLE:
+            upper = witness.value
+        elif status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+            found = measure(problem, np.flatnonzero([solver.value(row) for row in is_chosen]))
+            if found.value <= witness.value:
+                return
+            witness = found
+        else:
+            return
+        yield witness, upper
+
+
+def _model_for_k(problem: Problem, k: int, least: int, budget: Budget) -> tuple[Any, list[Any]] | None:
     """The largest S with k(S) ≤ k and at least `least` rows, and its rows' variables; None if the budget ends."""
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
-    total = cp_model.LinearExpr.sum
+    is_chosen = _add_rows(model, problem, budget)
+    if is_chosen is None:
+        return None
+    size = cp_model.LinearExpr.sum(is_chosen)
+    model.add(size >= least)
+    model.maximize(size)
+    if not _add_answers(model, problem, is_chosen, lambda _query, removed: removed <= k, budget):
+        return None
+    return model, is_chosen
+
+
+def _model_above(problem: Problem, bound: Fraction, budget: Budget) -> tuple[Any, list[Any]] | None:
+    """The same for any S whose ratio under costs is above `bound`."""
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    is_chosen = _add_rows(model, problem, budget)
+    if is_chosen is None:
+        return None
+    rises, runs, least_size = capacities_for(problem, bound)
+    size = model.new_int_var(1, problem.rows, "")
+    model.add(size == cp_model.LinearExpr.sum(is_chosen))
+    model.add(size >= least_size)
+
+    def fits(query: int, removed: Any) -> Any:
+        return int(runs[query]) * removed <= int(rises[query]) * size - 1
+
+    if not _add_answers(model, problem, is_chosen, fits, budget):
+        return None
+    return model, is_chosen
+
+
+def _add_rows(model: Any, problem: Problem, budget: Budget) -> list[Any] | None:
     is_chosen = []
     for _ in range(problem.rows):
         if budget.spent():
             return None
         is_chosen.append(model.new_bool_var(""))
-    model.add(total(is_chosen) >= least)
-    model.maximize(total(is_chosen))
+    return is_chosen
+
+
+def _add_answers(
+    model: Any, problem: Problem, is_chosen: list[Any], fits: Callable[[int, Any], Any], budget: Budget
+) -> bool:
+    """Each query has one answer, and the number of rows that it removes `fits`. False means that the budget ended."""
+    from ortools.sat.python import cp_model
+
     for query in range(problem.queries):
         answers = []
-        for members in block_members(problem, query):
+        for members in members_by_block(problem, query):
             if budget.spent():
-                return None
+                return False
             answer = model.new_bool_var("")
-            removed = [is_chosen[row] for row in np.flatnonzero(~members)]
-            model.add(total(removed) <= k).only_enforce_if(answer)
+            removed = cp_model.LinearExpr.sum([is_chosen[row] for row in np.flatnonzero(~members)])
+            model.add(fits(query, removed)).only_enforce_if(answer)
             answers.append(answer)
         model.add_exactly_one(answers)
-    return model, is_chosen
+    return True

@@ -12,7 +12,7 @@ class HaystackParameters(Parameters):
     witness_search: bool = switch()
     all_k: bool = switch()
     siblings: bool = switch()
-    shortlist: bool = switch(needs=("disjoint_blocks",))
+    shortlist: bool = switch(needs=("disjoint_blocks", "unit_cost"))
     symmetry: bool = switch(needs=("disjoint_blocks",))
     loose_bounds: bool = switch()
 

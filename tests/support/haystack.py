@@ -74,7 +74,7 @@ def solved(problem, parameters=None, fractional=False, engine="search", **option
         "side": problem.side,
         "fractional": fractional,
     }
-    with open_run(problem.table, RunOptions(**{"workers": 1, **options}), question) as run:
+    with open_run(problem.whole_table, RunOptions(**{"workers": 1, **options}), question, problem.setting) as run:
         found = solve_haystack(
             problem, run, greedy_strategy, fractional=fractional, engine=engine, parameters=parameters
         )
@@ -84,6 +84,7 @@ def solved(problem, parameters=None, fractional=False, engine="search", **option
 def certified(problem, path, parameters=None, fractional=False, **options):
     """Solve with a certificate, and check that it proves the same two bounds."""
     found = solved(problem, parameters, fractional, certificate=path, **options)
-    (claim,) = hdsolve.verify(path, table=problem.table)
-    assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (found.witness.value, found.upper)
+    (claim,) = hdsolve.verify(path, table=problem.whole_table)
+    assert Fraction(claim["lower"]) == found.witness.value * problem.cost_unit
+    assert Fraction(claim["upper"]) == found.upper * problem.cost_unit
     return found

@@ -3,6 +3,8 @@
 A node asks: is there a set S, and a k in [a, b], with |S| > U·k, such that every query has a block that leaves at
 most k rows of S outside? A move narrows the question. Rows that the path treats alike form a class, and the classes
 are the columns of the node's LP. Arrays with a leading level axis hold one node for each level of the path.
+
+That is for equal costs. `target` says what k means otherwise.
 """
 
 from typing import NamedTuple
@@ -80,6 +82,7 @@ class NodeArrays(NamedTuple):
     forced: Array  # (level, constraint): how many of the rows forced in it removes.
     queries: Array  # Each constraint's query. Like `matrix`, it is shared along the path.
     matrix: Array  # (constraint, column): 1 if it removes the class.
+    slopes: Array  # For each constraint, how fast its capacity grows with k. The column GROWTH holds these, negated.
     order: Array  # (level, place): the rows, sorted by their code at the query that the node branches on.
     ends: Array  # (level, code): where the code ends in `order`.
     kept_rows: Array  # The rows that the newest constraint keeps.
@@ -163,7 +166,8 @@ def new_workspace(layout: BlockLayout, path_length: int, most_levels: int, provi
             forced=np.empty((levels, constraints), np.int64),
             queries=np.empty(constraints, np.int64),
             matrix=np.empty((constraints, columns), np.int8),
-            order=np.empty((levels, rows), np.int32),
+            slopes=np.empty(constraints),
+            order=np.empty((levels, layout.most_places), np.int32),
             ends=np.empty((levels, codes), np.int32),
             kept_rows=np.empty(rows, np.int32),
             kept_counts=np.empty(columns, np.int32),
@@ -204,7 +208,7 @@ def new_workspace(layout: BlockLayout, path_length: int, most_levels: int, provi
             company=np.empty(queries, np.uint8),
             collisions=np.empty(queries, np.uint16),
             shortlist=np.empty(queries + 1, np.int64),
-            mass=np.zeros(codes),
+            mass=np.zeros(codes + layout.set_masks.shape[1]),
         ),
         stack=DescentStack(
             path=np.empty(levels, STACKED_MOVE),

@@ -3,6 +3,7 @@
 A good one splits the rows that matter evenly, so it minimises Σ over its blocks of (weight)³. Scoring every query
 that way would be most of the search, so a count of colliding pairs among the heaviest rows, which takes 32 queries
 an instruction, makes a shortlist first. Both rules are ours, and neither can make a proof wrong.
+When costs differ, the weight that a query splits off counts for each unit of its cost.
 """
 
 import math
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, guiding_kernel, int64
 from hdsolve.haystack.search.arrays import (
     FIRST_CLASS,
@@ -23,7 +25,8 @@ from hdsolve.haystack.search.arrays import (
     NodeFrame,
     NodeSimplex,
 )
-from hdsolve.haystack.search.layout import BlockLayout
+from hdsolve.haystack.search.layout import BlockLayout, blocks_of_cell
+from hdsolve.haystack.search.target import TargetBound, lp_capacity, slope
 from hdsolve.model.rules import FINISHED
 
 TOLERANCE = 1e-6
@@ -43,6 +46,7 @@ _SHALLOW = 3  # The few nodes above this depth decide the size of the tree, and 
 
 class NodeSolution(NamedTuple):
     k: float
+    alone: bool  # The LP was for this k only.
     support: int  # The number of rows in `BranchingArrays.support`.
     heavy: int  # The number of rows in `BranchingArrays.heavy`.
 
@@ -79,7 +83,7 @@ def read_solution(
         nearness = math.exp(-_PRICE_DECAY * price) if price > TOLERANCE else 1.0
         weight[column] = _SHARE_WEIGHT * share[column] + nearness
     support, heavy = _rank_rows(layout, nodes, branching, level)
-    return NodeSolution(k=k, support=support, heavy=heavy)
+    return NodeSolution(k=k, alone=width[GROWTH] == 0, support=support, heavy=heavy)
 
 
 @guiding_kernel
@@ -127,6 +131,7 @@ def _rank_rows(
 def choose_query(
     layout: BlockLayout,
     banned: Array,
+    target: TargetBound,
     branching: BranchingArrays,
     solution: NodeSolution,
     depth: int,
@@ -138,13 +143,13 @@ def choose_query(
     wanted = int(_SHORTLIST * (1 + queries / 6000) * (4 if depth < _SHALLOW else 1))
     if use_shortlist and wanted < queries // 2:
         count = _make_shortlist(layout, branching, min(solution.heavy, _PAIRED_ROWS), wanted)
-        best = _best_violated(layout, banned, branching, solution, count)
+        best = _best_violated(layout, banned, target, branching, solution, count)
         if best != NO_QUERY:
             counters.shortlisted_queries += 1
             return best
     for query in range(queries):
         branching.shortlist[query] = query
-    return _best_violated(layout, banned, branching, solution, queries)
+    return _best_violated(layout, banned, target, branching, solution, queries)
 
 
 @guiding_kernel
@@ -202,7 +207,12 @@ def _count_collisions(layout: BlockLayout, branching: BranchingArrays, rows: int
 
 @guiding_kernel
 def _best_violated(
-    layout: BlockLayout, banned: Array, branching: BranchingArrays, solution: NodeSolution, count: int
+    layout: BlockLayout,
+    banned: Array,
+    target: TargetBound,
+    branching: BranchingArrays,
+    solution: NodeSolution,
+    count: int,
 ) -> int:
     """Of the first `count` queries of the shortlist, the violated one that splits the heavy rows best."""
     mass = branching.mass
@@ -212,15 +222,24 @@ def _best_violated(
     total = 0.0
     for i in range(solution.support):
         total += branching.support_share[i]
+    scored_weight = 0.0
+    if target.by_size:
+        for i in range(scored_rows):
+            scored_weight += branching.heavy_weight[i]
     for query in branching.shortlist[:count]:
+        if slope(target, query) > 1:
+            # Its capacity is the whole set.
+            continue
         score, _ = _weigh_blocks(
             layout, banned, mass, query, branching.heavy, branching.heavy_weight, scored_rows
         )
+        if target.by_size:
+            score = (score ** (1 / 3) - scored_weight) / slope(target, query)
         if score < best_score:
             _, kept = _weigh_blocks(
                 layout, banned, mass, query, branching.support, branching.support_share, solution.support
             )
-            if total - kept > solution.k + TOLERANCE:
+            if total - kept > lp_capacity(target, query, solution.k, solution.alone) + TOLERANCE:
                 best = query
                 best_score = score
     return best
@@ -238,7 +257,9 @@ def _weigh_blocks(
         mass[codes[np.uint32(rows[i])]] += weights[i]
     first = layout.start[query]
     blocks = layout.start[query + 1] - first
-    if blocks > count and not layout.overlapping:
+    if layout.uncertain:
+        _spread_mass(layout, mass, query, rows, count)
+    elif blocks > count and not layout.overlapping:
         # There are fewer rows than blocks, so reach the blocks through their rows.
         mass[FINISHED] = 0.0
         for i in range(count):
@@ -262,3 +283,17 @@ def _weigh_blocks(
     for code in range(code_count):
         mass[code] = 0.0
     return cubes, largest
+
+
+@guiding_kernel
+def _spread_mass(layout: BlockLayout, mass: Array, query: int, rows: Array, count: int) -> None:
+    """Move the weight of each uncertain cell's code to all the blocks that it allows."""
+    for i in range(count):
+        code = int64(layout.codes[query, rows[i]])
+        if code <= layout.responses[query] or mass[code] == 0:
+            continue
+        mask = blocks_of_cell(layout, query, code)
+        while mask:
+            mass[lowest_bit(mask) + 1] += mass[code]
+            mask &= mask - np.uint64(1)
+        mass[code] = 0.0

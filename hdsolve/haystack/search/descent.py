@@ -25,7 +25,7 @@ from hdsolve.haystack.search.arrays import (
     WholeMultipliers,
 )
 from hdsolve.haystack.search.branching import NO_QUERY, TOLERANCE, NodeSolution, choose_query, read_solution
-from hdsolve.haystack.search.layout import BlockLayout, TargetBound, block_range
+from hdsolve.haystack.search.layout import BlockLayout, block_range
 from hdsolve.haystack.search.moves import inherit, make_move, open_root, sort_rows, update_classes
 from hdsolve.haystack.search.multipliers import (
     allowance,
@@ -36,6 +36,7 @@ from hdsolve.haystack.search.multipliers import (
 )
 from hdsolve.haystack.search.node_lp import solve_lp
 from hdsolve.haystack.search.steps import write_bound, write_drop, write_move
+from hdsolve.haystack.search.target import TargetBound, last_possible_k, needed_size
 
 # How a slice of the search ends, or a branching.
 GOES_ON = 0
@@ -80,6 +81,7 @@ def descend(
     A node that holds a witness, or that floats cannot decide, goes back on the stack.
     """
     layout = refer(layout)
+    target = refer(target)
     space = refer(space)
     nodes = space.nodes
     lp = space.simplex
@@ -107,7 +109,7 @@ def descend(
         text_before = counters.written
         write_move(stack, move)
         inherit(nodes, lp, level)
-        kept = make_move(layout, nodes, lp, level - 1, level, move)
+        kept = make_move(layout, target, nodes, lp, level - 1, level, move)
         frame: NodeFrame = nodes.frames[level]
         counters.nodes += 1
         counters.work += 300 + kept + (frame.columns + 32) * (frame.constraints + 8) // 2
@@ -144,7 +146,7 @@ def _replay(
         move: StackedMove = path[i]
         if move.kind == ASSUME:
             sort_rows(layout, nodes, root, move.subject)
-        kept = make_move(layout, nodes, lp, root, root, move)
+        kept = make_move(layout, target, nodes, lp, root, root, move)
         update_classes(nodes, root, root, move, kept)
     frame.low = low
     frame.high = high
@@ -152,14 +154,14 @@ def _replay(
     if first.kind == ASSUME:
         sort_rows(layout, nodes, root, first.subject)
     growth = max(0, _last_k(target, nodes, root) - low)
-    solve_lp(nodes, lp, root, target.p / target.q, growth, -math.inf)
+    solve_lp(target, nodes, lp, root, growth, -math.inf)
 
 
 @inner_kernel
 def _last_k(target: TargetBound, nodes: NodeArrays, level: int) -> int:
-    """The largest k of the node's range for which there are more than U·k rows."""
+    """The largest k of the node's range for which there are enough rows."""
     rows = nodes.classes.shape[1]
-    return int(min(nodes.frames[level].high, (rows * target.q - 1) // target.p))
+    return int(min(nodes.frames[level].high, last_possible_k(target, rows)))
 
 
 @inner_kernel
@@ -167,9 +169,21 @@ def _refuting_value(target: TargetBound, k: int, alone: bool) -> float:
     """An LP whose value is below this should refute k, and unless it is for k `alone`, every larger k."""
     if target.fractional:
         return target.p / target.q + 1e-8
-    if alone:
-        return target.p * k // target.q + 1 - TOLERANCE
+    if alone or target.by_size:
+        return needed_size(target, k) - TOLERANCE
     return (target.p * k + 1) / target.q - TOLERANCE
+
+
+@inner_kernel
+def _rounding_may_refute(target: TargetBound, lp: NodeSimplex, level: int, k: int, value: float) -> bool:
+    """Whether k alone is worth a try, after the LP for the whole range has failed with this value.
+
+    At equal costs, the size of S is rounded up for one k. Otherwise the capacities are rounded down, which can only
+    matter to a solution that sits at this k, and not at a larger one.
+    """
+    if target.by_size:
+        return bool(lp.side[level, GROWTH] > 0)
+    return value < target.p / target.q * k + 1 - TOLERANCE
 
 
 @inner_kernel
@@ -184,32 +198,32 @@ def _refute(
 ) -> bool:
     """Raise the node's least k while multipliers refute it. Return whether no k is left."""
     frame: NodeFrame = nodes.frames[level]
-    ratio = target.p / target.q
+    frame.low = max(frame.low, target.least_k)
     last = _last_k(target, nodes, level)
     way = _ALL_K_STOPPING_EARLY
     while True:
         low = frame.low
-        if take_most_forced(nodes, whole, level) <= low <= last:
+        is_overfull = take_most_forced(target, nodes, whole, level)
+        if not is_overfull and low <= last:
             alone = way == _THIS_K_ALONE or not switches.all_k
             growth = int64(0) if alone else last - low
             if growth > 0:
                 stack.counters[0].all_k_solves += 1
             enough = _refuting_value(target, low, alone)
             stop_below = -math.inf if way == _ALL_K_TO_THE_END else enough
-            value = solve_lp(nodes, lp, level, ratio, growth, stop_below)
+            value = solve_lp(target, nodes, lp, level, growth, stop_below)
             if value >= enough:
-                if growth == 0 or value >= ratio * low + 1 - TOLERANCE:
+                if growth == 0 or not _rounding_may_refute(target, lp, level, low, value):
                     return False
-                # Rounding up to a whole number of rows may yet refute this k alone.
                 way = _THIS_K_ALONE
                 continue
             round_duals(nodes, lp, whole, target, level)
 
         rest = remainder(nodes, whole, level, int64(0))
-        if rest < least_allowance(whole, target, low, last):
+        if rest < least_allowance(target, nodes, whole, level, low, last):
             write_bound(stack, nodes, whole, level, frame.high)
             return True
-        while rest < allowance(whole, target, frame.low):
+        while rest < allowance(target, nodes, whole, level, frame.low):
             frame.low += 1
         if frame.low > low:
             write_bound(stack, nodes, whole, level, frame.low - 1)
@@ -218,7 +232,7 @@ def _refute(
             way = _ALL_K_TO_THE_END
         else:
             # Branching needs a solution, and the simplex may have stopped short of one.
-            solve_lp(nodes, lp, level, ratio, int64(nodes.width[level, GROWTH]), -math.inf)
+            solve_lp(target, nodes, lp, level, int64(nodes.width[level, GROWTH]), -math.inf)
             return False
 
 
@@ -242,7 +256,7 @@ def _drop_siblings(
     first = refuted
     while first > 0 and pending[first - 1].level == level and pending[first - 1].kind == ASSUME:
         first -= 1
-    spare = least_allowance(whole, target, parent_frame.low, _last_k(target, nodes, parent))
+    spare = least_allowance(target, nodes, whole, level, parent_frame.low, _last_k(target, nodes, parent))
     spare -= remainder(nodes, whole, parent, whole.values[parent_frame.constraints])
     classes = nodes.classes[parent]
     gain = whole.gain
@@ -299,7 +313,7 @@ def _branch(
     counters: DescentCounters = stack.counters[0]
     solution = read_solution(layout, nodes, lp, branching, level)
     depth = nodes.frames[level].constraints
-    query = choose_query(layout, banned, branching, solution, depth, switches.shortlist, counters)
+    query = choose_query(layout, banned, target, branching, solution, depth, switches.shortlist, counters)
     work_per_query = 64 + solution.heavy if query == NO_QUERY else 16
     counters.branchings += 1
     counters.work += 2000 + 8 * len(layout.shuffled) + len(layout.codes) * work_per_query
@@ -332,7 +346,7 @@ def _branch_on_k_or_row(
         if largest_share < branching.support_share[i] < 1:
             chosen_row = branching.support[i]
             largest_share = branching.support_share[i]
-    if chosen_row == _NO_ROW and solution.support * target.q > target.p * int(solution.k + TOLERANCE):
+    if chosen_row == _NO_ROW and solution.support >= needed_size(target, _whole_k(target, solution)):
         stack.counters[0].witness_size = solution.support
         return WITNESS
 
@@ -353,6 +367,14 @@ def _branch_on_k_or_row(
     _push(stack, level, int64(WITHOUT), int64(chosen_row))
     _push(stack, level, int64(WITH), int64(chosen_row))
     return GOES_ON
+
+
+@inner_kernel
+def _whole_k(target: TargetBound, solution: NodeSolution) -> int:
+    """A k at which a whole solution keeps within every capacity. Those of a size are not whole until it is."""
+    if target.by_size:
+        return math.ceil(solution.k - TOLERANCE)
+    return int(solution.k + TOLERANCE)
 
 
 @inner_kernel

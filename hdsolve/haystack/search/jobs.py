@@ -15,7 +15,8 @@ from hdsolve._jit.kernels import Array
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.search.arrays import CASES, STACKED_MOVE, START, DescentWorkspace, new_workspace
 from hdsolve.haystack.search.descent import UNDECIDED, WITNESS, DescentSwitches, SliceLimits, descend
-from hdsolve.haystack.search.layout import BlockLayout, TargetBound, without_banned
+from hdsolve.haystack.search.layout import BlockLayout, without_banned
+from hdsolve.haystack.search.target import TargetBound
 from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group
 
@@ -80,11 +81,11 @@ def root_job(rows: int, fractional: bool) -> RefutationJob:
     return RefutationJob(path=(), moves=(BranchMove(START),), low=1, high=1 if fractional else rows)
 
 
-def unpack_bans(layout: BlockLayout, banned: bytes) -> Array:
+def unpack_bans(banned: bytes, blocks: int) -> Array:
     """For each block, 1 if it is banned."""
     if not banned:
-        return np.zeros(len(layout.low), np.uint8)
-    return np.unpackbits(np.frombuffer(banned, np.uint8), count=len(layout.low))
+        return np.zeros(blocks, np.uint8)
+    return np.unpackbits(np.frombuffer(banned, np.uint8), count=blocks)
 
 
 def run_job(layout: BlockLayout, job: RefutationJob, request: TurnRequest) -> TurnOutcome:
@@ -93,7 +94,7 @@ def run_job(layout: BlockLayout, job: RefutationJob, request: TurnRequest) -> Tu
         return TurnOutcome(text=job.preface + encode_step("cases", job.moves[0].subject), jobs=[])
     space = _workspace(layout, len(job.path), request)
     _load(job, space)
-    banned = unpack_bans(layout, job.banned)
+    banned = unpack_bans(job.banned, len(layout.low))
     if job.banned:
         layout = without_banned(layout, banned)
     parameters = request.parameters
@@ -130,7 +131,8 @@ def _workspace(layout: BlockLayout, path_length: int, request: TurnRequest) -> D
     """Each thread keeps its last workspace: most jobs take less time than allocating one."""
     path_room = path_length | 31
     levels = request.parameters.levels
-    key = (layout.codes.shape, int(layout.responses.max()), path_room, levels, request.proving)
+    sizes = (layout.codes.shape, int(layout.responses.max()), layout.set_masks.shape, layout.most_places)
+    key = (sizes, path_room, levels, request.proving)
     if getattr(_THREAD, "key", None) != key:
         _THREAD.space = new_workspace(layout, path_room, levels, request.proving)
         _THREAD.key = key

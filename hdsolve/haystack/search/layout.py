@@ -1,7 +1,6 @@
-"""A problem, and a bound on it, in the form that the search's kernels read."""
+"""A problem in the form that the search's kernels read."""
 
 import math
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -10,38 +9,27 @@ from hdsolve._jit.kernels import Array, inner_kernel, kernel, lean_kernel
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED
 
-_LARGEST_DENOMINATOR = 2**16
 _BANS_IN_A_WORD = 30
 
 
 class BlockLayout(NamedTuple):
-    """Block b of query x, for start[x] <= b < start[x + 1], holds the rows with low[b] <= code <= high[b]."""
+    """Block b of query x, for start[x] <= b < start[x + 1], holds the rows with low[b] <= code <= high[b].
+
+    It also holds the rows whose uncertain cells allow it: see `Game`.
+    """
 
     codes: Array
     responses: Array
+    set_masks: Array
     start: Array
     low: Array
     high: Array
     guide: Array  # (rows, queries): bytes that are equal where two rows share a block, and seldom elsewhere.
     shuffled: Array  # The rows in an order that favours none.
     members: Array  # A row of each block. It is empty until `with_members`, since only symmetry needs it.
-    overlapping: bool
-
-
-class TargetBound(NamedTuple):
-    """The bound to prove, U = p/q, on HD or, if `fractional`, on HD*."""
-
-    p: int
-    q: int
-    fractional: bool
-
-
-def target_bound(bound: Fraction, fractional: bool) -> TargetBound:
-    """A bound with a huge denominator, which only HD* has, is rounded down: that asks for a stronger proof."""
-    q = bound.denominator
-    if fractional:
-        q = min(q, _LARGEST_DENOMINATOR)
-    return TargetBound(p=int(bound * q), q=q, fractional=fractional)
+    overlapping: bool  # A block may span several codes.
+    uncertain: bool  # A code may stand for several blocks.
+    most_places: int  # The largest sum of the sizes of one query's blocks, or the number of rows.
 
 
 def lay_out(problem: Problem) -> BlockLayout:
@@ -57,14 +45,31 @@ def lay_out(problem: Problem) -> BlockLayout:
     return BlockLayout(
         codes=problem.codes,
         responses=problem.responses,
+        set_masks=problem.game.set_masks,
         start=problem.blocks.start,
         low=problem.blocks.low,
         high=problem.blocks.high,
         guide=guide,
         shuffled=(np.arange(rows) * stride % rows).astype(np.int32),
         members=np.empty(0, np.int32),
-        overlapping=not problem.rules.disjoint_blocks,
+        overlapping=not problem.rules.exact_answers,
+        uncertain=not problem.rules.certain_cells,
+        most_places=_most_places(problem),
     )
+
+
+def _most_places(problem: Problem) -> int:
+    if problem.rules.certain_cells:
+        return problem.rows
+    rows = np.arange(problem.rows)
+    return max(int(problem.cell_sizes(query, rows).sum()) for query in range(problem.queries))
+
+
+@inner_kernel
+def blocks_of_cell(layout: BlockLayout, query: int, code: int) -> np.uint64:
+    """For a code past the query's responses: bit c − 1 is set if the uncertain cell allows the code c."""
+    mask: np.uint64 = layout.set_masks[query, code - layout.responses[query] - 1]
+    return mask
 
 
 @inner_kernel

@@ -1,6 +1,9 @@
 """What a move does to a node. Every move keeps the parent's basis dual feasible, so the simplex starts warm."""
 
-from hdsolve._jit.kernels import inner_kernel
+import numpy as np
+
+from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.haystack.search.arrays import (
     ABOVE,
     ASSUME,
@@ -16,7 +19,8 @@ from hdsolve.haystack.search.arrays import (
     NodeSimplex,
     StackedMove,
 )
-from hdsolve.haystack.search.layout import BlockLayout, TargetBound, block_range
+from hdsolve.haystack.search.layout import BlockLayout, block_range, blocks_of_cell
+from hdsolve.haystack.search.target import TargetBound, slope
 
 _PERTURBATION = 1e-10
 
@@ -71,7 +75,7 @@ def inherit(nodes: NodeArrays, lp: NodeSimplex, level: int) -> None:
 def sort_rows(layout: BlockLayout, nodes: NodeArrays, level: int, query: int) -> None:
     """Make each block of a query a range of the level's `order`.
 
-    This is `model.partition` for the set of all rows, which needs no copy of the set.
+    This is `model.partition`, or `spread`, for the set of all rows, which needs no copy of the set.
     """
     codes = layout.codes[query]
     ends = nodes.ends[level]
@@ -79,21 +83,62 @@ def sort_rows(layout: BlockLayout, nodes: NodeArrays, level: int, query: int) ->
     code_count = layout.responses[query] + 2
     for code in range(code_count):
         ends[code] = 0
+    if layout.uncertain:
+        _spread_rows(layout, query, ends[:code_count], order)
+        return
     for row in range(len(codes)):
         ends[codes[row]] += 1
-    start = 0
-    for code in range(code_count):
-        size = ends[code]
-        ends[code] = start
-        start += size
+    _sizes_to_starts(ends[:code_count])
     for row in range(len(codes)):
         order[ends[codes[row]]] = row
         ends[codes[row]] += 1
 
 
 @inner_kernel
+def _sizes_to_starts(counts: Array) -> None:
+    start = 0
+    for code in range(len(counts)):
+        size = counts[code]
+        counts[code] = start
+        start += size
+
+
+@inner_kernel
+def _spread_rows(layout: BlockLayout, query: int, ends: Array, order: Array) -> None:
+    """A row with an uncertain cell stands once in each of its blocks. `ends` starts as zeros."""
+    codes = layout.codes[query]
+    last_code = layout.responses[query]
+    for row in range(len(codes)):
+        if codes[row] <= last_code:
+            ends[codes[row]] += 1
+            continue
+        mask = blocks_of_cell(layout, query, int64(codes[row]))
+        while mask:
+            ends[lowest_bit(mask) + 1] += 1
+            mask &= mask - np.uint64(1)
+    _sizes_to_starts(ends)
+    for row in range(len(codes)):
+        if codes[row] <= last_code:
+            order[ends[codes[row]]] = row
+            ends[codes[row]] += 1
+            continue
+        mask = blocks_of_cell(layout, query, int64(codes[row]))
+        while mask:
+            code = lowest_bit(mask) + 1
+            order[ends[code]] = row
+            ends[code] += 1
+            mask &= mask - np.uint64(1)
+
+
+@inner_kernel
 def make_move(
-    layout: BlockLayout, nodes: NodeArrays, lp: NodeSimplex, parent: int, level: int, move: StackedMove
+    layout: BlockLayout,
+    target: TargetBound,
+    nodes: NodeArrays,
+    lp: NodeSimplex,
+    parent: int,
+    level: int,
+    move: StackedMove,
 ) -> int:
     """Apply a move to the LP at `level`, whose rows' classes are at `parent`. Return how many rows it keeps."""
     frame: NodeFrame = nodes.frames[level]
@@ -103,6 +148,7 @@ def make_move(
         kept = end - begin
         for i in range(kept):
             nodes.kept_rows[i] = nodes.order[parent, begin + i]
+        nodes.slopes[frame.constraints] = slope(target, move.subject)
         _add_constraint(nodes, lp, parent, level, move.subject, kept)
     elif move.kind == UPTO:
         frame.high = move.subject
@@ -133,9 +179,12 @@ def _add_constraint(
         inverse[j, newest] = 0.0
     for i in range(newest):
         column = lp.basis[level, i]
-        if column >= 0 and removes[column]:
+        if column == GROWTH:
             for j in range(newest):
-                inverse[newest, j] -= removes[column] * inverse[i, j]
+                inverse[newest, j] += nodes.slopes[newest] * inverse[i, j]
+        elif column >= 0 and removes[column]:
+            for j in range(newest):
+                inverse[newest, j] -= inverse[i, j]
     inverse[newest, newest] = 1.0
     lp.basis[level, newest] = -1 - newest
     lp.duals[level, newest] = 0.0
@@ -162,7 +211,7 @@ def _split_classes(nodes: NodeArrays, lp: NodeSimplex, parent: int, level: int, 
         removes[column] = 1
     for row in nodes.kept_rows[:kept]:
         kept_counts[classes[row]] += 1
-    removes[GROWTH] = -1
+    removes[GROWTH] = 0  # Its coefficients are in `nodes.slopes`.
     heir = old_columns
     for column in range(FIRST_CLASS, old_columns):
         if kept_counts[column] == 0:

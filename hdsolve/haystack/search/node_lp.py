@@ -2,8 +2,10 @@
 
     maximise Σ s_f − U·t   with 0 ≤ s_f ≤ 1, 0 ≤ t ≤ b − a, and Σ_{f removed} s_f ≤ a + t for each constraint.
 
-The column t = k − a lets one tree, and mostly one set of duals, serve every k; that formulation is ours. The method
-is the dual simplex, with steepest-edge pricing and the bound-flipping ratio test.
+The column t = k − a lets one tree, and mostly one set of duals, serve every k; that formulation is ours. When costs
+differ, U is 1, and a + t gives way to each query's own capacity, which is linear in t.
+
+The method is the dual simplex, with steepest-edge pricing and the bound-flipping ratio test.
 """
 
 import numpy as np
@@ -17,6 +19,7 @@ from hdsolve.haystack.search.arrays import (
     NodeFrame,
     NodeSimplex,
 )
+from hdsolve.haystack.search.target import TargetBound, lp_capacity
 
 _FEASIBLE = 1e-7
 _PIVOT = 1e-7
@@ -33,9 +36,10 @@ _UNREACHABLE = 2e30
 
 @guiding_kernel
 def solve_lp(
-    nodes: NodeArrays, lp: NodeSimplex, level: int, ratio: float, growth: int, enough: float
+    target: TargetBound, nodes: NodeArrays, lp: NodeSimplex, level: int, growth: int, enough: float
 ) -> float:
-    """An upper bound on the LP with U = `ratio` and t ≤ `growth`: its value, unless it falls below `enough` first."""
+    """An upper bound on the LP with t ≤ `growth`: its value, unless it falls below `enough` first."""
+    ratio = target.p / target.q
     frame: NodeFrame = nodes.frames[level]
     constraints = frame.constraints
     columns = frame.columns
@@ -57,7 +61,8 @@ def solve_lp(
         used = np.int32(0)
         for column in range(columns):
             used = np.int32(used + removes[column] * at_width[column])
-        lp.rest[i] = frame.low - nodes.forced[level, i] - used
+        room = lp_capacity(target, nodes.queries[i], float(frame.low), growth == 0)
+        lp.rest[i] = room + nodes.slopes[i] * at_width[GROWTH] - nodes.forced[level, i] - used
     # The objective without the basis.
     earned = frame.forced_in + filled - (1 + ratio) * at_width[GROWTH]
 
@@ -195,18 +200,21 @@ def _list_candidates(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: in
         pivot_row[column] = 0.0
     count = 0
     farthest = _FAR
+    growth_entry = 0.0
     for i in range(nodes.frames[level].constraints):
         factor = sign * inverse_row[i]
         removes = nodes.matrix[i]
         if abs(factor) > _NEGLIGIBLE:
             for column in range(columns):
                 pivot_row[column] += factor * removes[column]
+            growth_entry -= factor * nodes.slopes[i]
         slack = -1 - i
         if factor > _PIVOT and lp.basis[level, leaving] != slack and duals[i] < farthest * factor:
             farthest = duals[i] / factor
             lp.candidates[0] = slack
             lp.ratios[0] = farthest
             count = 1
+    pivot_row[GROWTH] = growth_entry
     reach = lp.reach
     for column in range(columns):
         pull = side[column] * pivot_row[column] * width[column]
@@ -226,7 +234,10 @@ def _shift(
 ) -> float:
     """Move a column by its width, up (+1) or down (−1). Return the change in the objective."""
     amount = direction * nodes.width[level, column]
-    if amount:
+    if column == GROWTH:
+        for i in range(nodes.frames[level].constraints):
+            lp.rest[i] += amount * nodes.slopes[i]
+    elif amount:
         for i in range(nodes.frames[level].constraints):
             lp.rest[i] -= amount * nodes.matrix[i, column]
     return float(amount if column >= FIRST_CLASS else -ratio * amount)
@@ -245,7 +256,7 @@ def _replace_in_basis(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: i
         for i in range(constraints):
             pivot_column[i] = 0.0
         for j in range(constraints):
-            entry = nodes.matrix[j, entering]
+            entry = -nodes.slopes[j] if entering == GROWTH else float(nodes.matrix[j, entering])
             if entry:
                 for i in range(constraints):
                     pivot_column[i] += entry * inverse[i, j]

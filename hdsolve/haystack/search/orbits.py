@@ -84,7 +84,7 @@ def _one_job_per_orbit(
 ) -> list[RefutationJob]:
     """Each job starts by banning the orbit of the one before. The last holds only the node's CASES."""
     orbit = orbits(_action_on_blocks(layout, symmetry.group))
-    banned = unpack_bans(layout, node.banned)
+    banned = unpack_bans(node.banned, len(layout.low))
     preface = b""
     children = []
     for move in reversed(node.moves[:-1]):

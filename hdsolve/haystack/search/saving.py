@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.search.jobs import BranchMove, JobSymmetry, RefutationJob
 from hdsolve.haystack.search.partial_proof import PartialProof
 from hdsolve.haystack.search.state import ProofRole, SearchState
-from hdsolve.haystack.witness import Witness
+from hdsolve.haystack.witness import Witness, measure
 from hdsolve.model.plan import checked_plan
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.checkpoint import Saved, Snapshot
@@ -62,6 +63,9 @@ def restored_state(saved: Saved, problem: Problem, proving: bool) -> SearchState
         k=data["witness"]["k"],
         weights=None if weights is None else tuple(weights),
     )
+    if not problem.rules.unit_cost:
+        # Its rate is not saved.
+        witness = measure(problem, _checked_rows(witness.rows, problem))
     state = SearchState(witness=witness, upper=Fraction(data["upper"]))
     if data["plan"] is not None:
         state.plan = checked_plan(problem, data["plan"])
@@ -74,6 +78,13 @@ def restored_state(saved: Saved, problem: Problem, proving: bool) -> SearchState
             PartialProof(Fraction(proof["bound"]), pieces, proving=proving, work=proof["work"]),
         )
     return state
+
+
+def _checked_rows(rows: Array, problem: Problem) -> Array:
+    """Kernels check no index."""
+    if rows.ndim != 1 or rows.min() < 0 or rows.max() >= problem.rows:
+        raise ValueError("the witness names a row that there is not")
+    return rows
 
 
 def _pieces(outline: list[Any], texts: Iterator[bytes], problem: Problem) -> Iterator[RefutationJob | bytes]:

@@ -14,15 +14,17 @@ from fractions import Fraction
 from functools import cached_property
 
 from hdsolve.haystack.answer import HaystackAnswer
+from hdsolve.haystack.capacities import trivial_bound
 from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.search.exact import solve_node
 from hdsolve.haystack.search.jobs import RefutationJob, TurnOutcome, TurnRequest, root_job
-from hdsolve.haystack.search.layout import BlockLayout, lay_out, target_bound, with_members
+from hdsolve.haystack.search.layout import BlockLayout, lay_out, with_members
 from hdsolve.haystack.search.orbits import symmetric_root, take_turn
 from hdsolve.haystack.search.partial_proof import PartialProof, Segment
 from hdsolve.haystack.search.saving import has_smaller_group, restored_state, snapshot_of
 from hdsolve.haystack.search.state import ProofRole, SearchState
+from hdsolve.haystack.search.target import TargetBound, target_bound
 from hdsolve.haystack.witness import Witness, improve_witness, measure
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
@@ -64,6 +66,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         self._effort = 0  # Of the latest local search.
         self._searched_k = 0  # Witness searches have covered every k up to this.
         self._has_hint = False  # Of a better witness.
+        self._targets: dict[Fraction, TargetBound] = {}
 
     def start(self) -> None:
         self._state = self._first_bounds()
@@ -84,24 +87,24 @@ class HaystackSolver(Solver[HaystackAnswer]):
         self._state = state
         self._is_resumed = True
         has_evidence = ProofRole.PROVED in state.proofs or state.plan is not None
-        if proving and not has_evidence and state.upper < self._problem.rows:
+        if proving and not has_evidence and state.upper < trivial_bound(self._problem):
             self._find_plan_again()
 
     def _find_plan_again(self) -> None:
         """Version 1 saved greedy's depth without its plan. A hurried plan may be too deep to prove it."""
         strategy = self._greedy_strategy(self._problem, self._run.budget)
-        if strategy.depth > self._state.upper and not strategy.greedy:
+        if strategy.worst_cost > self._state.upper and not strategy.greedy:
             strategy = self._greedy_strategy(self._problem, Budget())
-        self._state.upper = Fraction(strategy.depth)
+        self._state.upper = Fraction(strategy.worst_cost)
         self._state.plan = strategy.plan
 
     def snapshot(self) -> Snapshot:
         return snapshot_of(self._state)
 
     def progress(self) -> str:
-        bounds = bounds_line(
-            "HD*" if self._fractional else "HD", self._state.witness.value, self._state.upper
-        )
+        unit = self._problem.cost_unit
+        name = "HD*" if self._fractional else "HD"
+        bounds = bounds_line(name, self._state.witness.value * unit, self._state.upper * unit)
         return f"{bounds}, {self._statistics.nodes:,} nodes"
 
     def answer(self) -> HaystackAnswer:
@@ -214,8 +217,16 @@ class HaystackSolver(Solver[HaystackAnswer]):
         roles.sort(key=lambda role: proofs[role].work / shares[role])
         return [proofs[role] for role in roles]
 
+    def _target(self, bound: Fraction) -> TargetBound:
+        """Capacities take a while to work out, so those of the open proofs are kept."""
+        if bound not in self._targets:
+            in_use = {proof.bound for proof in self._state.proofs.values()}
+            self._targets = {each: target for each, target in self._targets.items() if each in in_use}
+            self._targets[bound] = target_bound(self._problem, bound, self._fractional)
+        return self._targets[bound]
+
     def _request(self, proof: PartialProof, work: int) -> TurnRequest:
-        target = target_bound(proof.bound, self._fractional)
+        target = self._target(proof.bound)
         return TurnRequest(target=target, parameters=self._parameters, proving=proof.proving, work=work)
 
     def _turn_work(self) -> int:
@@ -269,7 +280,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
     def _decide_exactly(self, outcome: TurnOutcome, bound: Fraction) -> TurnOutcome:
         """The outcome, with the node that floats left undecided solved in rationals, if there is time."""
         undecided, *others = outcome.jobs
-        node = solve_node(self._layout, undecided, bound, self._run.budget)
+        node = solve_node(self._problem, undecided, bound, self._run.budget)
         if node is None:
             return outcome
         if node.witness is not None:
@@ -294,7 +305,8 @@ class HaystackSolver(Solver[HaystackAnswer]):
         state.witness = witness
         state.drop(ProofRole.WITNESS_SEARCH)
         self._has_hint = False
-        self._searched_k = min(self._searched_k, witness.k - 1)
+        k = witness.k if self._problem.rules.unit_cost else len(witness.rows)
+        self._searched_k = min(self._searched_k, k - 1)
         for proof in state.proofs.values():
             proof.bound = max(proof.bound, witness.value)
 
@@ -323,16 +335,18 @@ class HaystackSolver(Solver[HaystackAnswer]):
             self._begin(ProofRole.LOOSE, next_bound(state.witness.value, state.upper), self._root(), work)
 
     def _begin_witness_search(self, tight: PartialProof) -> None:
-        low = self._searched_k + 1
-        high = low + self._searched_k // 3
-        if low * tight.bound >= self._problem.rows:
+        target = self._target(tight.bound)
+        low = max(self._searched_k + 1, target.least_k)
+        high = low + (low - 1) // 3
+        needed_rows = low if target.by_size else int(low * tight.bound) + 1
+        if needed_rows > self._problem.rows:
             return
         root = replace(self._root(), low=low, high=high)
         self._begin(ProofRole.WITNESS_SEARCH, tight.bound, root, _WITNESS_SEARCH_SHARE * tight.work)
         self._statistics.witness_searches += 1
         self._searched_k = high
         # The first few k are always worth trying; later ones wait for another hint.
-        self._has_hint = high < 3
+        self._has_hint = high < target.least_k + 2
 
     def _search_locally_if_due(self, tight: PartialProof) -> None:
         """The effort doubles each time that the proof's work has grown fourfold, so its share shrinks."""

@@ -26,8 +26,8 @@ class ProofRole(Enum):
 class SearchState:
     """`witness.value` ≤ HD ≤ `upper`.
 
-    The upper bound rests on the proof in the role PROVED, or else on the depth of `plan`, or else it is the number
-    of rows. `group` is None until symmetry has been sought.
+    The upper bound rests on the proof in the role PROVED, or else on the worst case of `plan`, or else it is
+    `trivial_bound`. All are in units of cost. `group` is None until symmetry has been sought.
     """
 
     witness: Witness
@@ -53,9 +53,9 @@ class SearchState:
         return next((role for role, other in self.proofs.items() if other is proof), None)
 
     def offer_strategy(self, strategy: Strategy) -> None:
-        """A strategy of depth d shows HD ≤ HD* ≤ d."""
-        if strategy.depth <= self.upper:
-            self.upper = Fraction(strategy.depth)
+        """A strategy whose worst case is d shows HD ≤ HD* ≤ d."""
+        if strategy.worst_cost <= self.upper:
+            self.upper = Fraction(strategy.worst_cost)
             self.plan = strategy.plan
             self.drop(ProofRole.PROVED)
 
@@ -72,8 +72,8 @@ class SearchState:
             "eps": problem.eps,
             "side": problem.side,
             "fractional": fractional,
-            "lower": witness.value,
-            "upper": self.upper,
+            "lower": witness.value * problem.cost_unit,
+            "upper": self.upper * problem.cost_unit,
         }
         with proof.claim("hd", fields):
             proof.step("witness", witness.rows, witness.weights or [1] * len(witness.rows))

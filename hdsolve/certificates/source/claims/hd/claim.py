@@ -3,12 +3,12 @@
 from fractions import Fraction
 from typing import Any
 
-from hdsolve.certificates.source.claims.hd.refutation import RefutationState
+from hdsolve.certificates.source.claims.hd.refutation import RefutationState, finishing_cost
 from hdsolve.certificates.source.claims.hd.rules import HD_RULES
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import IDENTIFY, StatedGame
-from hdsolve.certificates.source.plans import replay
-from hdsolve.certificates.source.sets import distinct_rows
+from hdsolve.certificates.source.plans import play
+from hdsolve.certificates.source.sets import distinct_rows, mask_of
 from hdsolve.certificates.source.steps import Step, StepReader, rule_for
 from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import Fields, array, integers, rational, record
@@ -24,7 +24,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         "HD needs the goal max or guess, and fractional true or false",
     )
     game = StatedGame(table, goal, rational(eps), side)
-    game.require_plain()
+    well_formed(game.unit_cost or not fractional, "HD* needs equal costs")
     lower = rational(lower)
     upper = rational(upper)
 
@@ -36,7 +36,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         hd_plan(game, step, upper)
         steps.expect("qed", 0)
     else:
-        hd_refutation(RefutationState(game, steps, upper, fractional), step)
+        hd_refutation(RefutationState(game, steps, upper / game.cost_unit, fractional), step)
     return _hd_statement(fields, lower, upper)
 
 
@@ -46,17 +46,29 @@ def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lowe
     require(rows, "the witness is empty")
     weights = integers(weights, stop=None if fractional else 2, length=len(rows))
     require(all(weights), "a row of the witness has no weight")
-    k = game.removal(rows, weights)
-    require(0 < lower * k <= sum(weights), "the witness does not reach the lower bound")
+    rate = game.removal(rows, weights) if game.unit_cost else _removal_rate(game, rows)
+    require(0 < lower * rate <= sum(weights) * game.cost_unit, "the witness does not reach the lower bound")
+
+
+def _removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
+    """The most of these rows, for each unit of its cost, that some query or guess removes whatever its response."""
+    chosen = mask_of(rows)
+    rate = Fraction(1, finishing_cost(game))
+    for query in range(game.table.queries):
+        removed = min((chosen & ~block).bit_count() for block in game.blocks(query))
+        rate = max(rate, Fraction(removed, game.costs[query]))
+    return rate
 
 
 def hd_plan(game: StatedGame, step: Step, upper: Fraction) -> None:
-    """["plan", queries]: a tree that is no deeper than the upper bound.
+    """["plan", queries]: a tree whose worst case is within the upper bound.
 
     Some response to each query removes at most k(S) of a set S, so every tree has a path of |S| / k(S) queries.
+    Under costs it removes at most its cost times the rate of S, so some path costs |S| over that rate.
     """
     _, plan = array(step, 2)
-    require(max(replay(game, plan)) <= upper, "the plan is deeper than the upper bound")
+    fault = "costs more" if game.table.is_priced else "is deeper"
+    require(play(game, plan).worst_cost * game.cost_unit <= upper, f"the plan {fault} than the upper bound")
 
 
 def hd_refutation(proof: RefutationState, step: Step) -> None:

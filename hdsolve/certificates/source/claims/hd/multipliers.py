@@ -8,6 +8,8 @@ Every assumed block holds, so the loads of S add up to at most k·Σλ. For any 
 where the forced gain is Σ (M − ℓ(f)) over the rows forced in, and the free gain is Σ max(0, M − ℓ(f)) over the rows
 that are forced neither way. This is weak duality. The multipliers refute k if the right side is too small for a
 set of more than U·k rows.
+
+When costs differ, k·Σλ gives way to the sum of each λ times its query's capacity, and S needs k rows.
 """
 
 from typing import Any
@@ -24,12 +26,12 @@ class StatedMultipliers:
         numbers = integers(listed)
         well_formed(len(numbers) % 2 == 0, "multipliers come in pairs")
         self.scale = integer(scale)
-        self.total = 0
+        self.by_query: list[tuple[int, int]] = []  # A query, and its λ.
         self.terms: list[tuple[int, int]] = []  # The mask of a block, and its λ.
         for query, multiplier in zip(numbers[::2], numbers[1::2], strict=True):
             require(query in proof.assumed, "a multiplier names a query that is not assumed")
             self.terms.append((proof.assumed[query], multiplier))
-            self.total += multiplier
+            self.by_query.append((query, multiplier))
 
 
 def forced_gain(proof: RefutationState, multipliers: StatedMultipliers) -> int:
@@ -63,8 +65,10 @@ def free_rows_by_gain(proof: RefutationState, multipliers: StatedMultipliers) ->
     return by_gain
 
 
-def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) -> int | None:
-    """The largest gain, forced and free together, that refutes every k left up to `most_k`, if Σλ is `total`.
+def allowed_gain(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], most_k: int
+) -> int | None:
+    """The largest gain, forced and free together, that refutes every k left up to `most_k`.
 
     None means any gain: no such k is possible. Write U = p/q.
 
@@ -72,14 +76,40 @@ def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) ->
     M·(⌊U·k⌋ + 1) − k·Σλ refutes k. That limit is linear along steps of q, so its least value is among the first q
     and the last q values of the range. The two ends alone would not do.
     """
+    ks = range(max(proof.least_k, proof.first_possible_k), min(most_k, proof.last_possible_k) + 1)
+    if not proof.game.unit_cost:
+        return _allowed_gain_by_size(proof, scale, by_query, ks) if ks else None
+    total = sum(multiplier for _, multiplier in by_query)
     p = proof.upper_numerator
     q = proof.upper_denominator
     if proof.fractional:
         require(scale, "the scale is 0")
         return scale * p // q - total
-    ks = range(proof.least_k, min(most_k, proof.last_possible_k) + 1)
     if not ks:
         return None
     deciding = [*ks[:q], *ks[-q:]]
     limit: int = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    return limit - 1
+
+
+def _allowed_gain_by_size(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], ks: range
+) -> int:
+    """A gain below M·k − D(k) refutes the size k, where D(k) is the sum of each λ times its query's capacity.
+
+    Go down from the largest size. D never grows on the way, so a smaller size j can lower the limit only if
+    M·j − D(k) is below it, and the sizes in between are skipped.
+    """
+
+    def weighted_capacity(k: int) -> int:
+        return sum(multiplier * proof.capacity(query, k) for query, multiplier in by_query)
+
+    if scale == 0:
+        return -weighted_capacity(ks[-1]) - 1
+    limit = scale * ks[0] - weighted_capacity(ks[0])
+    k = ks[-1]
+    while k > ks[0]:
+        weighted = weighted_capacity(k)
+        limit = min(limit, scale * k - weighted)
+        k = (limit + weighted - 1) // scale
     return limit - 1

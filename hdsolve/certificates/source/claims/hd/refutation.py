@@ -4,6 +4,10 @@ With U the upper bound, a refutation shows that there is no *solution*: a k ≥ 
 such that every query has a block that *holds*, which means that at most k rows of S lie outside it. For HD*, k is 1
 and S gives each row a weight from 0 to 1. All that a refutation knows is true of every solution that meets the
 assumptions of the open scopes.
+
+When costs differ, k is a size instead. S has at least k rows, and a block of query x holds if fewer than k·c(x)/U
+of them lie outside it. A set whose ratio is above U is such a solution, with k = |S|. Some query or guess removes
+one of its rows, so k is above U over `finishing_cost`. Costs and U are in the game's units.
 """
 
 import math
@@ -15,6 +19,11 @@ from hdsolve.certificates.source.game import StatedGame
 from hdsolve.certificates.source.steps import StepReader
 from hdsolve.certificates.source.symmetries import ClaimState
 from hdsolve.certificates.source.values import integer
+
+
+def finishing_cost(game: StatedGame) -> int:
+    """A cost at which any one row can be removed: a guess's, or else the dearest query's."""
+    return game.costs[-1] if game.goal.has_guesses else max(game.costs)
 
 
 class RefutationScope(NamedTuple):
@@ -38,7 +47,12 @@ class RefutationState(ClaimState):
         self.fractional = fractional
         self.upper_numerator = upper.numerator
         self.upper_denominator = upper.denominator
-        self.last_possible_k = math.ceil(game.rows / upper) - 1  # For a larger k, the table has too few rows.
+        if game.unit_cost:
+            self.first_possible_k = 1
+            self.last_possible_k = math.ceil(game.rows / upper) - 1  # Past it, the table has too few rows.
+        else:
+            self.first_possible_k = upper // finishing_cost(game) + 1
+            self.last_possible_k = game.rows
         self.least_k = 1
         self.most_k = 1 if fractional else game.rows
         self.forced_in = 0
@@ -55,6 +69,10 @@ class RefutationState(ClaimState):
         """The rows of a block that the file names."""
         blocks = self.game.blocks(integer(query, self.game.table.queries))
         return blocks[integer(block, len(blocks))]
+
+    def capacity(self, query: int, k: int) -> int:
+        """When costs differ: the most rows of S outside a block of the query that holds, ⌈k·c(x)/U⌉ − 1."""
+        return (k * self.game.costs[query] * self.upper_denominator - 1) // self.upper_numerator
 
     def ban(self, query: int, block: int) -> None:
         self.banned[query, block] = None

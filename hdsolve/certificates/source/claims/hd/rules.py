@@ -81,7 +81,7 @@ def hd_bound(proof: RefutationState, step: Step) -> None:
 
 
 def _require_refuted_range(proof: RefutationState, multipliers: StatedMultipliers, most_k: int) -> None:
-    allowed = allowed_gain(proof, multipliers.scale, multipliers.total, most_k)
+    allowed = allowed_gain(proof, multipliers.scale, multipliers.by_query, most_k)
     if allowed is None:
         return
     total_gain = forced_gain(proof, multipliers)
@@ -101,7 +101,9 @@ def hd_drop(proof: RefutationState, step: Step) -> None:
     if proof.steps.next_part_is_mine():
         extra = integer(extra)
         multipliers = StatedMultipliers(proof, scale, listed)
-        allowed = allowed_gain(proof, multipliers.scale, multipliers.total + extra, proof.most_k)
+        allowed = allowed_gain(
+            proof, multipliers.scale, [*multipliers.by_query, (query, extra)], proof.most_k
+        )
         if allowed is not None:
             dropped = [masks[block] for block in integers(blocks, len(masks))]
             _require_refuted_blocks(proof, multipliers, extra, dropped, allowed)
