@@ -11,12 +11,14 @@ from hdsolve.dimensions.solver import NO_HD, DimensionSolver, has_haystack_dimen
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import collects_warnings, result_warnings, warn
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
 
 
+@collects_warnings
 def dims(
     table: Any,
     *,
@@ -29,12 +31,14 @@ def dims(
     """HD, HD* and the VC, Littlestone, teaching and extended teaching dimensions of a table.
 
     They share `time_limit`; each is exact or has both bounds. The goal matters to HD and HD* alone, and the
-    certificate proves those two.
+    certificate proves those two. Every query counts as 1, whatever costs the table has.
     """
     table = as_table(table)
     problem = Problem(table, goal)
     if certificate is not None and not has_haystack_dimension(problem):
         raise InputError(f"{option('certificate')} would prove HD and HD*, which are {NO_HD}; leave it out")
+    if table.costs is not None:
+        warn("the dimensions count queries, and ignore the table's costs; hd gives HD under the costs")
     options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
     with open_run(table, options) as run:
         return run.finish(solve_dims(problem, run))
@@ -44,4 +48,5 @@ def solve_dims(
     problem: Problem, run: Run, hd: HaystackData | None = None, depth: Fraction | None = None
 ) -> Dimensions:
     """The dimensions within `run`'s budget. `hd` is HD's result and `depth` some tree's, if they are known."""
-    return presented(Dimensions, drive(DimensionSolver(problem, run, hd=hd, depth=depth), run))
+    found = drive(DimensionSolver(problem, run, hd=hd, depth=depth), run)
+    return presented(Dimensions, found, warnings=result_warnings(problem.whole_table, problem.goal))

@@ -3,6 +3,7 @@
 import logging
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from hdsolve.api.hd import haystack_problem
 from hdsolve.haystack import milp
@@ -24,11 +25,16 @@ def export(
     goal: str = "max",
     eps: object = None,
     side: str | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
     minimise: bool = False,
 ) -> None:
     """Write a program as .mps, .lp or .opb. Both kinds maximise |S|.
 
     With `k`, S must have k(S) ≤ k. With `above`, the program is feasible exactly when HD > above.
+    Only `above` goes with costs that differ.
     With `minimise`, it minimises −|S| instead, which CBC and GLPK need of an MPS file.
     """
     suffix = Path(output).suffix.lower()
@@ -40,12 +46,21 @@ def export(
             f"give either {option('k')} K, to maximise |S| with k(S) ≤ K, "
             f"or {option('above')} U, to ask whether HD > U"
         )
-    problem = haystack_problem(table, goal, eps, side)
+    problem = haystack_problem(
+        table, goal, eps, side, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+    )
     bound = None
     if above is None:
         require_count(option("k"), k)
+        if not problem.rules.unit_cost:
+            raise InputError(
+                f"{option('k')} limits all queries alike, and their costs differ; "
+                f"give {option('above')} U, to ask whether HD > U under the costs"
+            )
     else:
-        bound = _simplest_alike(_checked_bound(above), problem.rows)
+        bound = _checked_bound(above) / problem.cost_unit
+        if problem.rules.unit_cost:
+            bound = _simplest_alike(bound, problem.rows)
     terms = problem.rows * len(problem.blocks.low)
     if terms > MAX_TERMS:
         raise InputError(

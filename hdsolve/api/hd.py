@@ -9,12 +9,14 @@ from typing import Any
 from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
+from hdsolve.api.tasks import make_setting
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import to_number
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import rules_of
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
@@ -27,7 +29,10 @@ class HaystackResult(HaystackData):
     """Bounds on HD. `witness` names a set of rows with |S| / k = `lower`: F_θ, if the status is optimal.
 
     For HD* the rows have whole `weights`, and `k` is a total weight. `bounds` holds what follows for the number
-    of queries.
+    of queries. `witness_names` has, for each row of the witness, its name and those of the rows merged into it.
+
+    If `priced`, HD and `bounds` are costs, and `lower` is |S| over the most rows that a query is sure to remove
+    for each unit of its cost. With costs or uncertain cells, `bounds.randomized` is None.
     """
 
     def __str__(self) -> str:
@@ -39,6 +44,7 @@ class HaystackResult(HaystackData):
         return haystack_html(self)
 
 
+@collects_warnings
 def haystack_dimension(
     table: Table | Callable[[Fraction], Table],
     goal: str = "max",
@@ -47,6 +53,10 @@ def haystack_dimension(
     fractional: bool = False,
     eps: object = None,
     side: str | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
     time_limit: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -59,6 +69,9 @@ def haystack_dimension(
 
     With `eps`, `side` picks HD⁻ ("lower") or HD⁺ ("upper"), and `table` may be a covering oracle: a function from
     ε to a table. `fractional` asks for HD*. `progress` is called with a line of text now and then.
+
+    With `costs` or `guess_cost`, a query's removals count for each unit of its cost. With `given`, HD is that of
+    the rows which fit those answers.
     """
     require_choice("the engine", engine, ("search", "cpsat"))
     if engine == "cpsat" and (fractional or checkpoint or scheduler or executor):
@@ -66,7 +79,14 @@ def haystack_dimension(
             f"{option('engine', 'cpsat')} goes without {option('fractional')}, {option('checkpoint')} "
             f"and {option('scheduler')}; use {option('engine', 'search')}"
         )
-    problem = haystack_problem(table, goal, eps, side)
+    problem = haystack_problem(
+        table, goal, eps, side, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+    )
+    if fractional and not problem.rules.unit_cost:
+        raise InputError(
+            f"HD* is defined only where all queries and guesses cost the same; leave out {option('fractional')} "
+            "to get HD under the costs"
+        )
     question = {
         "job": "hd",
         "goal": goal,
@@ -83,13 +103,15 @@ def haystack_dimension(
         checkpoint=checkpoint,
         progress=progress,
     )
-    with open_run(problem.table, options, question) as run:
+    with open_run(problem.whole_table, options, question, problem.setting) as run:
         data = solve_hd(problem, run, bool(fractional), engine)
-        return run.finish(presented(HaystackResult, data))
+        witness_rows = tuple(problem.whole_rows[list(data.witness_rows)].tolist())
+        warnings = result_warnings(problem.whole_table, goal)
+        return run.finish(presented(HaystackResult, data, witness_rows=witness_rows, warnings=warnings))
 
 
-def haystack_problem(table: Any, goal: str, eps: object, side: str | None) -> Problem:
-    """The problem that these options of `hd` and `export` ask about."""
+def haystack_problem(table: Any, goal: str, eps: object, side: str | None, **setting_options: Any) -> Problem:
+    """The problem that these options of `hd` and `export` ask about. See `make_setting` for the last."""
     if rules_of(goal).stops_at_one_label:
         raise InputError(
             f"HD is defined for the goals max and guess; for {goal}, use {option('goal', 'guess')}"
@@ -104,4 +126,5 @@ def haystack_problem(table: Any, goal: str, eps: object, side: str | None) -> Pr
         if exact_eps <= 0:
             raise InputError("a covering oracle needs an eps above 0")
         table = table(exact_eps)
-    return Problem(as_table(table), goal, exact_eps, side or "lower")
+    table = as_table(table)
+    return Problem(table, goal, exact_eps, side or "lower", make_setting(table, **setting_options))

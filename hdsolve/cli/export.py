@@ -4,6 +4,7 @@ import argparse
 import logging
 
 from hdsolve.cli import console, options
+from hdsolve.cli.setting_options import add_setting, setting_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve export mastermind:3,3 --above 2 -o above-two.mps"
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--minimise", "--minimize", action="store_true", help=text)
     options.add_goal(parser)
     options.add_sides(parser)
+    add_setting(parser)
     options.add_output(parser, json=False)
 
 
@@ -34,6 +36,7 @@ def run(args: argparse.Namespace) -> int:
         goal=args.goal,
         eps=args.eps,
         side=args.side,
+        **setting_keywords(args),
         minimise=args.minimise,
     )
     logging.getLogger("hdsolve").info("Wrote %s.", args.output)

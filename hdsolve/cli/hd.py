@@ -5,6 +5,7 @@ from functools import partial
 
 from hdsolve.cli import console, options
 from hdsolve.cli.run_options import RUN_FLAGS, add_run_options, run_keywords
+from hdsolve.cli.setting_options import add_setting, setting_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve hd instances/faults.csv --goal guess --certificate faults.cert"
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--fractional", action="store_true", help="HD*, in which rows are weighted freely")
     options.add_sides(parser)
+    add_setting(parser)
     add_run_options(parser, *RUN_FLAGS)
     options.add_output(parser)
 
@@ -37,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         fractional=args.fractional,
         eps=args.eps,
         side=args.side,
+        **setting_keywords(args),
         **run_keywords(args),
     )
     return console.answer(args, solve)

@@ -20,8 +20,6 @@ from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import Steps
 from hdsolve.trees.greedy import greedy_strategy
 
-BINARY_ONLY = ("vc", "xtd", "littlestone")
-
 
 class ClassicalDimensions:
     """The dimensions that a table has whatever the goal. `budget` is for greedy's tree, which bounds two.
@@ -36,6 +34,11 @@ class ClassicalDimensions:
         self._table = table
         self._turn = budget
         self._is_binary = set(table.values) <= {0, 1}
+        self.states: dict[str, DimensionState] = {}
+        self.unfinished: dict[str, Steps[None]] = {}
+        if table._sets:
+            # All four ask whether a row agrees with a response, which an uncertain cell leaves open.
+            return
         columns = transposed(table.codes)
         depths = _teaching_bounds(table, budget)
         search = TeachingSearch(

@@ -1,7 +1,7 @@
 """The dimensions of a table, as results."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hdsolve.model.bounds import Bound
@@ -24,17 +24,21 @@ class Dimension(Bound):
     `witness` names rows for HD, and for HD* with their `weights`. Otherwise it names queries: a shattered set
     (VC), a complete tree level by level with response 0 first (Littlestone), or a set that specifies
     `responses` (teaching, XTD), a smallest one if the bounds meet. `responses` holds one entry a query; `row`
-    names the row that has them, if one does.
+    names the row that has them, if one does. For HD and HD*, `witness_names` has each row's name and those of the
+    rows merged into it.
     """
 
     witness: tuple[str, ...]
     weights: tuple[int, ...] | None = None
     row: str | None = None
     responses: tuple[str, ...] | None = None
+    witness_names: tuple[tuple[str, ...], ...] | None = field(default=None, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
         fields = {**super().to_json(), "witness": list(self.witness)}
+        if self.witness_names is not None:
+            fields["witness_names"] = [list(names) for names in self.witness_names]
         if self.weights is not None:
             fields["weights"] = list(self.weights)
         if self.responses is not None:
@@ -56,6 +60,7 @@ class DimensionBounds(Mapping[str, Dimension]):
     left_out: Mapping[str, str]
     seconds: float
     interrupted: bool = False
+    warnings: tuple[str, ...] = field(default=(), repr=False)
 
     def __getitem__(self, key: str) -> Dimension:
         return self.dimensions[key]
@@ -75,4 +80,5 @@ class DimensionBounds(Mapping[str, Dimension]):
             "seconds": self.seconds,
             "dimensions": {key: dimension.to_json() for key, dimension in self.items()},
             "left_out": dict(self.left_out),
+            "warnings": list(self.warnings),
         }

@@ -7,7 +7,7 @@ others' first turns, and what they leave goes back to the searches that are stil
 from dataclasses import replace
 from fractions import Fraction
 
-from hdsolve.dimensions.classical import BINARY_ONLY, ClassicalDimensions
+from hdsolve.dimensions.classical import ClassicalDimensions
 from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
 from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
 from hdsolve.haystack.result import HaystackData
@@ -21,6 +21,8 @@ from hdsolve.trees.hd import solve_hd
 
 NO_HD = "defined for the goals max and guess only"
 _NOT_BINARY = "defined for 0/1 tables only"
+_NOT_CERTAIN = "defined for tables without uncertain cells only"
+_NOT_EQUAL_COSTS = "defined for equal costs only"
 
 
 def has_haystack_dimension(problem: Problem) -> bool:
@@ -47,7 +49,8 @@ class DimensionSolver(Solver[DimensionBounds]):
     ) -> None:
         self._problem = problem
         self._run = run
-        self._depth = depth
+        # Under costs, a number of queries bounds nothing here.
+        self._depth = None if problem.setting.is_priced else depth
         self._parameters = parameters or DimensionParameters()
         self._budget = run.budget.part()
         self._haystack = {} if hd is None else {"hd": hd}
@@ -69,14 +72,16 @@ class DimensionSolver(Solver[DimensionBounds]):
             yield from self._take_turns(parts_after=0)
 
     def progress(self) -> str:
-        state = self._classical.states[self._current]
+        state = self._classical.states.get(self._current)
+        if state is None:
+            return "Dimensions"
         return bounds_line(f"{TITLES[self._current]} dimension", state.lower, state.upper)
 
     def answer(self) -> DimensionBounds:
         # If the budget ended before their turn, HD and HD* get the bounds that need no time.
         self._solve_haystack()
         found = self._classical.results() | self._haystack_results()
-        left_out = {key: _NOT_BINARY if key in BINARY_ONLY else NO_HD for key in TITLES if key not in found}
+        left_out = {key: self._why_left_out(key) for key in TITLES if key not in found}
         return DimensionBounds(
             goal=self._problem.goal,
             rows=self._problem.rows,
@@ -86,6 +91,11 @@ class DimensionSolver(Solver[DimensionBounds]):
             seconds=self._budget.seconds,
             interrupted=self._budget.interrupted,
         )
+
+    def _why_left_out(self, key: str) -> str:
+        if key in ("hd", "hd_star"):
+            return _NOT_EQUAL_COSTS if has_haystack_dimension(self._problem) else NO_HD
+        return _NOT_BINARY if self._problem.rules.certain_cells else _NOT_CERTAIN
 
     def _share(self, parts: int) -> Budget:
         return self._budget.part(max(self._budget.remaining / parts, self._parameters.least_turn_seconds))
@@ -101,7 +111,8 @@ class DimensionSolver(Solver[DimensionBounds]):
     def _unsolved_haystack(self) -> list[str]:
         if not has_haystack_dimension(self._problem):
             return []
-        return [key for key in ("hd", "hd_star") if key not in self._haystack]
+        keys = ("hd", "hd_star") if self._problem.rules.unit_cost else ("hd",)
+        return [key for key in keys if key not in self._haystack]
 
     def _solve_haystack(self) -> None:
         for key in self._unsolved_haystack():
@@ -117,7 +128,9 @@ class DimensionSolver(Solver[DimensionBounds]):
         if not self._haystack:
             return {}
         hd = self._haystack["hd"]
-        hd_star = self._haystack["hd_star"]
+        hd_star = self._haystack.get("hd_star")
+        if hd_star is None:
+            return {"hd": _witnessed_by(hd, hd.upper, weights=None)}
         upper = min(hd_star.upper, self._depth) if self._depth else hd_star.upper
         hardest = hd_star if hd_star.lower > hd.lower else hd
         return {
@@ -132,5 +145,6 @@ def _witnessed_by(result: HaystackData, upper: Fraction, weights: tuple[int, ...
         lower=result.lower,
         upper=upper,
         witness=result.witness,
+        witness_names=result.witness_names,
         weights=weights,
     )

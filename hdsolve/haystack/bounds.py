@@ -1,8 +1,15 @@
-"""The bounds on the number of queries that follow from bounds on HD, or on HD*."""
+"""The bounds on the number of queries, or on their cost, that follow from bounds on HD, or on HD*."""
 
 import math
 from fractions import Fraction
 from typing import NamedTuple
+
+from hdsolve.model.problem import Problem
+
+# Past so many rows, 1 + 1/2 + … + 1/n has too many digits to show, and is rounded up.
+_EXACT_HARMONIC_ROWS = 20
+_HARMONIC_DENOMINATOR = 10**4
+_TERM_DENOMINATOR = 2**60
 
 
 class QueryBounds(NamedTuple):
@@ -14,6 +21,33 @@ class QueryBounds(NamedTuple):
     worst_case: int
     randomized: Fraction
     greedy: int
+
+
+class WorstCaseBounds(NamedTuple):
+    """The same under costs, where both are costs, or with uncertain cells. HD then bounds no random strategy."""
+
+    worst_case: Fraction | int
+    randomized: None
+    greedy: Fraction | int
+
+
+def implied_bounds(problem: Problem, lower: Fraction, upper: Fraction) -> QueryBounds | WorstCaseBounds:
+    """What lower ≤ HD ≤ upper, in real costs, implies for a problem."""
+    if problem.setting.is_priced:
+        return WorstCaseBounds(worst_case=lower, randomized=None, greedy=upper * _harmonic(problem.rows))
+    bounds = query_bounds(lower, upper, problem.rows)
+    if problem.rules.certain_cells:
+        return bounds
+    # HD lets an adversary pick an uncertain cell's response, where an expectation leaves it to chance.
+    return WorstCaseBounds(worst_case=bounds.worst_case, randomized=None, greedy=bounds.greedy)
+
+
+def _harmonic(count: int) -> Fraction:
+    """1 + 1/2 + … + 1/count, or a little more."""
+    if count <= _EXACT_HARMONIC_ROWS:
+        return sum((Fraction(1, term) for term in range(1, count + 1)), Fraction(0))
+    above = Fraction(sum(_TERM_DENOMINATOR // term + 1 for term in range(1, count + 1)), _TERM_DENOMINATOR)
+    return Fraction(math.ceil(above * _HARMONIC_DENOMINATOR), _HARMONIC_DENOMINATOR)
 
 
 def query_bounds(lower: Fraction, upper: Fraction, rows: int) -> QueryBounds:

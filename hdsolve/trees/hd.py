@@ -1,6 +1,6 @@
-"""The haystack dimension as a result. Its first upper bound is greedy's depth, so it stands among the trees."""
+"""The haystack dimension as a result. Its first upper bound is greedy's worst case, so it stands among the trees."""
 
-from hdsolve.haystack.bounds import query_bounds
+from hdsolve.haystack.bounds import implied_bounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.haystack.solver import solve_haystack
 from hdsolve.model.bounds import status_of
@@ -15,19 +15,24 @@ def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str =
     found = solve_haystack(problem, run, greedy_strategy, fractional=fractional, engine=engine)
     witness = found.witness
     rows = tuple(witness.rows.tolist())
+    names = tuple(problem.table.row_names[row] for row in rows)
+    aliases = problem.table.aliases
+    lower = witness.value * problem.cost_unit
+    upper = found.upper * problem.cost_unit
     weights = None
     if fractional:
         weights = witness.weights or (1,) * len(rows)
     return HaystackData(
-        status=status_of(witness.value, found.upper),
-        lower=witness.value,
-        upper=found.upper,
+        status=status_of(lower, upper),
+        lower=lower,
+        upper=upper,
         certified=found.certified,
-        witness=tuple(problem.table.row_names[row] for row in rows),
+        witness=names,
+        witness_names=tuple((name, *aliases.get(name, ())) for name in names),
         witness_rows=rows,
         weights=weights,
         k=witness.k,
-        bounds=query_bounds(witness.value, found.upper, problem.rows),
+        bounds=implied_bounds(problem, lower, upper),
         goal=problem.goal,
         fractional=fractional,
         eps=problem.eps,
@@ -37,4 +42,5 @@ def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str =
         nodes=found.nodes,
         seconds=run.budget.seconds - started,
         interrupted=run.budget.interrupted,
+        priced=problem.setting.is_priced,
     )

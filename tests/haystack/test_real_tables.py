@@ -1,6 +1,5 @@
 """HD with costs and with uncertain cells, against brute force, always with a certificate."""
 
-from fractions import Fraction
 
 import pytest
 

@@ -74,7 +74,9 @@ def solved(problem, parameters=None, fractional=False, engine="search", **option
         "side": problem.side,
         "fractional": fractional,
     }
-    with open_run(problem.whole_table, RunOptions(**{"workers": 1, **options}), question, problem.setting) as run:
+    with open_run(
+        problem.whole_table, RunOptions(**{"workers": 1, **options}), question, problem.setting
+    ) as run:
         found = solve_haystack(
             problem, run, greedy_strategy, fractional=fractional, engine=engine, parameters=parameters
         )

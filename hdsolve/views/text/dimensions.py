@@ -19,11 +19,14 @@ _NAMES_SHOWN = 10
 
 def evidence(key: str, dimension: Dimension) -> str:
     """What the witness of a dimension shows."""
-    names = some(dimension.witness, _NAMES_SHOWN)
+    witness = dimension.witness
+    if dimension.witness_names is not None:
+        witness = tuple(map(" or ".join, dimension.witness_names))
+    names = some(witness, _NAMES_SHOWN)
     if not dimension.witness:
         return ""
     if dimension.weights is not None and max(dimension.weights) > 1:
-        weighted = zip(dimension.witness, dimension.weights, strict=True)
+        weighted = zip(witness, dimension.weights, strict=True)
         return "rows " + some(tuple(f"{name} ×{weight}" for name, weight in weighted), _NAMES_SHOWN)
     if key in ("hd", "hd_star"):
         return f"rows {names}"
@@ -55,4 +58,5 @@ def describe(result: DimensionBounds) -> str:
     if any(dimension.status != "optimal" for dimension in result.values()):
         stopped_early = f"Stopped early; {option('time_limit')} allows longer."
         notes.insert(0, "Interrupted." if result.interrupted else stopped_early)
-    return "\n".join([aligned(lines), *notes])
+    table = [aligned(lines)] if lines else []
+    return "\n".join([*table, *notes])

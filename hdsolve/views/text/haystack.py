@@ -1,5 +1,7 @@
 """The haystack dimension in words."""
 
+from fractions import Fraction
+
 from hdsolve.haystack.result import HaystackData, bounds_every_strategy, bounds_greedy
 from hdsolve.views.text.folding import counted
 from hdsolve.views.text.terminal import printable, with_decimal
@@ -25,6 +27,8 @@ def _headline(result: HaystackData) -> str:
         headline = f"{with_decimal(result.lower)} ≤ {name} ≤ {with_decimal(result.upper)}"
     if result.eps:
         headline += f" at ε = {result.eps}"
+    if result.priced:
+        headline += " under the costs"
     if not result.certified:
         return f"{headline}; the lower bound is proved, and the upper is CP-SAT's word, not certified"
     if result.status == "optimal":
@@ -34,7 +38,7 @@ def _headline(result: HaystackData) -> str:
 
 def _witness(result: HaystackData) -> list[str]:
     is_closed = result.status == "optimal"
-    names = [printable(name) for name in result.witness[:_NAMES_SHOWN]]
+    names = [printable(" or ".join(merged)) for merged in result.witness_names[:_NAMES_SHOWN]]
     size = counted(len(result.witness), "row")
     if result.weights:
         names = [f"{name} ×{weight}" for name, weight in zip(names, result.weights, strict=False)]
@@ -42,21 +46,31 @@ def _witness(result: HaystackData) -> list[str]:
     if len(result.witness) > _NAMES_SHOWN:
         names.append("… (--json lists them all)")
     heading = "Witness F_θ" if is_closed and not result.weights else "Witness"
+    removal = f"k = {result.k}"
+    if result.priced:
+        total = sum(result.weights) if result.weights else len(result.witness)
+        removal = f"{with_decimal(total / result.lower)} for each unit of its cost"
     return [
         f"θ {'=' if is_closed else '≤'} {result.theta}",
         f"{heading}: {', '.join(names)}",
-        f"  Of {size}, no query is sure to remove more than k = {result.k}.",
+        f"  Of {size}, no query is sure to remove more than {removal}.",
     ]
 
 
 def _consequences(result: HaystackData) -> list[str]:
     aim = _AIMS[result.side] if result.eps else ""
-    lines = [f"Queries{aim}:"]
+    worst_case, randomized, greedy = result.bounds
+    lines = [f"{'Cost' if result.priced else 'Queries'}{aim}:"]
+    verb = "pays" if result.priced else "needs"
     if bounds_every_strategy(result):
-        expected = with_decimal(result.bounds.randomized)
-        lines.append(f"  every strategy needs at least {result.bounds.worst_case} on its worst row")
-        lines.append(f"  every random strategy expects at least {expected} on its worst row")
+        lines.append(
+            f"  every strategy {verb} at least {with_decimal(Fraction(worst_case))} on its worst row"
+        )
+        if randomized is not None:
+            lines.append(
+                f"  every random strategy expects at least {with_decimal(randomized)} on its worst row"
+            )
     if bounds_greedy(result):
-        greedy = "ε-greedy" if result.eps else "greedy"
-        lines.append(f"  {greedy} needs at most {result.bounds.greedy}")
+        name = "ε-greedy" if result.eps else "greedy"
+        lines.append(f"  {name} {verb} at most {with_decimal(Fraction(greedy))}")
     return lines
