@@ -3,17 +3,25 @@
 import os
 from typing import Any
 
+from hdsolve.api.presenting import presented
 from hdsolve.api.querytree import QueryTree, load_tree
+from hdsolve.api.running import open_run
 from hdsolve.api.tasks import make_problem, make_task
-from hdsolve.api.tree import greedy_tree
+from hdsolve.api.tree import check_greedy_options
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
+from hdsolve.model.names import some
 from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.files import PathLike
+from hdsolve.runtime.run import RunOptions
+from hdsolve.trees.greedy import GreedyRule
 from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.following import WalkState
+from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.windows import responses_of
+from hdsolve.trees.solving import solve_greedy, warn_of_unknowns
 from hdsolve.views.text.walk import describe_walk
 
 
@@ -28,45 +36,82 @@ class Walk(WalkState):
         return f"<Walk: {self}>"
 
 
+@collects_warnings
 def ask(
     table: Any,
     tree: QueryTree | TreeResult | PathLike | None = None,
     *,
     goal: str | None = None,
     label: str | int | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
+    rule: GreedyRule | None = None,
     first: str | int | None = None,
     eps: object = None,
 ) -> Walk:
     """Start a walk through `tree`, which must fit `table`, or else through greedy's tree.
 
-    A tree brings its own goal and ε; without one they are "max" and 0. With `eps`, answers are any numbers,
-    `table` may be a covering oracle, and no tree is built: each query is picked when it is reached.
+    A tree brings its own goal, ε, costs and given answers; without one, the goal is "max". With `eps`, answers are
+    any numbers, `table` may be a covering oracle, and each query is picked when it is reached.
     """
+    prices = {"costs": costs, "cost_column": cost_column, "guess_cost": guess_cost}
     if tree is None:
-        return _greedy_walk(make_problem(table, goal or "max", label, eps), first)
+        problem = make_problem(table, goal or "max", label, eps, given=given, **prices)
+        return _greedy_walk(problem, "largest" if rule is None else rule, first)
     tree = _tree_to_play(tree)
-    problem = make_problem(table, goal or tree.goal, label, tree.eps if eps is None else eps)
-    for keyword, given, own in (("goal", problem.goal, tree.goal), ("eps", problem.eps, tree.eps)):
-        if given != own:
+    eps = tree.eps if eps is None else eps
+    given = tree.given if given is None else given
+    problem = make_problem(table, goal or tree.goal, label, eps, given=given, **prices)
+    for keyword, asked, own in (("goal", problem.goal, tree.goal), ("eps", problem.eps, tree.eps)):
+        if asked != own:
             raise InputError(
-                f"{option(keyword)} is {given}, but the tree was made for {own}; leave the option out"
+                f"{option(keyword)} is {asked}, but the tree was made for {own}; leave the option out"
             )
     if first is not None:
         raise InputError(
             f"{option('first')} does not go with {option('tree')}, which has a first query of its own"
         )
+    if rule is not None:
+        raise InputError(
+            f"{option('rule')} does not go with {option('tree')}, which is made already; leave one of them out"
+        )
+    if set(named_answers(problem)) != set(tree.given):
+        own_answers = some([f"{query}={response}" for query, response in tree.given]) or "no answers"
+        raise InputError(
+            f"the tree starts from {own_answers}; leave out {option('given')}, or make a new tree"
+        )
     if problem.table.labels is None and any(node.label is not None for node in tree.nodes):
         raise InputError(f"the tree finds labels; give the {option('label')} that it was made with")
     require_fit(responses_of(problem), tree.nodes)
-    return Walk(problem, tree.nodes)
+    if costs is not None or guess_cost is not None:
+        _require_same_costs(problem, tree)
+    warnings = (*result_warnings(problem.whole_table, problem.goal), *tree.warnings)
+    return Walk(problem, tree.nodes, warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _greedy_walk(problem: Problem, first: str | int | None) -> Walk:
+def _require_same_costs(problem: Problem, tree: QueryTree) -> None:
+    responses = responses_of(problem)
+    for node in tree.nodes:
+        if node.query is not None and (node.cost or 1) != (responses.cost(responses.query_of(node)) or 1):
+            raise InputError(
+                f"the tree was made with another cost for {brief(node.query)}, {node.cost or 1}; leave out "
+                f"{option('costs')} and {option('guess_cost')}, or make a new tree"
+            )
+
+
+def _greedy_walk(problem: Problem, rule: GreedyRule, first: str | int | None) -> Walk:
+    check_greedy_options(problem, rule)
+    task = make_task(problem, first=first)
     if not problem.rules.exact_answers:
-        return Walk(problem, first=make_task(problem, first=first).first)
-    # The average is the objective whose cheap bound needs no witness.
-    greedy = greedy_tree(problem.table, goal=problem.goal, objective="average", first=first)
-    return Walk(problem, _tree_to_play(greedy).nodes)
+        return Walk(problem, first=task.first, warnings=result_warnings(problem.whole_table, problem.goal))
+    with open_run(problem.whole_table, RunOptions()) as run:
+        # The average is the objective whose cheap bound needs no witness.
+        greedy = solve_greedy(task, run, "average", rule)
+    warn_of_unknowns(problem.table, greedy)
+    nodes = _tree_to_play(presented(TreeResult, greedy)).nodes
+    return Walk(problem, nodes, warnings=result_warnings(problem.whole_table, problem.goal))
 
 
 def _tree_to_play(tree: object) -> QueryTree:

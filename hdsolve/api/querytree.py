@@ -18,7 +18,8 @@ class QueryTree(QueryTreeData):
     """What to ask after each response, in the table's own names.
 
     `nodes` is a flat tuple: the root is first, and a node's branches hold the indices of its children. The forms
-    that take `unfold` show that many levels; without it they show as many as stay readable.
+    that take `unfold` show that many levels; without it they show as many as stay readable. `given` holds the
+    answers that the tree starts from, and `warnings` those that it was made with.
     """
 
     def outline(self, unfold: int | None = None) -> str:
@@ -68,7 +69,7 @@ def load_tree(path: PathLike) -> QueryTree:
 def presented_tree(tree: QueryTreeData) -> QueryTree:
     """The tree with all of its nodes named."""
     with collector_paused():
-        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes))
+        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes), tree.given, tree.warnings)
 
 
 def checked_unfold(unfold: int | None) -> int | None:

@@ -9,15 +9,18 @@ from hdsolve.api.running import open_run
 from hdsolve.api.tasks import make_problem, make_task
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.model.errors import InputError, option, require_choice, require_count
-from hdsolve.model.table import Table
+from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import collects_warnings, result_warnings, warn
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.trees.greedy import GREEDY_RULES, GreedyRule
 from hdsolve.trees.result import OBJECTIVES, TreeData
-from hdsolve.trees.solving import solve_greedy, solve_optimal, warn_of_unknowns
+from hdsolve.trees.solving import solve_greedy, solve_optimal, warn_of_unknowns, with_warnings
 from hdsolve.views.exports.tree_file import TreeFile
 
 
+@collects_warnings
 def greedy_tree(
     table: Any,
     *,
@@ -26,6 +29,11 @@ def greedy_tree(
     label: str | int | None = None,
     prior: Any = None,
     prior_column: str | int | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
+    rule: GreedyRule = "largest",
     first: str | int | None = None,
     eps: object = 0,
     output: PathLike | None = None,
@@ -34,14 +42,17 @@ def greedy_tree(
     workers: int | None = None,
     certificate: PathLike | None = None,
 ) -> TreeResult:
-    """The tree that always asks the query whose largest surviving block is smallest.
+    """The tree that always asks the query that looks best by `rule`: by default, its largest block is smallest.
 
     `upper` is its cost under `objective`, and `lower` a bound on the optimum that needs no search. With
     `eps`, it is ε-greedy, which finds a 2ε-maximum of any function within ε of a row; `table` may then be a
     covering oracle, a function from ε to a table. The other arguments are as for `optimal_tree`.
     """
     _check_objective(objective, prior)
-    problem = make_problem(table, goal, label, eps)
+    problem = make_problem(
+        table, goal, label, eps, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+    )
+    check_greedy_options(problem, rule)
     if not problem.rules.exact_answers and objective != "depth":
         raise InputError(
             f"{option('eps')} goes with {option('objective', 'depth')} only, and the objective is {objective}"
@@ -49,12 +60,13 @@ def greedy_tree(
     task = make_task(problem, prior=prior, prior_column=prior_column, first=first)
     checked_unfold(unfold)
     options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate)
-    with open_run(problem.table, options) as run:
+    with open_run(problem.whole_table, options, setting=problem.setting) as run:
         tree_file = None if output is None else TreeFile(run.outputs, output)
-        data = solve_greedy(task, run, objective)
-        return _finish(run, problem.table, data, tree_file, unfold)
+        data = solve_greedy(task, run, objective, rule)
+        return _finish(run, problem, data, tree_file, unfold)
 
 
+@collects_warnings
 def optimal_tree(
     table: Any,
     *,
@@ -63,6 +75,10 @@ def optimal_tree(
     label: str | int | None = None,
     prior: Any = None,
     prior_column: str | int | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
     max_depth: int | None = None,
     first: str | int | None = None,
     seed: int | None = None,
@@ -83,6 +99,9 @@ def optimal_tree(
         objective: "depth", "average", or "randomized" for the least expectation on the worst row.
         label: under the goal "identify", the column whose value is to be found.
         prior: the rows' weights, as a file, a sequence, or a mapping by row name. It is uniform by default.
+        costs: each query's cost, as a file, a sequence, or a mapping by query name. The objective is then a cost.
+        guess_cost: under the goal "guess", what a guess costs; 1 by default.
+        given: answers to start from, which cost nothing: a mapping by query name, pairs, or texts "QUERY=RESPONSE".
         max_depth: the most queries for any row, in every tree of a mix.
         first: the first query, by name or by position from 1.
         seed: under "randomized", draw the tree from the mix instead of taking the likeliest.
@@ -97,7 +116,9 @@ def optimal_tree(
                 f"{option('seed')} goes with {option('objective', 'randomized')} only, "
                 f"and the objective is {objective}"
             )
-    problem = make_problem(table, goal, label)
+    problem = make_problem(
+        table, goal, label, 0, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+    )
     task = make_task(
         problem, prior=prior, prior_column=prior_column, max_depth=max_depth, first=first, memory=memory
     )
@@ -119,19 +140,37 @@ def optimal_tree(
         checkpoint=checkpoint,
         progress=progress,
     )
-    with open_run(problem.table, options, question) as run:
+    with open_run(problem.whole_table, options, question, problem.setting) as run:
         tree_file = None if output is None else TreeFile(run.outputs, output)
         data = solve_optimal(task, run, objective, seed)
-        return _finish(run, problem.table, data, tree_file, unfold)
+        return _finish(run, problem, data, tree_file, unfold)
 
 
 def _finish(
-    run: Run, table: Table, data: TreeData, tree_file: TreeFile | None, unfold: int | None
+    run: Run, problem: Problem, data: TreeData, tree_file: TreeFile | None, unfold: int | None
 ) -> TreeResult:
-    if tree_file is not None:
+    warn_of_unknowns(problem.table, data)
+    if tree_file is not None and data._tree is None:
+        warn(f"There is no tree, so {tree_file.path} is not written.")
+    data = with_warnings(data, result_warnings(problem.whole_table, problem.goal))
+    if tree_file is not None and data._tree is not None:
         tree_file.write(data._tree, unfold)
-    warn_of_unknowns(table, data)
     return run.finish(presented(TreeResult, data))
+
+
+def check_greedy_options(problem: Problem, rule: GreedyRule) -> None:
+    """Refuse an unknown rule, and what ε-greedy is not defined for."""
+    if not callable(rule):
+        require_choice(option("rule"), rule, GREEDY_RULES)
+    if problem.rules.exact_answers:
+        return
+    if problem.setting.is_priced:
+        raise InputError(
+            f"{option('eps')} does not go with costs, since ε-greedy counts queries; leave it out, "
+            f"or leave out {option('costs')} and {option('cost_row')}"
+        )
+    if rule != "largest":
+        raise InputError(f"{option('eps')} goes with {option('rule', 'largest')} only; leave one of them out")
 
 
 def _check_objective(objective: str, prior: Any) -> None:

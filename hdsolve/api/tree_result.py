@@ -1,6 +1,6 @@
 """What `greedy_tree` and `optimal_tree` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hdsolve.api.querytree import QueryTree, checked_unfold, presented_tree
@@ -18,6 +18,9 @@ class TreeResult(TreeData):
     `depth`, `average` and `rows_by_depth` describe `tree`; entry d of the last counts the rows that take d
     queries. There is no tree if none fits the depth cap, or none was found in time. Under the randomized
     objective, `tree` is one tree of the `mix`: the likeliest, or the one drawn with `seed`.
+
+    With costs, `lower` and `upper` are costs, as `worst_cost` and `average_cost` are; without, those two equal
+    `depth` and `average`. `rows_by_depth` has a row with uncertain cells at the most queries that it may take.
     """
 
     @cached_property
@@ -31,7 +34,8 @@ class TreeResult(TreeData):
             raise InputError("there is no mix to draw from; it comes with the objective randomized")
         if seed is not None:
             require_count(option("seed"), seed, least=0)
-        return presented_tree(tree_of_plan(self.mix._problem, draw_plan(self.mix, seed)))
+        tree = tree_of_plan(self.mix._problem, draw_plan(self.mix, seed))
+        return presented_tree(replace(tree, warnings=self.warnings))
 
     def summary(self) -> list[tuple[str, str]]:
         """Headings and their texts: all but the tree."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hdsolve.cli import console, options, tree_options
 from hdsolve.cli.run_options import add_run_options
+from hdsolve.cli.setting_options import setting_keywords
 from hdsolve.cli.streams import writing_output
 from hdsolve.cli.table_options import add_table, load_table
 from hdsolve.model.errors import InputError
@@ -36,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if "-" in (args.table, args.prior):
+    if "-" in (args.table, args.prior, args.costs):
         raise InputError(
-            "ask reads its answers from standard input, so give the table and the prior as files"
+            "ask reads its answers from standard input, so give the table, the prior and the costs as files"
         )
     if sys.stdin is None:
         raise InputError("standard input is closed, and ask reads its answers from it")
@@ -66,26 +67,39 @@ def _converse(walk: "Walk") -> None:
         typed = _read(walk)
         if typed is None:
             raise InputError(f"the input ended before an answer to {walk.query!r}; {_still_fit(walk)}")
+        asked = len(walk.history)
         if not _obey(walk, typed):
             print(f"Stopped; {_still_fit(walk)}.")
             return
+        for number, (query, response) in enumerate(walk.history[asked + 1 :], asked + 2):
+            _say(f"{number}. {query}? {response}, by the measurement")
     print(walk)
 
 
 def _start(args: argparse.Namespace) -> "Walk":
     from hdsolve.api.ask import ask
     from hdsolve.api.querytree import load_tree
+    from hdsolve.model.goal_checks import table_warnings
+    from hdsolve.model.warnings import warn
 
+    keywords = {"first": args.first, "eps": args.eps, "rule": args.rule, **setting_keywords(args)}
     if args.tree is not None:
         tree_options.refuse(args, "--tree", "method", *_SEARCH_OPTIONS)
         tree = load_tree(args.tree)
         args.goal = args.goal or tree.goal
-        return ask(load_table(args), tree, goal=args.goal, first=args.first, eps=args.eps)
+        table = load_table(args)
+        walk = ask(table, tree, goal=args.goal, **keywords)
+        for warning in tree.warnings:
+            if warning not in table_warnings(table, args.goal):
+                warn(f"When the tree was made: {warning}")
+        return walk
     args.goal = args.goal or "max"
     searching = any(getattr(args, option) is not None for option in _SEARCH_OPTIONS)
-    if args.method == "greedy" or (args.method is None and (args.eps is not None or not searching)):
+    is_greedy = args.method == "greedy" or (args.method is None and (args.eps is not None or not searching))
+    rule_takes_prior = args.rule is not None and args.prior is not None
+    if is_greedy and not rule_takes_prior:
         tree_options.refuse(args, "greedy", *_SEARCH_OPTIONS)
-        return ask(load_table(args), goal=args.goal, first=args.first, eps=args.eps)
+        return ask(load_table(args), goal=args.goal, **keywords)
     table = load_table(args)
     with console.progress_line(args) as progress:
         result = tree_options.solve(args, table, progress)
@@ -104,6 +118,8 @@ def _read(walk: "Walk") -> str | None:
     shown = some(answers, _ANSWERS_SHOWN)
     if walk.eps:
         shown = f"a number, about {' to '.join(dict.fromkeys((answers[0], answers[-1])))}"
+    elif walk._threshold is not None:
+        shown += ", or the measurement"
     try:
         typed = input(f"{len(walk.history) + 1}. {walk} [{printable(shown)}] ")
     except EOFError:
@@ -129,7 +145,7 @@ def _obey(walk: "Walk", typed: str) -> bool:
         if command in ("back", "undo"):
             walk.back()
         elif command == "rows":
-            _say(", ".join(walk.rows))
+            _say(", ".join(walk.names))
         elif command in ("help", "?") or (not typed and "" not in answers):
             _say(f"{_HELP} The possible answers: {', '.join(walk.answers)}")
         elif command not in ("quit", "exit"):
@@ -148,4 +164,4 @@ def _say(text: str) -> None:
 def _still_fit(walk: "Walk") -> str:
     from hdsolve.model.names import some
 
-    return printable(f"the rows that still fit: {some(walk.rows)}")
+    return printable(f"the rows that still fit: {some(walk.names)}")

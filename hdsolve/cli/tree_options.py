@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from hdsolve.cli.options import InputPath
 from hdsolve.cli.run_options import RUN_FLAGS
+from hdsolve.cli.setting_options import SETTING_FLAGS, add_setting
 from hdsolve.model.errors import InputError, option
 from hdsolve.runtime.budget import Progress
 
@@ -29,6 +30,8 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
     """The options that decide which tree is made."""
     text = f"search for the best tree, or build greedy's (default: {default_method})"
     parser.add_argument("--method", choices=("optimal", "greedy"), help=text)
+    text = "build greedy's tree by this rule (default: largest, which keeps the largest block small)"
+    parser.add_argument("--rule", choices=("largest", "expected", "parts", "entropy"), help=text)
     parser.add_argument(
         "--objective",
         choices=("depth", "average", "randomized"),
@@ -45,24 +48,33 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
         "--seed", type=int, metavar="N", help="draw a tree from the randomized strategy's mix"
     )
     add_memory(parser)
+    add_setting(parser)
 
 
 def solve(args: argparse.Namespace, table: "Table", progress: Progress | None, **extra: Any) -> "TreeResult":
     """The tree that the options ask for. `extra` holds the keywords that both methods take."""
     from hdsolve.api.tree import greedy_tree, optimal_tree
 
-    keywords = _given(args, "goal", "objective", "prior", "prior_column", "first", "memory", *RUN_FLAGS)
-    if args.method == "greedy":
-        refuse(args, "--method greedy", "max_depth", "seed")
+    keywords = _given(
+        args, "goal", "objective", "prior", "prior_column", "first", "memory", *SETTING_FLAGS, *RUN_FLAGS
+    )
+    if is_greedy(args):
+        refuse(args, "--method greedy" if args.method else "--rule", "max_depth", "seed")
         for unused in _given(args, "memory", "scheduler", "checkpoint"):
             logging.getLogger("hdsolve").info("Greedy does no search, so %s has no effect.", option(unused))
             del keywords[unused]
-        return greedy_tree(table, eps=args.eps, **keywords, **extra)
+        return greedy_tree(table, eps=args.eps, **_given(args, "rule"), **keywords, **extra)
+    refuse(args, "--method optimal", "rule")
     if args.eps is not None:
         raise InputError(f"--eps {args.eps} asks for ε-greedy; add --method greedy")
     return optimal_tree(
         table, max_depth=args.max_depth, seed=args.seed, progress=progress, **keywords, **extra
     )
+
+
+def is_greedy(args: argparse.Namespace) -> bool:
+    """A rule asks for greedy by itself."""
+    return args.method == "greedy" or (args.method is None and args.rule is not None)
 
 
 def refuse(args: argparse.Namespace, reason: str, *names: str) -> None:

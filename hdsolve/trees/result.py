@@ -32,6 +32,14 @@ class TreeData(Bound):
     average: Fraction | None = None
     total: int | None = None
     rows_by_depth: tuple[int, ...] = ()
+    worst_cost: Fraction | None = None
+    average_cost: Fraction | None = None
+    rule: str | None = None
+    given: tuple[tuple[str, str], ...] = ()
+    warnings: tuple[str, ...] = ()
+    _is_priced: bool = field(default=False, repr=False)
+    _is_uncertain: bool = field(default=False, repr=False)
+    _is_weighted: bool = field(default=False, repr=False)
     mix: Mix | None = field(default=None, repr=False)
     _tree: QueryTreeData | None = field(default=None, repr=False, compare=False)
 
@@ -48,6 +56,9 @@ class TreeData(Bound):
             "objective": self.objective,
             "max_depth": self.max_depth,
             "first": self.first,
+            "rule": self.rule,
+            "given": [list(answer) for answer in self.given],
+            "warnings": list(self.warnings),
             **({} if self.mix is None else self.mix.to_json()),
             "tree": None if self._tree is None else self._tree.to_json(),
         }
@@ -58,6 +69,8 @@ def costs_json(result: TreeData) -> dict[str, Any]:
     return {
         "depth": result.depth,
         "average": None if result.average is None else str(result.average),
+        "worst_cost": None if result.worst_cost is None else str(result.worst_cost),
+        "average_cost": None if result.average_cost is None else str(result.average_cost),
         "total": result.total,
         "rows_by_depth": list(result.rows_by_depth),
     }

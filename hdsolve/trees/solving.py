@@ -1,6 +1,5 @@
 """From a task and a run to a tree and its bounds: what `tree`, `compare` and `ask` share."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -10,20 +9,20 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.model.bounds import status_of
 from hdsolve.model.errors import option
-from hdsolve.model.replay import row_depths
+from hdsolve.model.evaluation import PlanCosts, evaluate
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import result_warnings, warn
 from hdsolve.runtime.run import Run
 from hdsolve.trees.costs import average_of, cost_of
-from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.trees.greedy import GreedyRule, greedy_strategy
 from hdsolve.trees.named.eps_greedy import Unfolding
+from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.mix import draw_plan, likeliest_plan, mix_of
 from hdsolve.trees.named.result import QueryTreeData, tree_of_plan
 from hdsolve.trees.named.windows import Windows
 from hdsolve.trees.result import TreeData
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan, strategy_claim
 from hdsolve.trees.task import Solved, Task
-
-_log = logging.getLogger("hdsolve")
 
 
 def search_for(objective: str) -> Callable[[Task, Run], Solved]:
@@ -58,25 +57,29 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
     return _with_plan(result, task, solved.plan)
 
 
-def solve_greedy(task: Task, run: Run, objective: str = "depth") -> TreeData:
+def solve_greedy(task: Task, run: Run, objective: str = "depth", rule: GreedyRule = "largest") -> TreeData:
     if not task.problem.rules.exact_answers:
         return _solve_eps_greedy(task, run)
-    return greedy_result(task, run, objective, greedy_plan(task, run))
+    return greedy_result(task, run, objective, greedy_plan(task, run, rule), rule)
 
 
-def greedy_plan(task: Task, run: Run) -> Array:
-    strategy = greedy_strategy(task.problem, run.budget, task.first)
+def greedy_plan(task: Task, run: Run, rule: GreedyRule = "largest") -> Array:
+    strategy = greedy_strategy(task.problem, run.budget, task.first, rule=rule, weights=task.weights)
     if not strategy.greedy:
-        _log.warning("Greedy was cut short: part of its tree asks any useful query, not the greedy one.")
+        warn("Greedy was cut short: part of its tree asks any useful query, not the greedy one.")
     return strategy.plan
 
 
-def greedy_result(task: Task, run: Run, objective: str, plan: Array) -> TreeData:
+def greedy_result(
+    task: Task, run: Run, objective: str, plan: Array, rule: GreedyRule = "largest"
+) -> TreeData:
     lower, witness = cheap_bound(task, objective, run.budget)
     upper = cost_of(task, objective, plan)
     if run.proof is not None:
         prove_plan(run.proof, task, objective, plan, lower, witness)
-    return _with_plan(_without_tree(task, run, "greedy", objective, lower, upper), task, plan)
+    result = _without_tree(task, run, "greedy", objective, lower, upper)
+    rule_name = rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__)
+    return _with_plan(replace(result, rule=rule_name), task, plan)
 
 
 def _solve_eps_greedy(task: Task, run: Run) -> TreeData:
@@ -94,8 +97,11 @@ def _solve_eps_greedy(task: Task, run: Run) -> TreeData:
         with strategy_claim(run.proof, task, "depth", (lower, upper), witness):
             unfolding.prove(run.proof)
     result = _without_tree(task, run, "greedy", "depth", lower, upper)
-    result = replace(result, depth=int(upper), _tree=tree)
-    return result if depths is None else _with_depths(result, task, depths)
+    result = replace(result, depth=int(upper), worst_cost=upper, rule="largest", _tree=tree)
+    if depths is None:
+        return result
+    costs = PlanCosts(worst_depths=depths, worst_costs=depths, mean_depths=depths, mean_costs=depths)
+    return _with_averages(result, task, costs)
 
 
 def _without_tree(
@@ -115,6 +121,11 @@ def _without_tree(
         interrupted=run.budget.interrupted,
         max_depth=task.max_depth,
         first=None if task.first is None else problem.table.query_names[task.first],
+        given=named_answers(problem),
+        warnings=result_warnings(problem.whole_table, problem.goal),
+        _is_priced=problem.setting.is_priced,
+        _is_uncertain=not problem.rules.certain_cells,
+        _is_weighted=task.weights not in (None, problem.given_weights),
     )
 
 
@@ -129,18 +140,31 @@ def _status(method: str, lower: Fraction | None, upper: Fraction | None) -> str:
 
 
 def _with_plan(result: TreeData, task: Task, plan: Array) -> TreeData:
-    depths = row_depths(task.problem, plan)
-    result = replace(result, depth=int(depths.max()), _tree=tree_of_plan(task.problem, plan))
-    return _with_depths(result, task, depths)
+    costs = evaluate(task.problem, plan)
+    result = replace(
+        result,
+        depth=int(costs.worst_depths.max()),
+        worst_cost=int(costs.worst_costs.max()) * task.problem.cost_unit,
+        _tree=replace(tree_of_plan(task.problem, plan), warnings=result.warnings),
+    )
+    return _with_averages(result, task, costs)
 
 
-def _with_depths(result: TreeData, task: Task, depths: Array) -> TreeData:
+def _with_averages(result: TreeData, task: Task, costs: PlanCosts) -> TreeData:
+    has_total = task.weights is None and task.problem.rules.certain_cells
     return replace(
         result,
-        average=average_of(task, depths),
-        total=int(depths.sum()) if task.weights is None else None,
-        rows_by_depth=tuple(np.bincount(depths).tolist()),
+        average=average_of(task, costs.mean_depths),
+        average_cost=average_of(task, costs.mean_costs) * task.problem.cost_unit,
+        total=int(costs.worst_depths.sum()) if has_total else None,
+        rows_by_depth=tuple(np.bincount(costs.worst_depths).tolist()),
     )
+
+
+def with_warnings(result: TreeData, warnings: tuple[str, ...]) -> TreeData:
+    """The result and its tree, both with these warnings."""
+    tree = None if result._tree is None else replace(result._tree, warnings=warnings)
+    return replace(result, warnings=warnings, _tree=tree)
 
 
 def warn_of_unknowns(table: Table, *results: TreeData) -> None:
@@ -150,8 +174,8 @@ def warn_of_unknowns(table: Table, *results: TreeData) -> None:
     nodes = (node for result in results if result._tree is not None for node in result._tree.nodes)
     for node in nodes:
         if any(branch.response == "?" for branch in node.branches):
-            _log.warning(
+            warn(
                 f"The tree branches on '?' at {node.query!r}, which counts as one more response. "
-                f"If it marks a missing value, fill it in or {option('drop')} the column."
+                f"If it marks a missing value, read the table with {option('unknown', '?')}."
             )
             return

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.responses import ResponseOutcome, Responses
 
@@ -15,6 +15,9 @@ def require_fit(responses: Responses, nodes: Nodes) -> None:
     reached = {0: ResponseOutcome("", all_rows, problem.is_done(all_rows))}
     for index, node in enumerate(nodes):
         _, rows, done = reached.pop(index)
+        if node.threshold is not None and node.query not in responses.table.query_names:
+            column = node.threshold.column
+            raise _misfit(f"it asks {node.query!r:.60}, which comes from {option('threshold', column)}")
         if node.rows != len(rows):
             raise _misfit(f"{node.rows} rows reach its node {index}, and {len(rows)} of the table's do")
         if done:

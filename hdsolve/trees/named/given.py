@@ -6,6 +6,7 @@ from typing import Any
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, to_number
 from hdsolve.model.names import locate, some
+from hdsolve.model.problem import Problem
 from hdsolve.model.setting import GivenAnswer
 from hdsolve.model.table import Table
 from hdsolve.trees.named.typed import column_spellings, table_spelling
@@ -28,6 +29,12 @@ def given_answers(table: Table, given: Any) -> tuple[GivenAnswer, ...]:
                     f"{brief(table._spelling(entries[query]))} and {brief(table._spelling(entry))}; keep one"
                 )
     return tuple(GivenAnswer(query, entry) for query, entry in entries.items())
+
+
+def named_answers(problem: Problem) -> tuple[tuple[str, str], ...]:
+    """A problem's given answers, each as a query's name and a response that `given_answers` reads back."""
+    table = problem.whole_table
+    return tuple((table.query_names[query], table._spelling(entry)) for query, entry in problem.setting.given)
 
 
 def _pairs(table: Table, given: Any) -> Iterator[tuple[Any, object]]:

@@ -5,7 +5,10 @@ levels deep. Under ε, equal sets of rows share a node.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
+
+from hdsolve.model.thresholds import Threshold
 
 
 class Branch(NamedTuple):
@@ -20,7 +23,10 @@ class Node(NamedTuple):
 
     A `guess` asks whether the row is the one that `query` names. A leaf has no query, and lists the rows
     `found` and their `label`. Under `max`, one response may finish some rows and not others; it then has two
-    branches.
+    branches. A row with uncertain cells is on every branch that they allow.
+
+    `merged` names the rows that were merged into those found, or into the one guessed. `cost` is None unless the
+    tree was made with costs. A query with a `threshold` asks whether a measured column is at most a value.
     """
 
     rows: int
@@ -29,6 +35,16 @@ class Node(NamedTuple):
     found: tuple[str, ...] = ()
     label: str | None = None
     branches: tuple[Branch, ...] = ()
+    merged: tuple[str, ...] = ()
+    cost: Fraction | None = None
+    threshold: Threshold | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every row that a leaf or a guess stands for, merged ones included."""
+        if self.guess and self.query is not None:
+            return (self.query, *self.merged)
+        return self.found + self.merged
 
     @property
     def pending(self) -> bool:

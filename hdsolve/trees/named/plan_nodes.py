@@ -33,7 +33,7 @@ class _NodeColumns(NamedTuple):
 
 
 class PlanNodes(Sequence[Node]):
-    """The nodes of the tree that a plan stands for."""
+    """The nodes of the tree that a plan stands for, in a table whose cells are certain."""
 
     def __init__(self, problem: Problem, plan: Array) -> None:
         self._responses = Responses(problem)
@@ -73,8 +73,15 @@ class PlanNodes(Sequence[Node]):
         ]
         return self._responses.asking(query, columns.row_counts[index], tuple(branches))
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether no node has merged rows, a cost or a threshold."""
+        problem = self._responses.problem
+        has_merged_rows = len(problem.table.source_names) > problem.rows
+        return not (has_merged_rows or problem.setting.is_priced or problem.table._thresholds)
+
     def stored(self) -> list[dict[str, Any]]:
-        """Every node as `storage` writes it. Naming whole columns at once is far faster than making each Node."""
+        """Bare nodes as `storage` writes them. Naming whole columns at once is far faster than making each Node."""
         columns = self._columns
         problem = self._responses.problem
         labels = problem.table.labels

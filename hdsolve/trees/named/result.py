@@ -7,7 +7,9 @@ from typing import Any
 from hdsolve._jit.kernels import Array
 from hdsolve.model.problem import Problem
 from hdsolve.trees.named import storage
+from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.nodes import Nodes
+from hdsolve.trees.named.overlapping import overlapping_nodes
 from hdsolve.trees.named.plan_nodes import PlanNodes
 
 
@@ -18,6 +20,8 @@ class QueryTreeData:
     goal: str
     eps: Fraction
     nodes: Nodes
+    given: tuple[tuple[str, str], ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def depth(self) -> int:
@@ -31,11 +35,12 @@ class QueryTreeData:
 
     def to_json(self) -> dict[str, Any]:
         """The stored form, which `from_json` reads back."""
-        return storage.encode(self.goal, self.eps, self.nodes)
+        return storage.encode(storage.StoredTree(self.goal, self.eps, self.nodes, self.given, self.warnings))
 
 
 def tree_of_plan(problem: Problem, plan: Array) -> QueryTreeData:
-    return QueryTreeData(problem.goal, problem.eps, PlanNodes(problem, plan))
+    nodes = PlanNodes(problem, plan) if problem.rules.certain_cells else overlapping_nodes(problem, plan)
+    return QueryTreeData(problem.goal, problem.eps, nodes, named_answers(problem))
 
 
 def heights(nodes: Nodes) -> list[int]:

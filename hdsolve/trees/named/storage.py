@@ -4,35 +4,66 @@ import json
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number
 from hdsolve.model.rules import GOALS, rules_of
+from hdsolve.model.thresholds import Threshold
 from hdsolve.runtime.files import PathLike
 from hdsolve.trees.named.collector import collector_paused
 from hdsolve.trees.named.nodes import Branch, Node, Nodes
 from hdsolve.trees.named.plan_nodes import PlanNodes
 
 FORMAT = "hdsolve-tree"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 256 * 2**20
 MAX_ROWS = 2**40
+_DETAILS = ("merged", "cost", "threshold")  # What a node of version 2 may add.
 
 
-def encode(goal: str, eps: Fraction, nodes: Nodes) -> dict[str, Any]:
+class StoredTree(NamedTuple):
+    """The fields of a tree, in their order."""
+
+    goal: str
+    eps: Fraction
+    nodes: Nodes
+    given: tuple[tuple[str, str], ...]
+    warnings: tuple[str, ...]
+
+
+def encode(tree: StoredTree) -> dict[str, Any]:
+    nodes = tree.nodes
     with collector_paused():
-        listed = nodes.stored() if isinstance(nodes, PlanNodes) else [_fields(node) for node in nodes]
-    return {"format": FORMAT, "version": VERSION, "goal": goal, "eps": str(eps), "nodes": listed}
+        listed = (
+            nodes.stored() if isinstance(nodes, PlanNodes) and nodes.is_bare else list(map(_fields, nodes))
+        )
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "goal": tree.goal,
+        "eps": str(tree.eps),
+        "given": [list(answer) for answer in tree.given],
+        "warnings": list(tree.warnings),
+        "nodes": listed,
+    }
 
 
 def _fields(node: Node) -> dict[str, Any]:
-    if node.query is not None:
-        branches = [list(branch) for branch in node.branches]
-        return {"rows": node.rows, "guess" if node.guess else "query": node.query, "branches": branches}
-    fields = {"rows": node.rows, "found": list(node.found)}
+    fields: dict[str, Any] = {"rows": node.rows}
+    if node.query is None:
+        fields["found"] = list(node.found)
+    else:
+        fields["guess" if node.guess else "query"] = node.query
+        fields["branches"] = [list(branch) for branch in node.branches]
     if node.label is not None:
         fields["label"] = node.label
+    if node.merged:
+        fields["merged"] = list(node.merged)
+    if node.cost is not None:
+        fields["cost"] = str(node.cost)
+    if node.threshold is not None:
+        fields["threshold"] = {"column": node.threshold.column, "at_most": str(node.threshold.value)}
     return fields
 
 
@@ -51,8 +82,8 @@ def read(path: PathLike) -> Any:
         raise _refusal(str(path), f"it is not JSON, or is cut short ({error})") from error
 
 
-def decode(data: Any, source: str) -> tuple[str, Fraction, Nodes]:
-    """The goal, ε and nodes of a stored tree, or of the tree in the output of `hdsolve tree --json`."""
+def decode(data: Any, source: str) -> StoredTree:
+    """A stored tree, or the tree in the output of `hdsolve tree --json`."""
     try:
         return _decode(data.get("tree", data) if isinstance(data, dict) else data)
     except ValueError as error:
@@ -63,12 +94,12 @@ def _refusal(source: str, reason: str) -> InputError:
     return InputError(f"{source} is no saved tree: {reason}. Save one with: hdsolve tree TABLE -o FILE.json")
 
 
-def _decode(data: Any) -> tuple[str, Fraction, Nodes]:
+def _decode(data: Any) -> StoredTree:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'its "format" is not "{FORMAT}"')
     version = data.get("version")
-    if type(version) is not int or version != VERSION:
-        raise ValueError(f"its version is {version!r:.20}, and this hdsolve reads version {VERSION}")
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise ValueError(f"its version is {version!r:.20}, and this hdsolve reads versions 1 to {VERSION}")
     goal = data.get("goal")
     if goal not in GOALS:
         raise ValueError(f"its goal is {goal!r:.40}")
@@ -84,10 +115,50 @@ def _decode(data: Any) -> tuple[str, Fraction, Nodes]:
     for index in range(1, len(nodes)):
         if not parents[index] or (parents[index] > 1 and not eps):
             raise ValueError(f"{parents[index]} branches lead to node {index}")
-    return str(goal), eps, nodes
+    return StoredTree(
+        str(goal), eps, nodes, _given(data.get("given", [])), _texts(data.get("warnings", []), "its warnings")
+    )
+
+
+def _given(listed: Any) -> tuple[tuple[str, str], ...]:
+    if not isinstance(listed, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in listed):
+        raise ValueError("its given answers are not pairs of a query and a response")
+    pairs = (_texts(pair, "its given answers") for pair in listed)
+    return tuple((query, response) for query, response in pairs)
+
+
+def _texts(listed: Any, what: str) -> tuple[str, ...]:
+    if not isinstance(listed, list) or not all(isinstance(text, str) for text in listed):
+        raise ValueError(f"{what} are not a list of texts")
+    return tuple(listed)
 
 
 def _node(fields: Any, index: int, count: int) -> Node:
+    if not isinstance(fields, dict) or fields.keys().isdisjoint(_DETAILS):
+        return _bare_node(fields, index, count)
+    node = _bare_node({key: value for key, value in fields.items() if key not in _DETAILS}, index, count)
+    return node._replace(
+        merged=_texts(fields.get("merged", []), f"the merged rows of node {index}"),
+        cost=_cost(fields["cost"], index) if "cost" in fields else None,
+        threshold=_threshold(fields["threshold"], index) if "threshold" in fields else None,
+    )
+
+
+def _cost(spelled: Any, index: int) -> Fraction:
+    cost = parse_number(spelled) if isinstance(spelled, str) else None
+    if cost is None or cost <= 0:
+        raise ValueError(f"the cost of node {index} is {spelled!r:.40}")
+    return cost
+
+
+def _threshold(fields: Any, index: int) -> Threshold:
+    match fields:
+        case {"column": str(column), "at_most": str(spelled)} if (value := parse_number(spelled)) is not None:
+            return Threshold(column, value)
+    raise ValueError(f"the threshold of node {index} is not a column and a number")
+
+
+def _bare_node(fields: Any, index: int, count: int) -> Node:
     match fields:
         case {"rows": int(rows)} if isinstance(rows, bool) or not 0 <= rows < MAX_ROWS:
             pass

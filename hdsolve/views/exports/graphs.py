@@ -3,7 +3,7 @@
 from typing import Any
 
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.views.text.folding import caption, unfolded
+from hdsolve.views.text.folding import caption, given_text, unfolded
 from hdsolve.views.text.terminal import printable
 
 _MOST_DOT_NODES = 2000
@@ -13,10 +13,10 @@ _LONGEST_DOT_TEXT = 1000
 def to_networkx(tree: QueryTreeData) -> Any:
     import networkx
 
-    graph = networkx.DiGraph(goal=tree.goal)
+    graph = networkx.DiGraph(goal=tree.goal, given=tree.given)
     for index, node in enumerate(tree.nodes):
         fields = {name: value for name, value in node._asdict().items() if name != "branches"}
-        graph.add_node(index, **fields, text=caption(node, tree.goal))
+        graph.add_node(index, **fields, text=caption(node, tree.goal, every_name=True))
     for index, node in enumerate(tree.nodes):
         graph.add_edges_from((index, child, {"response": response}) for response, child in node.branches)
     return graph
@@ -27,6 +27,8 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
     opened = {line.node for line in lines if not line.hidden}
     text = ["digraph tree {", "  rankdir=LR;", '  node [shape=box, fontname="sans-serif"];']
     text.append('  edge [fontname="sans-serif"];')
+    if tree.given:
+        text.append(f'  label="Given {_escape(given_text(tree.given))}";')
     for index, hidden in {line.node: line.hidden for line in lines}.items():
         node = tree.nodes[index]
         words = _escape(caption(node, tree.goal))
@@ -43,5 +45,7 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
 
 def _escape(text: str) -> str:
     """Graphviz reads backslash codes and HTML entities inside a quoted label, and caps its length."""
-    shown = printable(text)[:_LONGEST_DOT_TEXT]
+    shown = printable(text)
+    if len(shown) > _LONGEST_DOT_TEXT:
+        shown = shown[: _LONGEST_DOT_TEXT - 1] + "…"
     return shown.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

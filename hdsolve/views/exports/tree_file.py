@@ -1,7 +1,6 @@
 """The file that a tree is saved to, in the form that its suffix names."""
 
 import json
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,7 +21,7 @@ def _as_json(tree: QueryTreeData, _unfold: int | None) -> str:
 
 
 def _as_outline(tree: QueryTreeData, unfold: int | None) -> str:
-    return outline(tree, len(tree.nodes) if unfold is None else unfold) + "\n"
+    return outline(tree, len(tree.nodes) if unfold is None else unfold, every_name=True) + "\n"
 
 
 _FORMS: dict[str, TreeForm] = {
@@ -47,9 +46,7 @@ class TreeFile:
     def __init__(self, outputs: Outputs, path: PathLike) -> None:
         self._form = form_of(path)
         self._file = outputs.open(path)
+        self.path = self._file.path
 
-    def write(self, tree: QueryTreeData | None, unfold: int | None) -> None:
-        if tree is None:
-            logging.getLogger("hdsolve").warning(f"There is no tree, so {self._file.path} is not written.")
-        else:
-            self._file.write(self._form(tree, unfold).encode())
+    def write(self, tree: QueryTreeData, unfold: int | None) -> None:
+        self._file.write(self._form(tree, unfold).encode())

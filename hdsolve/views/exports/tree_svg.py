@@ -4,13 +4,15 @@ import unicodedata
 from html import escape
 from itertools import accumulate
 
+from hdsolve.model.exact import spell
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.views.text.folding import TreeLine, caption, unfolded
+from hdsolve.views.text.folding import TreeLine, caption, given_text, unfolded
 from hdsolve.views.text.terminal import printable
 
 _MOST_NODES = 250
 _LONGEST_TEXT = 56
+_LONGEST_NAMES = 140
 # Lengths in pixels.
 _MARGIN = 12
 _PITCH = 32  # From one leaf to the next.
@@ -30,19 +32,22 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     lines = unfolded(nodes, unfold, _MOST_NODES)
     captions = [caption(nodes[line.node], tree.goal) for line in lines]
     texts = [
-        _shorten(words) + (f" … {line.hidden}" if line.hidden else "")
-        for line, words in zip(lines, captions, strict=True)
+        _box_text(nodes[line.node], words, line.hidden) for line, words in zip(lines, captions, strict=True)
     ]
     widths = [_width(text) + 2 * _PADDING for text in texts]
     lefts, forks = _columns(lines, widths)
-    middles = _middles(lines)
+    heading = _shorten(f"Given {given_text(tree.given)}", _LONGEST_NAMES) if tree.given else ""
+    middles = _middles(lines, top=_MARGIN + (_PITCH if heading else 0))
     width = max(lefts[line.level] + own for line, own in zip(lines, widths, strict=True)) + _MARGIN
+    width = max(width, _width(heading) + 2 * _MARGIN)
     height = max(middles) + _BOX // 2 + _MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" {_FONT} role="img" aria-label="Query tree">',
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
     ]
+    if heading:
+        parts.append(f'<text x="{_MARGIN}" y="{_MARGIN + _BOX // 2}" fill="#444">{escape(heading)}</text>')
     for at, line in enumerate(lines):
         x = lefts[line.level]
         y = middles[at]
@@ -51,7 +56,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
             fork = forks[line.level]
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
-        title = printable(", ".join(node.found) or captions[at])
+        title = printable(", ".join(node.names if node.found else ()) or captions[at])
         parts.append(
             f'<g class="node"><title>{escape(title)}</title>'
             f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_style(line, node)}/>'
@@ -59,6 +64,14 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
             f"{escape(texts[at])}</text></g>"
         )
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _box_text(node: Node, words: str, hidden: str) -> str:
+    """A query's cost outlasts the shortening of its name, and a list of rows gets more room than one name."""
+    cost = "" if node.cost is None else f" (cost {spell(node.cost)})"
+    longest = _LONGEST_NAMES if len(node.names) > 1 else _LONGEST_TEXT
+    text = _shorten(words.removesuffix(cost), longest) + cost
+    return f"{text} … {hidden}" if hidden else text
 
 
 def _style(line: TreeLine, node: Node) -> str:
@@ -90,11 +103,11 @@ def _columns(lines: list[TreeLine], widths: list[int]) -> tuple[list[int], list[
     return lefts, [left - response for left, response in zip(lefts, responses, strict=True)]
 
 
-def _middles(lines: list[TreeLine]) -> list[int]:
+def _middles(lines: list[TreeLine], top: int) -> list[int]:
     """Leaves are stacked in order, and a parent sits midway between its first and its last child."""
     parents = {line.parent for line in lines}
     middles = [0] * len(lines)
-    y = _MARGIN + _BOX // 2
+    y = top + _BOX // 2
     for at in range(len(lines)):
         if at not in parents:
             middles[at] = y
@@ -107,9 +120,9 @@ def _middles(lines: list[TreeLine]) -> list[int]:
     return middles
 
 
-def _shorten(text: str) -> str:
+def _shorten(text: str, longest: int = _LONGEST_TEXT) -> str:
     text = printable(text)
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _width(text: str) -> int:

@@ -42,6 +42,7 @@ def _environment() -> Environment:
         number=_number, in_decimals=_in_decimals, short=_short, approximate=_approximate, percent=_percent
     )
     environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
+    environment.filters.update(given_text=folding.given_text, either=folding.either)
     environment.globals.update(
         words=dimensions,
         bound_scale=scale.bound_scale,

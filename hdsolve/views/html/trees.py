@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from hdsolve.model.names import some
 from hdsolve.trees.compare.result import ComparisonData
+from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData, heights
 from hdsolve.trees.result import TreeData, tree_costs
 from hdsolve.views.text.folding import caption, counted, levels_that_fit, unfolded
@@ -14,6 +16,7 @@ _OPEN_LINES = 24
 # Browsers flatten elements past 512 deep, and a level takes three.
 _MOST_LEVELS = 120
 _MOST_BARS = 16
+_MOST_NAMES = 200
 
 
 class TreeItem(NamedTuple):
@@ -21,6 +24,7 @@ class TreeItem(NamedTuple):
 
     response: str
     caption: str
+    names: str  # Every row that the node stands for, if the caption leaves some out.
     note: str
     leaf: bool
     fork: bool
@@ -47,6 +51,7 @@ def tree_items(tree: QueryTreeData, most_lines: int = MOST_LINES) -> list[TreeIt
         item = TreeItem(
             response=line.response,
             caption=caption(node, tree.goal),
+            names=_names_left_out(node, tree.goal),
             note=note,
             leaf=not node.branches,
             fork=is_fork,
@@ -55,6 +60,12 @@ def tree_items(tree: QueryTreeData, most_lines: int = MOST_LINES) -> list[TreeIt
         )
         items.append(item)
     return items
+
+
+def _names_left_out(node: Node, goal: str) -> str:
+    if caption(node, goal) == caption(node, goal, every_name=True):
+        return ""
+    return some(node.names, _MOST_NAMES)
 
 
 def depth_bars(results: Mapping[str, TreeData]) -> list[tuple[str, list[tuple[int, float]]]]:

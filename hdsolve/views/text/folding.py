@@ -4,9 +4,11 @@ Only the nodes that are shown are read, so the top of a large tree costs little.
 """
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
@@ -14,6 +16,8 @@ from hdsolve.trees.named.result import heights
 from hdsolve.views.text.terminal import decimal
 
 NO_PARENT = -1
+_MOST_NAMES = 12
+_MOST_NAMES_OF_A_LABEL = 2
 _LONG_RATIO = re.compile(r"(?<![0-9])[0-9]{1,4000}/[1-9][0-9]{19,4000}(?![0-9])")
 
 
@@ -34,19 +38,36 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {many or one + 's'}"
 
 
-def caption(node: Node, goal: str) -> str:
-    """What a node asks, or what a leaf has found."""
+def caption(node: Node, goal: str, every_name: bool = False) -> str:
+    """What a node asks, or what a leaf has found. Without `every_name`, a long list says how many it leaves out."""
+    names = node.names
     if node.query is not None:
-        return f"Is it {node.query}?" if node.guess else node.query.removesuffix("?") + "?"
+        question = f"Is it {either(names, every_name)}?" if node.guess else node.query.removesuffix("?") + "?"
+        return question if node.cost is None else f"{question} (cost {spell(node.cost)})"
     if node.pending:
         return f"{counted(node.rows, 'row')} left; the next query is chosen when asked"
-    if not node.found:
+    if not names:
         return "done: take the best answer so far"
     if node.label is not None:
-        return f"{node.label} ({some(node.found) if node.rows <= 2 else counted(node.rows, 'row')})"
+        is_listed = every_name or len(names) <= _MOST_NAMES_OF_A_LABEL
+        return f"{node.label} ({', '.join(names) if is_listed else counted(len(names), 'row')})"
     if rules_of(goal).maxima_finish:
-        return f"maximum of {some(node.found)}"
-    return some(node.found)
+        return f"maximum of {', '.join(names) if every_name else some(names)}"
+    return either(names, every_name)
+
+
+def either(names: Sequence[str], every_name: bool = False) -> str:
+    """`relay or wire`; `a, b or c`."""
+    if len(names) > _MOST_NAMES and not every_name:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+def given_text(given: Sequence[tuple[str, str]]) -> str:
+    """The answers that a search starts from."""
+    return some([f"{query}: {response}" for query, response in given], _MOST_NAMES)
 
 
 def levels_that_fit(nodes: Nodes, most_lines: int) -> int:

@@ -1,21 +1,21 @@
 """A tree as indented text."""
 
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.views.text.folding import NO_PARENT, caption, unfolded
+from hdsolve.views.text.folding import NO_PARENT, caption, given_text, unfolded
 from hdsolve.views.text.terminal import printable
 
 _MOST_INDENTS = 24
 _MOST_LINES = 80
 
 
-def outline(tree: QueryTreeData, unfold: int | None = None) -> str:
+def outline(tree: QueryTreeData, unfold: int | None = None, every_name: bool = False) -> str:
     """One line a node. A very deep line states its level instead of indenting, so the text stays linear."""
     lines = unfolded(tree.nodes, unfold, _MOST_LINES)
     last_children = {line.parent: position for position, line in enumerate(lines)}
     is_cut = unfold is None and len(lines) > _MOST_LINES
     shown = lines[: _MOST_LINES - 1] if is_cut else lines
     margins_below = {NO_PARENT: ""}
-    text = []
+    text = [printable(f"Given {given_text(tree.given)}")] if tree.given else []
     for position, line in enumerate(shown):
         margin = margins_below[line.parent]
         if line.level == 0:
@@ -32,7 +32,7 @@ def outline(tree: QueryTreeData, unfold: int | None = None) -> str:
             indent = "│  "
         margins_below[position] = margin + indent
         folded = f"  … {line.hidden}" if line.hidden else ""
-        text.append(printable(margin + lead + caption(tree.nodes[line.node], tree.goal) + folded))
+        text.append(printable(margin + lead + caption(tree.nodes[line.node], tree.goal, every_name) + folded))
     if is_cut:
         text.append(f"└─ … and {len(lines) - len(shown)} more responses")
     return "\n".join(text)

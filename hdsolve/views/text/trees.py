@@ -11,11 +11,16 @@ from hdsolve.model.names import some
 from hdsolve.trees.named.mix import Mix
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.trees.result import TreeData
-from hdsolve.views.text.folding import counted
+from hdsolve.views.text.folding import counted, given_text
 from hdsolve.views.text.outline import outline
 from hdsolve.views.text.terminal import interval, printable, with_decimal
 
 _LEAST = {"depth": "Least depth", "average": "Least average", "randomized": "Least randomized cost"}
+_LEAST_COST = {
+    "depth": "Least worst-case cost",
+    "average": "Least average cost",
+    "randomized": "Least randomized cost",
+}
 _SHOWN = 8
 _LONGEST_RUN_LISTED = 3
 
@@ -31,18 +36,25 @@ def summary(result: TreeData) -> list[tuple[str, str]]:
     """Headings and their texts: all but the tree."""
     is_greedy = result.method == "greedy"
     lines = [_greedy_heading(result) if is_greedy else _optimal_heading(result)]
+    if result.given and result._tree is None:
+        lines.append(("Given", given_text(result.given)))
     if result.mix is not None:
         lines += _mix_lines(result.mix, result.seed)
     if result._tree is not None:
         lines += _cost_lines(result, result._tree)
     if is_greedy:
         verdict = ", so greedy is optimal" if result.lower == result.upper else ""
-        lines.append((_LEAST[result.objective], interval(result) + verdict))
+        lines.append((least_title(result), interval(result) + verdict))
     return lines
 
 
+def least_title(result: TreeData) -> str:
+    """What `lower` and `upper` bound."""
+    return (_LEAST_COST if result._is_priced else _LEAST)[result.objective]
+
+
 def _greedy_heading(result: TreeData) -> tuple[str, str]:
-    name = "greedy"
+    name = "greedy" if result.rule in (None, "largest") else f"greedy, by the rule {result.rule}"
     if result._tree is not None and (eps := result._tree.eps):
         name = f"ε-greedy with ε = {spell(eps)}, which finds a maximum to within {spell(2 * eps)}"
     if result.first is not None:
@@ -51,7 +63,7 @@ def _greedy_heading(result: TreeData) -> tuple[str, str]:
 
 
 def _optimal_heading(result: TreeData) -> tuple[str, str]:
-    heading = _LEAST[result.objective]
+    heading = least_title(result)
     limits = ""
     if result.first is not None:
         limits += f" from {result.first}"
@@ -75,11 +87,25 @@ def _cost_lines(result: TreeData, tree: QueryTreeData) -> list[tuple[str, str]]:
         depth += " at most: the tree is too large to unfold in full"
     if result.average is None:
         return [("Depth", depth)]
-    average = with_decimal(result.average)
-    average += " under the prior" if result.total is None else f", a total of {result.total}"
+    weighting = " under the prior" if result._is_weighted else ""
+    average = with_decimal(result.average) + weighting
+    if result.total is not None:
+        average += f", a total of {result.total}"
     if tree.eps:
         average += ", if every answer is a row's own entry"
-    return [("Depth", depth), ("Average", average), ("Rows by depth", rows_by_depth(result.rows_by_depth))]
+    by_depth = rows_by_depth(result.rows_by_depth)
+    if result._is_uncertain:
+        average += ", if the responses of an uncertain cell are equally likely"
+        by_depth += ", each at its worst"
+    if not result._is_priced or result.worst_cost is None or result.average_cost is None:
+        return [("Depth", depth), ("Average", average), ("Rows by depth", by_depth)]
+    return [
+        ("Worst-case cost", with_decimal(result.worst_cost)),
+        ("Average cost", with_decimal(result.average_cost) + weighting),
+        ("Depth", depth),
+        ("Average depth", average),
+        ("Rows by depth", by_depth),
+    ]
 
 
 def _mix_lines(mix: Mix, seed: int | None) -> list[tuple[str, str]]:

@@ -3,16 +3,17 @@
 from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.trees.named.following import WalkState
-from hdsolve.trees.named.nodes import Node
-from hdsolve.views.text.folding import caption, counted
+from hdsolve.views.text.folding import caption, counted, either
 from hdsolve.views.text.terminal import printable
 
 
 def describe_walk(walk: WalkState) -> str:
     """The question to ask, or what was found."""
     if not walk.done:
-        return printable(caption(Node(0, walk.query, walk.is_guess), walk._problem.goal))
+        return printable(caption(walk._asking(walk._steps[-1]), walk._problem.goal))
     queries = counted(len(walk.history), "query", "queries")
+    if walk._nodes and walk._nodes[0].cost is not None:
+        queries += f", at a cost of {spell(walk.cost)}"
     if walk._problem.rules.maxima_finish:
         return printable(_maximum_found(walk, queries))
     return printable(_row_found(walk, queries))
@@ -21,13 +22,16 @@ def describe_walk(walk: WalkState) -> str:
 def _maximum_found(walk: WalkState, queries: str) -> str:
     query, response = walk._largest_answer()
     what = f"a maximum to within {spell(2 * walk.eps)}" if walk.eps else "a maximum"
-    return f"Found {what} after {queries}: {query} gave {response}. Rows that fit: {some(walk.rows)}."
+    return f"Found {what} after {queries}: {query} gave {response}. Rows that fit: {some(walk.names)}."
 
 
 def _row_found(walk: WalkState, queries: str) -> str:
-    table = walk._problem.table
-    text = f"Found {walk.found} after {queries}."
-    aliases = table.aliases.get(walk.rows[0], ())
-    if aliases and table.labels is None:
-        text += f" No query tells it from {some(tuple(aliases))}."
+    if walk._table.labels is not None:
+        return f"Found {walk.found} after {queries}."
+    names = walk.names
+    text = f"Found {either(names, every_name=True)} after {queries}."
+    if len(walk.rows) > 1:
+        return f"{text} No further query is sure to rule one of them out."
+    if len(names) > 1:
+        return f"{text} No query tells them apart."
     return text
