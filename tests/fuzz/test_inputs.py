@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import hdsolve
@@ -24,6 +25,22 @@ TEXTS = [
     "name\tcolour\tlegs\tclass\r\nfrog\tgreen\t4\twet\r\ncrow\tblack\t2\tdry\r\nnewt\t?\t4\twet\r\n",
     "[[1, 0.5], [0, 2]]",
 ]
+SELF_DESCRIBED = {
+    "arff": [
+        b"% Toy\n@relation toy\n@attribute wet {y,n}\n@attribute 'the size' numeric\n@attribute class string\n"
+        b"@data\ny,1.5,'a b'\nn,?,c % why\n?,2,c\n",
+        b"@RELATION r\n@ATTRIBUTE a {0,1}\n@ATTRIBUTE b REAL\n@DATA\n{0 1}\n{1 2.5}\n{}\n",
+    ],
+    "records": [
+        b'[{"name": "a", "b": 0.1, "class": true}, {"class": false, "name": "b", "b": 2}]',
+        b'[{"a": ["red", "white"], "b": 1}, {"a": "red", "b": null}, {"a": [1, 2]}]',
+    ],
+    "foreign": [
+        b"#NEXUS\nBEGIN DATA;\nMATRIX\na 01\nb 10\n;\nEND;\n",
+        b">a\nAAC\n>b\nGTC\n",
+        b"*ITEM DESCRIPTIONS\n# a/\n1,1 2,2\n",
+    ],
+}
 OPTIONS = {
     "goal": ["max", "guess", "identify"],
     "delimiter": [",", ";", "\t", " ", "|", '"', "\n", "", "ab"],
@@ -51,6 +68,19 @@ def folder(tmp_path, monkeypatch):
 def written(table, name):
     stream = io.BytesIO()
     writer_for(name)(table, stream)
+    return stream.getvalue()
+
+
+def untidy_workbook():
+    sheet = openpyxl.Workbook().active
+    for row in [["A title"], ["name", "a", "b"], ["p", 1, 0.5], ["q", None, 2]]:
+        sheet.append(row)
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("B3:B4")
+    sheet.row_dimensions[4].hidden = True
+    sheet.column_dimensions["C"].hidden = True
+    stream = io.BytesIO()
+    sheet.parent.save(stream)
     return stream.getvalue()
 
 
@@ -83,15 +113,30 @@ def test_numbers():
     fuzz(lambda rng: damage_text(rng.choice([*NUMBERS, "-1.5e+3", "+3/4"]), rng), parse, 2000)
 
 
-@pytest.mark.parametrize(("suffix", "inputs"), [("csv", 800), ("json", 300), ("npy", 300), ("xlsx", 60)])
+@pytest.mark.parametrize(
+    ("suffix", "inputs"),
+    [
+        ("csv", 800),
+        ("json", 300),
+        ("npy", 300),
+        ("xlsx", 60),
+        ("arff", 500),
+        ("records", 300),
+        ("foreign", 100),
+    ],
+)
 def test_tables(suffix, inputs):
     name = f"table.{suffix}"
     if suffix == "csv":
         clean = [
             text.encode(encoding) for text in TEXTS for encoding in ("utf-8", "utf-8", "utf-8-sig", "utf-16")
         ]
+    elif suffix in SELF_DESCRIBED:
+        clean = SELF_DESCRIBED[suffix]
     else:
         clean = [written(hdsolve.family(spec), name) for spec in ("staircase", "mastermind:2,2")]
+    if suffix == "xlsx":
+        clean.append(untidy_workbook())
 
     def make(rng):
         data = rng.choice(clean)
