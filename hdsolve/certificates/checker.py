@@ -23,6 +23,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
 from heapq import heappop, heappush
+from itertools import accumulate
 from operator import eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -1709,11 +1710,270 @@ def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> Non
 
 
 # ============================================================================================================
-# claims/depth.py
+# claims/cost/uncertain.py
 #
-# The claim `depth`: bounds on the least worst case of any tree.
+# The claims `average` and `randomized` where cells are uncertain: states, their lemmas, and Huffman's bound.
 #
-# docs/certificates/depth.md defines it. A query *keeps* a set of rows if it finishes none and gives all one response.
+# A *state* is a set of rows, the asked queries that are uncertain on one of them, and the depth that is left. A
+# row's weight there is its prior, times the proof's factor, over the sizes of its cells at the asked queries. A
+# state's cost is the least, over trees that ask none of those again, of Σ weight × mean cost.
+# ============================================================================================================
+
+
+class ChanceState(NamedTuple):
+    rows: int  # A mask.
+    asked: tuple[int, ...]  # Ascending.
+    depth: int | None  # None if there is no cap.
+
+
+class ChanceOptions(NamedTuple):
+    """What can be asked in a state. A query on which all rows have one cell is of no use there, or below."""
+
+    queries: list[int]  # Of those that split alike, only the first of the cheapest.
+    useful: list[int]  # All that are of use, cheapest first,
+    costs: list[int]  # and what they cost.
+    arity: int  # None has more blocks.
+
+
+class ChanceProof:
+    """The trees that a claim is about, the prior that weighs their rows, and the lemmas so far."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
+        self.game = game
+        self.steps = steps
+        self.cap = integer_or_null(fields["max_depth"])
+        if self.cap is not None and self.cap >= game.queries:  # No path repeats a query.
+            self.cap = None
+        self.first = integer_or_null(fields["first"], game.queries)
+        self.prior = [1] * game.rows if prior is None else integers(prior, length=game.rows)
+        well_formed(any(self.prior), "the prior has no weight")
+        self.lemmas: dict[ChanceState, int | Fraction] = {}
+        self.factor = Fraction(1)
+        self._groups: list[object] = [None] * game.rows
+
+        everyone = range(game.rows)
+        table = game.table
+        self._by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
+        self._cells = [[tuple(table.allowed(entry)) for entry in column] for column in table.columns]
+        self._block_masks = [
+            {response - 1: mask_of(block) for response, block in game.split(query, everyone).items()}
+            for query in range(table.queries)
+        ]
+        self._uncertain_rows = [mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells]
+        self._is_done = lru_cache(2**20)(lambda rows: game.done(members(rows)))
+
+    def mean_costs(self, plan: Any) -> list[Fraction | int]:
+        """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
+        played = play(self.game, plan)
+        require(self.cap is None or played.depth <= self.cap, "a plan is deeper than the cap")
+        require(starts_with(plan, self.first), "a plan does not start with the first query")
+        return played.mean_costs
+
+    def weigh(self, factor: Any, grouped: Any) -> None:
+        """["weighing", factor, G]: two rows of G with different labels never end in one leaf.
+
+        Under `guess` no two rows do. Under `identify`, their cells at some query must be disjoint.
+        """
+        game = self.game
+        self.factor = rational(factor)
+        well_formed(self.factor > 0, "the factor is not positive")
+        rows = distinct_rows(grouped, game.rows)
+        label_masks: dict[object, int] = {}
+        for row in rows:
+            self._groups[row] = game.labels[row]
+            label_masks[game.labels[row]] = label_masks.get(game.labels[row], 0) | 1 << row
+        if game.goal.stops_at_one_label:
+            all_grouped = mask_of(rows)
+            for row in rows:
+                others = all_grouped & ~label_masks[game.labels[row]]
+                require(not self._never_parted(row, others), "two grouped rows cannot be parted")
+        # No tree costs so much, so a bound that reaches this shows that there is no tree.
+        self.infinity = math.floor(self.factor * sum(self.prior) * max(sum(game.costs), game.rows)) + 1
+        self._base_weights = [math.floor(weight * self.factor) for weight in self.prior]
+
+    def _never_parted(self, row: int, others: int) -> int:
+        """Those of `others` that share a response with a row at every query."""
+        for cells, block_masks in zip(self._cells, self._block_masks, strict=True):
+            meeting = 0
+            for response in cells[row]:
+                meeting |= block_masks[response]
+            others &= meeting
+        return others
+
+    def follows(self, state: ChanceState, value: int | Fraction, first: int | None = None) -> bool:
+        """Whether every tree for a state costs at least `value`, by a case for each query that it may start with.
+
+        Each block has fewer rows than the state, or more asked queries. So induction proves all lemmas, in
+        whatever order they are checked.
+        """
+        if self._is_done(state.rows):
+            return value <= 0
+        if state.depth == 0:
+            return True
+        rows = members(state.rows)
+        ways = [math.prod([len(self._cells[query][row]) for query in state.asked]) for row in rows]
+        weights = {row: self._base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
+        weight: int | Fraction = sum(weights.values())
+        if isinstance(value, Fraction):
+            weight = self.factor * sum(map(Fraction, map(self.prior.__getitem__, rows), ways))
+        options = self._options(state, rows)
+        return all(
+            self._blocks_reach(state, weights, options, query, value - weight * self.game.costs[query])
+            for query in (options.queries if first is None else [first])
+        )
+
+    def _options(self, state: ChanceState, rows: list[int]) -> ChanceOptions:
+        """If two queries split alike, a tree that starts with the dearer costs no more with the two swapped."""
+        by_split: dict[tuple[int, ...], int] = {}
+        useful = []
+        for query in self._by_cost:
+            if query in state.asked:
+                continue
+            blocks = sorted(filter(None, map(state.rows.__and__, self._block_masks[query].values())))
+            if blocks[0] != state.rows:
+                by_split.setdefault(tuple(blocks), query)
+                useful.append(query)
+        queries = list(by_split.values())
+        if self.game.goal.has_guesses:
+            guesses = [self.game.guess_of(row) for row in rows]
+            queries += guesses
+            useful = sorted(useful + guesses, key=self.game.costs.__getitem__)
+        costs = [self.game.costs[query] for query in useful]
+        return ChanceOptions(queries, useful, costs, max([2, *map(len, by_split)]))
+
+    def _blocks_reach(
+        self, state: ChanceState, weights: dict[int, int], options: ChanceOptions, query: int, needed: int | Fraction
+    ) -> bool:
+        """Whether a query's blocks cost so much in all: by counting, or else with the lemmas on them."""
+        depth = None if state.depth is None else state.depth - 1
+        counted = [
+            (block, self._count(block, by_group, depth, options, query))
+            for block, by_group in self._weighed_blocks(state.rows, weights, query)
+        ]
+        if sum([bound for _, bound in counted]) >= needed:
+            return True
+        asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
+        for block, bound in counted:
+            still_matter = tuple([each for each in asked if self._uncertain_rows[each] & block])
+            needed -= max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
+        return needed <= 0
+
+    def _weighed_blocks(self, rows: int, weights: dict[int, int], query: int) -> Iterator[tuple[int, dict[object, int]]]:
+        """Each block's mask, and its weight by group, rounded down. Rows of no group are under None."""
+        groups = self._groups
+        guessed = self.game.guessed_row(query)
+        if guessed is not None:
+            by_group: dict[object, int] = {}
+            for row, weight in weights.items():
+                if row != guessed:
+                    by_group[groups[row]] = by_group.get(groups[row], 0) + weight
+            yield rows & ~(1 << guessed), by_group
+            return
+        cells = self._cells[query]
+        blocks: dict[int, dict[object, int]] = {}
+        for row, weight in weights.items():
+            group = groups[row]
+            cell = cells[row]
+            for response in cell:
+                by_group = blocks.setdefault(response, {})
+                by_group[group] = by_group.get(group, 0) + weight // len(cell)
+        for response, by_group in blocks.items():
+            yield rows & self._block_masks[query][response], by_group
+
+    def _count(self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int) -> int:
+        """The shallowest leaves of the groups form a prefix code, and every other row takes a query at least."""
+        ungrouped = by_group.pop(None, 0)
+        if len(by_group) < 2 and self._is_done(block):
+            return 0
+        if depth is not None and (depth == 0 or len(by_group) > options.arity ** min(depth, len(by_group))):
+            return self.infinity
+        weighted_depth = ungrouped + huffman_cost(tuple(sorted(by_group.values())), options.arity)
+        if self.game.unit_cost:
+            return weighted_depth
+        return self._cost_of_depth(weighted_depth, ungrouped + sum(by_group.values()), options, query)
+
+    def _cost_of_depth(self, unpaid: int, weight: int, options: ChanceOptions, asked: int) -> int:
+        """A path of t queries costs at least the t cheapest. That is convex in t, so the mean depth bounds it."""
+        game = self.game
+        total = 0
+        if game.goal.has_guesses:  # Every path ends in a guess.
+            total = weight * game.costs[game.guess_of(0)]
+            unpaid -= weight
+        costs = list(options.costs)
+        if asked in options.useful:
+            costs.remove(game.costs[asked])
+        for cost in costs:
+            if not unpaid:
+                break
+            paid = min(weight, unpaid)
+            total += paid * cost
+            unpaid -= paid
+        return total
+
+
+@lru_cache(2**18)
+def huffman_cost(ascending: tuple[int, ...], arity: int) -> int:
+    """The least Σ weight × depth of a tree with these leaves and at least one query."""
+    if len(ascending) <= arity:
+        return sum(ascending)
+    # Leaves of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (arity - 1)) + list(ascending)
+    cost = 0
+    while len(heap) > 1:
+        merged = sum([heapq.heappop(heap) for _ in range(arity)])
+        heapq.heappush(heap, merged)
+        cost += merged
+    return cost
+
+
+def chance_spends(proof: ChanceProof, step: Step) -> None:
+    """["spends", v, d, S, A]: the state costs at least v. A whole v is checked under weights that are rounded down."""
+    _, value, depth, rows, asked = array(step, 5)
+    value = rational(value) if type(value) is str else integer(value)
+    state = ChanceState(
+        rows=mask_of(distinct_rows(rows, proof.game.rows)),
+        asked=tuple(sorted(set(integers(asked, proof.game.table.queries)))),
+        depth=integer_or_null(depth),
+    )
+    if value > proof.lemmas.get(state, 0):
+        proof.lemmas[state] = value
+
+
+CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {"spends": chance_spends}
+
+
+def check_chance_lower(proof: ChanceProof, weighing: Step, lower: Any) -> None:
+    """The rest of a claim proves a lower bound on the average. With None, it shows that no tree fits."""
+    well_formed(weighing[0] == "weighing", f"expected the step 'weighing', found {weighing[0]!r:.40}")
+    proof.weigh(*array(weighing[1:], 2))
+    for step in proof.steps.until_qed():
+        rule = rule_for(step, CHANCE_RULES, "a claim on uncertain cells")
+        rule(proof, step)
+    for state, value in proof.lemmas.items():
+        if proof.steps.next_part_is_mine() and not proof.follows(state, value):
+            raise WrongProofError(f"the 'spends' lemma on rows {members(state.rows)!s:.60} does not follow")
+    needed = Fraction(proof.infinity)
+    if lower is not None:
+        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.prior)
+    root = ChanceState(proof.game.all_rows, (), proof.cap)
+    require(proof.follows(root, needed, proof.first), "the lemmas do not reach the lower bound")
+
+
+def check_chance_average(proof: ChanceProof, lower: Any, upper: Any) -> None:
+    """["plan", queries] proves the upper bound, if there is one."""
+    if upper is not None:
+        (plan,) = proof.steps.expect("plan", 1)
+        cost = sum(map(mul, proof.prior, proof.mean_costs(plan))) * proof.game.cost_unit
+        require(cost <= rational(upper) * sum(proof.prior), "the plan's average is above the upper bound")
+    check_chance_lower(proof, proof.steps.next(), lower)
+
+
+# ============================================================================================================
+# claims/depth/queries.py
+#
+# The lemmas of the claim `depth` where all queries cost the same and all cells are certain.
+#
+# A query *keeps* a set of rows if it finishes none and gives all one response.
 # Lemmas count the table's own queries only: under `guess` they are about identifying the row, and leave out a row
 # that is guessed first.
 # ============================================================================================================
@@ -1746,10 +2006,13 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [game.stored_responses(query) for query in range(queries)]
+        self._columns = [self._column(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
+
+    def _column(self, query: int) -> Sequence[int]:
+        return self.game.stored_responses(query)
 
     def _responses_backwards(self, row: int) -> list[int]:
         """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
@@ -1836,12 +2099,12 @@ def depth_cases(proof: DepthClaimState, step: Step) -> None:
         return
     if symmetries:
         require(rows and keeping_all == keeping_rows, "a case lies outside the symmetric set")
-        failing = _failing_by_symmetry(proof, failing, set(rows), symmetries)
+        failing = failing_by_symmetry(proof, failing, set(rows), symmetries)
     if failing != proof.all_queries:
         _require_failing_by_capacity(proof, members(proof.all_queries ^ failing), rows, need)
 
 
-def _failing_by_symmetry(
+def failing_by_symmetry(
     proof: DepthClaimState, failing: int, rows: set[int], symmetries: list[StatedSymmetry]
 ) -> int:
     """The orbits of the failing queries, for a lemma whose set lies in the closure of `rows`.
@@ -1881,14 +2144,6 @@ DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
 }
 
 
-def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
-    """["plan", queries]: a tree that starts with `first`, and is no deeper than the upper bound or the cap."""
-    depth = max(replay(game, plan))
-    require(starts_with(plan, first), "the plan starts with another query")
-    require(depth <= rational(upper), "the plan is deeper than claimed")
-    require(cap is None or depth <= cap, "the plan is deeper than claimed")
-
-
 def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     """The depth that every tree reaches, by the last lemma.
 
@@ -1913,11 +2168,279 @@ def depth_conclusion(proof: DepthClaimState, first: int | None) -> int:
     return max(need, 1)
 
 
+# ============================================================================================================
+# claims/depth/costs.py
+#
+# The lemmas of the claim `depth` where costs differ or cells are uncertain.
+#
+# A query *keeps* a set if one of its blocks holds all the set. A tree for a set serves every subset, so no tree
+# gains by starting with a query that keeps its set, and none need ask a query twice on a path.
+#
+# Under `guess`, a guess followed by a query may change places with it, and the tree gets no dearer and no deeper.
+# So guesses come last, and a leaf guesses all its rows in turn. Lemmas leave the last guess out of cost and depth.
+# ============================================================================================================
+
+
+class CommonBlocks(NamedTuple):
+    """The blocks that hold all of a set, in a form that lets two sets join by operations on masks."""
+
+    anchor: int  # One of its rows.
+    alike: int  # The queries that finish none of its rows, and at which all have the anchor's cell.
+    allowed: (
+        int  # Bit r·m + x, of m queries: x has uncertain cells, and all the rows allow its r-th response.
+    )
+
+
+class WorstCostLemma(NamedTuple):
+    """A set is not done, and no tree for it costs less than `need`, unless it is deeper than `depth`."""
+
+    need: int
+    depth: int | None
+    blocks: CommonBlocks
+
+    def holds_at(self, depth: int | None) -> bool:
+        """Whether it speaks of all trees of this depth. None stands for any depth."""
+        return self.depth is None or (depth is not None and depth <= self.depth)
+
+
+class WorstCostState(DepthClaimState):
+    """The lemmas so far, and the queries by cost."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, first: int | None) -> None:
+        super().__init__(game, steps, first)
+        table = game.table
+        self.cost_lemmas: list[WorstCostLemma] = []
+        self.guess_cost = game.costs[-1] if game.goal.has_guesses else 0
+        self.path_costs = [0, *accumulate(sorted(game.costs))]
+        self.by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
+        self._sorted_costs = sorted(game.costs[: table.queries])
+        self._dearest = cache(lambda place: mask_of(self.by_cost[place:]))
+        self.unparted = cache(self._unparted)
+        if not game.certain_cells:
+            self.shape = (max(len(game.blocks(query)) for query in range(table.queries)), 0)
+        self._allowed = [0] * game.rows
+        for query, column in enumerate(table.columns):
+            if max(column) >= table.values:
+                for place, block in enumerate(game.blocks(query)):
+                    for row in members(block):
+                        self._allowed[row] |= 1 << (place * table.queries + query)
+
+    def _column(self, query: int) -> Sequence[int]:
+        """Where cells are uncertain no query finishes a row, and each cell stands for itself."""
+        if self.game.certain_cells:
+            return self.game.stored_responses(query)
+        return [entry + 1 for entry in self.game.table.columns[query]]
+
+    def _unparted(self, row: int) -> int:
+        """The mask of the rows that share a block with this one at every query."""
+        rows = self.game.all_rows
+        for query in range(self.game.table.queries):
+            neighbours = 0
+            for block in self.game.blocks(query):
+                if block >> row & 1:
+                    neighbours |= block
+            rows &= neighbours
+        return rows
+
+    def costing_at_least(self, cost: int) -> int:
+        return self._dearest(bisect_left(self._sorted_costs, cost))
+
+    def common_blocks(self, rows: list[int], cited: Sequence[WorstCostLemma] = ()) -> CommonBlocks:
+        """Those of the union of some rows and of some lemmas' sets, which must not be empty."""
+        anchor = rows[0] if rows else cited[0].blocks.anchor
+        alike = self.keeping(anchor, rows)
+        allowed = self._allowed[anchor]
+        for row in rows:
+            allowed &= self._allowed[row]
+        for lemma in cited:
+            alike &= lemma.blocks.alike & self.keeping_pair(anchor, lemma.blocks.anchor)
+            allowed &= lemma.blocks.allowed
+        return CommonBlocks(anchor, alike, allowed)
+
+    def kept_by(self, blocks: CommonBlocks) -> int:
+        """The mask of the queries that keep a set."""
+        queries = blocks.alike
+        allowed = blocks.allowed
+        while allowed:
+            queries |= allowed & self.all_queries
+            allowed >>= self.game.table.queries
+        return queries
+
+    def is_open(self, rows: list[int]) -> bool:
+        """Whether some distinct rows need a query, or more than one guess."""
+        if self.game.goal.maxima_finish:
+            return bool(rows)
+        if len({self.game.labels[row] for row in rows}) < 2:
+            return False
+        return self.game.goal.has_guesses or self.kept_by(self.common_blocks(rows)) != self.all_queries
+
+    def require_countable(self, rows: list[int]) -> None:
+        """No two of the rows can end in one leaf, unless that guesses them both."""
+        game = self.game
+        require(len({game.labels[row] for row in rows}) == len(rows), "a count holds two rows of one label")
+        if not game.certain_cells and not game.goal.has_guesses:
+            counted = mask_of(rows)
+            is_parted = all(self.unparted(row) & counted == 1 << row for row in rows)
+            require(is_parted, "a count holds two rows that no query parts")
+
+
+def _capacities_up_to(game: StatedGame, rows: int, blocks: int, finished: int, removed: int) -> list[int]:
+    """By depth, the most countable rows that a tree finishes, as in `depth_capacity`, until that is `rows`."""
+    if game.goal.has_guesses:
+        # A guess parts one row from the others.
+        blocks = max(blocks, 2)
+        removed = max(removed, 1)
+    capacities = [0 if game.goal.maxima_finish else 1]
+    while capacities[-1] < rows:
+        capacity = min(finished + blocks * capacities[-1], removed + capacities[-1])
+        # A capacity may be overstated, and this ends the loop whatever the shape.
+        capacities.append(max(capacity, capacities[-1] + 1))
+    return capacities
+
+
+def worst_cost_count(proof: WorstCostState, step: Step) -> None:
+    """["cost_count", need, depth, rows]: the rows force a path so long that the cheapest queries cost `need`."""
+    _, need, depth, rows = array(step, 4)
+    game = proof.game
+    need = integer(need)
+    depth = integer_or_null(depth)
+    rows = proof.read_rows(distinct_rows(rows, game.rows))
+    require(proof.is_open(rows), "a lemma's set is done")
+    proof.require_countable(rows)
+    blocks, finished = proof.shape
+    length = len(_capacities_up_to(game, len(rows), blocks, finished, removed=len(rows))) - 1
+    is_too_deep = depth is not None and length > depth
+    require(is_too_deep or proof.path_costs[min(length, game.queries)] >= need, "a count has too few rows")
+    proof.cost_lemmas.append(WorstCostLemma(need, depth, proof.common_blocks(rows)))
+
+
+def worst_cost_cases(proof: WorstCostState, step: Step) -> None:
+    """["cost_cases", need, depth, lemmas, rows, symmetries]: every start *fails* on the rows and the lemmas' sets.
+
+    A query fails if it keeps that whole set, if it costs `need` alone or with the need of a block that it leaves,
+    or if it is the image of such a query. Guessing fails if `rows` are too many.
+    """
+    _, need, depth, lemma_numbers, rows, symmetry_numbers = array(step, 6)
+    need = integer(need)
+    depth = integer_or_null(depth)
+    rows = proof.read_rows(distinct_rows(rows, proof.game.rows))
+    cited = [proof.cost_lemmas[number] for number in integers(lemma_numbers, len(proof.cost_lemmas))]
+    symmetries = proof.cited_symmetries(symmetry_numbers)
+    require(cited or proof.is_open(rows), "a lemma's set is done")
+    blocks = proof.common_blocks(rows, cited)
+    proof.cost_lemmas.append(WorstCostLemma(need, depth, blocks))
+    if depth == 0 or not proof.steps.next_part_is_mine():
+        return
+
+    if proof.game.goal.has_guesses:
+        guesses = len(rows) - 1
+        is_too_deep = depth is not None and guesses > depth
+        require(
+            is_too_deep or guesses * proof.guess_cost >= need, "the rows of a lemma can be guessed for less"
+        )
+    depth_below = None if depth is None else depth - 1
+    failing = proof.kept_by(blocks) | proof.costing_at_least(need)
+    for lemma in cited:
+        require(lemma.holds_at(depth_below), "a case cites a lemma about shallower trees")
+        failing |= proof.kept_by(lemma.blocks) & proof.costing_at_least(need - lemma.need)
+    if symmetries:
+        require(rows and blocks == proof.common_blocks(rows), "a case lies outside the symmetric set")
+        failing = failing_by_symmetry(proof, failing, set(rows), symmetries)
+    if failing != proof.all_queries:
+        _require_dear_blocks(proof, members(proof.all_queries ^ failing), rows, need, depth_below)
+
+
+def _require_dear_blocks(
+    proof: WorstCostState, queries: list[int], rows: list[int], need: int, depth_below: int | None
+) -> None:
+    """Each of these queries leaves a block of `rows` that forces too long a path, even of the cheapest queries."""
+    game = proof.game
+    require(rows, "a query has no case")
+    proof.require_countable(rows)
+    counted = mask_of(rows)
+    largest_blocks = []
+    most_blocks = 0
+    most_finished = 0
+    for query in range(game.table.queries):
+        sizes = [(block & counted).bit_count() for block in game.blocks(query)]
+        largest_blocks.append(max(sizes))
+        most_blocks = max(most_blocks, len(sizes) - sizes.count(0))
+        most_finished = max(most_finished, len(rows) - sum(sizes))
+    removed = len(rows) - min(largest_blocks)
+    capacities = _capacities_up_to(game, len(rows), most_blocks, most_finished, removed)
+    useful_costs = [game.costs[query] for query in proof.by_cost if largest_blocks[query] < len(rows)]
+    if game.goal.has_guesses:
+        useful_costs += [proof.guess_cost] * len(rows)
+    path_costs = [0, *accumulate(sorted(useful_costs))]
+    for query in queries:
+        length = bisect_left(capacities, largest_blocks[query])
+        is_too_deep = depth_below is not None and length > depth_below
+        cost = game.costs[query] + path_costs[min(length, len(useful_costs))]
+        require(is_too_deep or cost >= need, "a query has no case")
+
+
+WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
+    "cost_count": worst_cost_count,
+    "cost_cases": worst_cost_cases,
+    **SYMMETRY_RULES,
+}
+
+
+def worst_cost_conclusion(proof: WorstCostState, first: int | None, cap: int | None) -> int:
+    """The cost that every tree within the cap reaches, by the last lemma."""
+    game = proof.game
+    if game.done(range(game.rows)):
+        return 0
+    # The queries that lemmas do not count: the first, if it is forced, and the last guess.
+    outside = [] if first is None else [game.costs[first]]
+    if game.goal.has_guesses and (proof.guessed is None or game.rows > 1):
+        outside.append(proof.guess_cost)
+    if cap is not None and cap < max(len(outside), 1):
+        return cap * max(game.costs) + 1  # No tree fits, so any bound is true.
+    least = max(sum(outside), min(game.costs))
+    if not proof.cost_lemmas:
+        return least
+    last = proof.cost_lemmas[-1]
+    if first is not None and proof.guessed is None:
+        require(proof.kept_by(last.blocks) >> first & 1, "the first query does not keep the last lemma's set")
+    depth = None if cap is None else cap - len(outside)
+    require(last.holds_at(depth), "the last lemma is about shallower trees")
+    return max(least, sum(outside) + last.need)
+
+
+# ============================================================================================================
+# claims/depth/claim.py
+#
+# The claim `depth`: bounds on the least worst case of any tree. docs/certificates/depth.md defines it.
+# ============================================================================================================
+
+
+def depth_plan(game: StatedGame, plan: Any, first: int | None, cap: int | None, upper: Any) -> None:
+    """["plan", queries]: a tree that starts with `first`, and keeps to the upper bound and the cap."""
+    played = play(game, plan)
+    require(starts_with(plan, first), "the plan starts with another query")
+    excess = "dearer" if game.table.is_priced else "deeper"
+    require(played.worst_cost * game.cost_unit <= rational(upper), f"the plan is {excess} than claimed")
+    require(cap is None or played.depth <= cap, "the plan is deeper than claimed")
+
+
+def _proved_worst_case(game: StatedGame, steps: StepReader, first: int | None, cap: int | None) -> int:
+    """Check the lemmas, and return the units that they prove of every tree within the cap."""
+    if game.unit_cost and game.certain_cells:
+        proof = DepthClaimState(game, steps, first)
+        for step in steps.until_qed():
+            rule_for(step, DEPTH_RULES, "a depth claim")(proof, step)
+        return depth_conclusion(proof, first)
+    priced = WorstCostState(game, steps, first)
+    for step in steps.until_qed():
+        rule_for(step, WORST_COST_RULES, "a depth claim with unequal costs or uncertain cells")(priced, step)
+    return worst_cost_conclusion(priced, first, cap)
+
+
 def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
     game = StatedGame(table, goal)
-    game.require_plain()
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
@@ -1926,12 +2449,9 @@ def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         (plan,) = steps.expect("plan", 1)
         depth_plan(game, plan, first, cap, upper)
 
-    wanted = integer(cap) + 1 if lower is None else rational(lower)
-    proof = DepthClaimState(game, steps, first)
-    for step in steps.until_qed():
-        rule = rule_for(step, DEPTH_RULES, "a depth claim")
-        rule(proof, step)
-    require(depth_conclusion(proof, first) >= wanted, "the lemmas do not reach the lower bound")
+    # No tree within the cap costs more than the dearest query at every level.
+    wanted = integer(cap) * max(game.costs) + 1 if lower is None else rational(lower) / game.cost_unit
+    require(_proved_worst_case(game, steps, first, cap) >= wanted, "the lemmas do not reach the lower bound")
     return _depth_statement(game, fields)
 
 
@@ -1949,7 +2469,11 @@ def _depth_statement(game: StatedGame, fields: Fields) -> str:
         span = lower
     else:
         span = f"from {lower} to {upper}"
-    return f"Under {game.goal.name}, the least depth of a {tree} is {span}"
+    measure = "worst-case cost" if game.table.is_priced else "depth"
+    # Only the lemmas about costs may assume the cap.
+    if fields["max_depth"] is not None and not (game.unit_cost and game.certain_cells):
+        tree = tree.replace("tree", f"tree of depth {fields['max_depth']} or less", 1)
+    return f"Under {game.goal.name}, the least {measure} of a {tree} is {span}"
 
 
 def _query_name(game: StatedGame, query: int) -> str:
@@ -1968,7 +2492,16 @@ def _query_name(game: StatedGame, query: int) -> str:
 # such that every query has a block that *holds*, which means that at most k rows of S lie outside it. For HD*, k is 1
 # and S gives each row a weight from 0 to 1. All that a refutation knows is true of every solution that meets the
 # assumptions of the open scopes.
+#
+# When costs differ, k is a size instead. S has at least k rows, and a block of query x holds if fewer than k·c(x)/U
+# of them lie outside it. A set whose ratio is above U is such a solution, with k = |S|. Some query or guess removes
+# one of its rows, so k is above U over `finishing_cost`. Costs and U are in the game's units.
 # ============================================================================================================
+
+
+def finishing_cost(game: StatedGame) -> int:
+    """A cost at which any one row can be removed: a guess's, or else the dearest query's."""
+    return game.costs[-1] if game.goal.has_guesses else max(game.costs)
 
 
 class RefutationScope(NamedTuple):
@@ -1992,7 +2525,12 @@ class RefutationState(ClaimState):
         self.fractional = fractional
         self.upper_numerator = upper.numerator
         self.upper_denominator = upper.denominator
-        self.last_possible_k = math.ceil(game.rows / upper) - 1  # For a larger k, the table has too few rows.
+        if game.unit_cost:
+            self.first_possible_k = 1
+            self.last_possible_k = math.ceil(game.rows / upper) - 1  # Past it, the table has too few rows.
+        else:
+            self.first_possible_k = upper // finishing_cost(game) + 1
+            self.last_possible_k = game.rows
         self.least_k = 1
         self.most_k = 1 if fractional else game.rows
         self.forced_in = 0
@@ -2009,6 +2547,10 @@ class RefutationState(ClaimState):
         """The rows of a block that the file names."""
         blocks = self.game.blocks(integer(query, self.game.table.queries))
         return blocks[integer(block, len(blocks))]
+
+    def capacity(self, query: int, k: int) -> int:
+        """When costs differ: the most rows of S outside a block of the query that holds, ⌈k·c(x)/U⌉ − 1."""
+        return (k * self.game.costs[query] * self.upper_denominator - 1) // self.upper_numerator
 
     def ban(self, query: int, block: int) -> None:
         self.banned[query, block] = None
@@ -2058,6 +2600,8 @@ class RefutationState(ClaimState):
 # where the forced gain is Σ (M − ℓ(f)) over the rows forced in, and the free gain is Σ max(0, M − ℓ(f)) over the rows
 # that are forced neither way. This is weak duality. The multipliers refute k if the right side is too small for a
 # set of more than U·k rows.
+#
+# When costs differ, k·Σλ gives way to the sum of each λ times its query's capacity, and S needs k rows.
 # ============================================================================================================
 
 
@@ -2068,12 +2612,12 @@ class StatedMultipliers:
         numbers = integers(listed)
         well_formed(len(numbers) % 2 == 0, "multipliers come in pairs")
         self.scale = integer(scale)
-        self.total = 0
+        self.by_query: list[tuple[int, int]] = []  # A query, and its λ.
         self.terms: list[tuple[int, int]] = []  # The mask of a block, and its λ.
         for query, multiplier in zip(numbers[::2], numbers[1::2], strict=True):
             require(query in proof.assumed, "a multiplier names a query that is not assumed")
             self.terms.append((proof.assumed[query], multiplier))
-            self.total += multiplier
+            self.by_query.append((query, multiplier))
 
 
 def forced_gain(proof: RefutationState, multipliers: StatedMultipliers) -> int:
@@ -2107,8 +2651,10 @@ def free_rows_by_gain(proof: RefutationState, multipliers: StatedMultipliers) ->
     return by_gain
 
 
-def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) -> int | None:
-    """The largest gain, forced and free together, that refutes every k left up to `most_k`, if Σλ is `total`.
+def allowed_gain(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], most_k: int
+) -> int | None:
+    """The largest gain, forced and free together, that refutes every k left up to `most_k`.
 
     None means any gain: no such k is possible. Write U = p/q.
 
@@ -2116,16 +2662,42 @@ def allowed_gain(proof: RefutationState, scale: int, total: int, most_k: int) ->
     M·(⌊U·k⌋ + 1) − k·Σλ refutes k. That limit is linear along steps of q, so its least value is among the first q
     and the last q values of the range. The two ends alone would not do.
     """
+    ks = range(max(proof.least_k, proof.first_possible_k), min(most_k, proof.last_possible_k) + 1)
+    if not proof.game.unit_cost:
+        return _allowed_gain_by_size(proof, scale, by_query, ks) if ks else None
+    total = sum(multiplier for _, multiplier in by_query)
     p = proof.upper_numerator
     q = proof.upper_denominator
     if proof.fractional:
         require(scale, "the scale is 0")
         return scale * p // q - total
-    ks = range(proof.least_k, min(most_k, proof.last_possible_k) + 1)
     if not ks:
         return None
     deciding = [*ks[:q], *ks[-q:]]
     limit: int = min(scale * (p * k // q + 1) - k * total for k in deciding)
+    return limit - 1
+
+
+def _allowed_gain_by_size(
+    proof: RefutationState, scale: int, by_query: list[tuple[int, int]], ks: range
+) -> int:
+    """A gain below M·k − D(k) refutes the size k, where D(k) is the sum of each λ times its query's capacity.
+
+    Go down from the largest size. D never grows on the way, so a smaller size j can lower the limit only if
+    M·j − D(k) is below it, and the sizes in between are skipped.
+    """
+
+    def weighted_capacity(k: int) -> int:
+        return sum(multiplier * proof.capacity(query, k) for query, multiplier in by_query)
+
+    if scale == 0:
+        return -weighted_capacity(ks[-1]) - 1
+    limit = scale * ks[0] - weighted_capacity(ks[0])
+    k = ks[-1]
+    while k > ks[0]:
+        weighted = weighted_capacity(k)
+        limit = min(limit, scale * k - weighted)
+        k = (limit + weighted - 1) // scale
     return limit - 1
 
 
@@ -2202,7 +2774,7 @@ def hd_bound(proof: RefutationState, step: Step) -> None:
 
 
 def _require_refuted_range(proof: RefutationState, multipliers: StatedMultipliers, most_k: int) -> None:
-    allowed = allowed_gain(proof, multipliers.scale, multipliers.total, most_k)
+    allowed = allowed_gain(proof, multipliers.scale, multipliers.by_query, most_k)
     if allowed is None:
         return
     total_gain = forced_gain(proof, multipliers)
@@ -2222,7 +2794,9 @@ def hd_drop(proof: RefutationState, step: Step) -> None:
     if proof.steps.next_part_is_mine():
         extra = integer(extra)
         multipliers = StatedMultipliers(proof, scale, listed)
-        allowed = allowed_gain(proof, multipliers.scale, multipliers.total + extra, proof.most_k)
+        allowed = allowed_gain(
+            proof, multipliers.scale, [*multipliers.by_query, (query, extra)], proof.most_k
+        )
         if allowed is not None:
             dropped = [masks[block] for block in integers(blocks, len(masks))]
             _require_refuted_blocks(proof, multipliers, extra, dropped, allowed)
@@ -2316,7 +2890,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         "HD needs the goal max or guess, and fractional true or false",
     )
     game = StatedGame(table, goal, rational(eps), side)
-    game.require_plain()
+    well_formed(game.unit_cost or not fractional, "HD* needs equal costs")
     lower = rational(lower)
     upper = rational(upper)
 
@@ -2328,7 +2902,7 @@ def check_hd(table: StatedTable, fields: Fields, steps: StepReader) -> str:
         hd_plan(game, step, upper)
         steps.expect("qed", 0)
     else:
-        hd_refutation(RefutationState(game, steps, upper, fractional), step)
+        hd_refutation(RefutationState(game, steps, upper / game.cost_unit, fractional), step)
     return _hd_statement(fields, lower, upper)
 
 
@@ -2338,17 +2912,29 @@ def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lowe
     require(rows, "the witness is empty")
     weights = integers(weights, stop=None if fractional else 2, length=len(rows))
     require(all(weights), "a row of the witness has no weight")
-    k = game.removal(rows, weights)
-    require(0 < lower * k <= sum(weights), "the witness does not reach the lower bound")
+    rate = game.removal(rows, weights) if game.unit_cost else _removal_rate(game, rows)
+    require(0 < lower * rate <= sum(weights) * game.cost_unit, "the witness does not reach the lower bound")
+
+
+def _removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
+    """The most of these rows, for each unit of its cost, that some query or guess removes whatever its response."""
+    chosen = mask_of(rows)
+    rate = Fraction(1, finishing_cost(game))
+    for query in range(game.table.queries):
+        removed = min((chosen & ~block).bit_count() for block in game.blocks(query))
+        rate = max(rate, Fraction(removed, game.costs[query]))
+    return rate
 
 
 def hd_plan(game: StatedGame, step: Step, upper: Fraction) -> None:
-    """["plan", queries]: a tree that is no deeper than the upper bound.
+    """["plan", queries]: a tree whose worst case is within the upper bound.
 
     Some response to each query removes at most k(S) of a set S, so every tree has a path of |S| / k(S) queries.
+    Under costs it removes at most its cost times the rate of S, so some path costs |S| over that rate.
     """
     _, plan = array(step, 2)
-    require(max(replay(game, plan)) <= upper, "the plan is deeper than the upper bound")
+    fault = "costs more" if game.table.is_priced else "is deeper"
+    require(play(game, plan).worst_cost * game.cost_unit <= upper, f"the plan {fault} than the upper bound")
 
 
 def hd_refutation(proof: RefutationState, step: Step) -> None:
