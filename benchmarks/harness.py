@@ -70,6 +70,12 @@ def equals(what: str, measured: object, target: object) -> Figure:
     return Figure(what, str(measured), str(target), str(measured) == str(target))
 
 
+def two_workers(name: str, one: float, two: float) -> Iterator[Figure]:
+    """The seconds of one run on one worker and on two."""
+    yield Figure(f"{name}: one worker, two", f"{one:.3g} s, {two:.3g} s")
+    yield at_least(f"{name}: two workers against one", one / two, 1.7)
+
+
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
     """The result of `work`, and its median wall time."""
     seconds = []

@@ -7,7 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, timed
+from benchmarks.harness import (
+    Figure,
+    Process,
+    Setting,
+    at_least,
+    at_most,
+    case,
+    equals,
+    hdsolve,
+    timed,
+    two_workers,
+)
 from benchmarks.rehearsal import rehearse
 from hdsolve import Table, family, haystack_dimension, read_table
 from hdsolve.haystack.cpsat import solve_each_k
@@ -148,8 +159,7 @@ def _two_workers(setting: Setting) -> Iterator[Figure]:
     }
     for name, table in tables.items():
         one, two = (_hd(table, "--workers", count).json["seconds"] for count in (1, 2))
-        yield Figure(f"{name}: one worker, two", f"{one:.3g} s, {two:.3g} s")
-        yield at_least(f"{name}: two workers against one", one / two, 1.7)
+        yield from two_workers(name, one, two)
 
 
 @case("hd-scaling")

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from fractions import Fraction
 from statistics import geometric_mean
 
-from benchmarks.harness import Figure, Process, Setting, at_least, at_most, case, equals, hdsolve, run
+from benchmarks.harness import (
+    Figure,
+    Process,
+    Setting,
+    at_least,
+    at_most,
+    case,
+    equals,
+    hdsolve,
+    run,
+    two_workers,
+)
 
 _TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
 _LONG_GAMES = "mastermind:3,11", "mastermind:6,4"
@@ -116,10 +127,8 @@ def _two_workers(_: Setting) -> Iterator[Figure]:
     _warm_up()
     for game in _LONG_GAMES:
         alone, together = (_tree(game, workers=workers) for workers in (1, 2))
-        one, two = alone.json["seconds"], together.json["seconds"]
         yield equals(f"{game}: total on two workers", _total(together), _total(alone))
-        yield Figure(f"{game}: one worker, two", f"{one:.3g} s, {two:.3g} s")
-        yield at_least(f"{game}: two workers against one", one / two, 1.7)
+        yield from two_workers(game, alone.json["seconds"], together.json["seconds"])
 
 
 @case("average-scaling")

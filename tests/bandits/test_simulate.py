@@ -199,8 +199,9 @@ def test_ctrl_c_keeps_the_finished_runs(table, tmp_path):
     lines = []
 
     def progress(line):
-        lines.append(line)
-        signal.raise_signal(signal.SIGINT)
+        if not line.startswith("0 of"):
+            lines.append(line)
+            signal.raise_signal(signal.SIGINT)
 
     options = {"truth": "f2", "horizon": 1000, "workers": 1}
     result = hdsolve.simulate(

@@ -197,9 +197,8 @@ def test_a_full_temporary_folder_costs_only_the_certificate(command, cli, tmp_pa
     assert run.code == 2
     assert "the temporary folder /full/scratch" in run.err
     assert (tmp_path / "proof.cert").read_text() == "the last proof"
-    for side in "lower", "upper":
-        assert run.json.get("ratios", run.json).get(side) == expected.get("ratios", expected).get(side)
-    assert run.json.get("ratios") == expected.get("ratios")
+    for field in "lower", "upper", "ratios":
+        assert run.json.get(field) == expected.get(field)
 
 
 class FailingExecutor(Executor):
@@ -217,7 +216,13 @@ class FailingExecutor(Executor):
 
 
 # Each is large enough for the search to hand out jobs.
-SPREAD = {"hd": "mastermind:3,8", "depth": "mastermind:3,9", "simulate": "staircase"}
+SPREAD = {
+    "hd": "mastermind:3,8",
+    "depth": "mastermind:3,9",
+    "average": "mastermind:3,8",
+    "randomized": "mastermind:3,8",
+    "simulate": "staircase",
+}
 FAILURES = [RuntimeError("killed four times"), KeyboardInterrupt(), CancelledError(), BrokenExecutor()]
 
 
