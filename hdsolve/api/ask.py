@@ -16,7 +16,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
-from hdsolve.trees.greedy import GreedyRule
+from hdsolve.trees.greedy import RuleChoice
 from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.following import WalkState
 from hdsolve.trees.named.given import named_answers
@@ -47,7 +47,7 @@ def ask(
     cost_column: str | int | None = None,
     guess_cost: object = None,
     given: Any = None,
-    rule: GreedyRule | None = None,
+    rule: RuleChoice | None = None,
     first: str | int | None = None,
     eps: object = None,
 ) -> Walk:
@@ -101,7 +101,7 @@ def _require_same_costs(problem: Problem, tree: QueryTree) -> None:
             )
 
 
-def _greedy_walk(problem: Problem, rule: GreedyRule, first: str | int | None) -> Walk:
+def _greedy_walk(problem: Problem, rule: RuleChoice, first: str | int | None) -> Walk:
     check_greedy_options(problem, rule)
     task = make_task(problem, first=first)
     if not problem.rules.exact_answers:

@@ -14,7 +14,7 @@ from hdsolve.model.warnings import collects_warnings, result_warnings, warn
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
-from hdsolve.trees.greedy import GREEDY_RULES, GreedyRule
+from hdsolve.trees.greedy import RuleChoice, require_rule
 from hdsolve.trees.result import OBJECTIVES, TreeData
 from hdsolve.trees.solving import solve_greedy, solve_optimal, warn_of_unknowns, with_warnings
 from hdsolve.views.exports.tree_file import TreeFile
@@ -33,7 +33,7 @@ def greedy_tree(
     cost_column: str | int | None = None,
     guess_cost: object = None,
     given: Any = None,
-    rule: GreedyRule = "largest",
+    rule: RuleChoice = "largest",
     first: str | int | None = None,
     eps: object = 0,
     output: PathLike | None = None,
@@ -158,10 +158,9 @@ def _finish(
     return run.finish(presented(TreeResult, data))
 
 
-def check_greedy_options(problem: Problem, rule: GreedyRule) -> None:
+def check_greedy_options(problem: Problem, rule: RuleChoice) -> None:
     """Refuse an unknown rule, and what ε-greedy is not defined for."""
-    if not callable(rule):
-        require_choice(option("rule"), rule, GREEDY_RULES)
+    require_rule(rule)
     if problem.rules.exact_answers:
         return
     if problem.setting.is_priced:

@@ -14,7 +14,7 @@ from hdsolve.model.table import Table
 from hdsolve.model.warnings import result_warnings, warn
 from hdsolve.runtime.run import Run
 from hdsolve.trees.costs import average_of, cost_of
-from hdsolve.trees.greedy import GreedyRule, greedy_strategy
+from hdsolve.trees.greedy import RuleChoice, greedy_strategy, rule_name
 from hdsolve.trees.named.eps_greedy import Unfolding
 from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.mix import draw_plan, likeliest_plan, mix_of
@@ -57,13 +57,13 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
     return _with_plan(result, task, solved.plan)
 
 
-def solve_greedy(task: Task, run: Run, objective: str = "depth", rule: GreedyRule = "largest") -> TreeData:
+def solve_greedy(task: Task, run: Run, objective: str = "depth", rule: RuleChoice = "largest") -> TreeData:
     if not task.problem.rules.exact_answers:
         return _solve_eps_greedy(task, run)
     return greedy_result(task, run, objective, greedy_plan(task, run, rule), rule)
 
 
-def greedy_plan(task: Task, run: Run, rule: GreedyRule = "largest") -> Array:
+def greedy_plan(task: Task, run: Run, rule: RuleChoice = "largest") -> Array:
     strategy = greedy_strategy(task.problem, run.budget, task.first, rule=rule, weights=task.weights)
     if not strategy.greedy:
         warn("Greedy was cut short: part of its tree asks any useful query, not the greedy one.")
@@ -71,15 +71,14 @@ def greedy_plan(task: Task, run: Run, rule: GreedyRule = "largest") -> Array:
 
 
 def greedy_result(
-    task: Task, run: Run, objective: str, plan: Array, rule: GreedyRule = "largest"
+    task: Task, run: Run, objective: str, plan: Array, rule: RuleChoice = "largest"
 ) -> TreeData:
     lower, witness = cheap_bound(task, objective, run.budget)
     upper = cost_of(task, objective, plan)
     if run.proof is not None:
         prove_plan(run.proof, task, objective, plan, lower, witness)
     result = _without_tree(task, run, "greedy", objective, lower, upper)
-    rule_name = rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__)
-    return _with_plan(replace(result, rule=rule_name), task, plan)
+    return _with_plan(replace(result, rule=rule_name(rule)), task, plan)
 
 
 def _solve_eps_greedy(task: Task, run: Run) -> TreeData:
