@@ -2912,11 +2912,11 @@ def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lowe
     require(rows, "the witness is empty")
     weights = integers(weights, stop=None if fractional else 2, length=len(rows))
     require(all(weights), "a row of the witness has no weight")
-    rate = game.removal(rows, weights) if game.unit_cost else _removal_rate(game, rows)
+    rate = game.removal(rows, weights) if game.unit_cost else removal_rate(game, rows)
     require(0 < lower * rate <= sum(weights) * game.cost_unit, "the witness does not reach the lower bound")
 
 
-def _removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
+def removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
     """The most of these rows, for each unit of its cost, that some query or guess removes whatever its response."""
     chosen = mask_of(rows)
     rate = Fraction(1, finishing_cost(game))
@@ -2969,16 +2969,16 @@ def _hd_statement(fields: Fields, lower: Fraction, upper: Fraction) -> str:
 # ============================================================================================================
 
 
-# Each objective, and what a statement calls it.
+# Each objective, and what a statement calls it without costs and with them.
 STRATEGY_OBJECTIVES = {
-    "depth": "depth",
-    "average": "average",
-    "randomized": "expectation on its worst row",
+    "depth": ("depth", "worst-case cost"),
+    "average": ("average", "average cost"),
+    "randomized": ("expectation on its worst row", "expected cost on its worst row"),
 }
 
 
 class StrategyBounds(NamedTuple):
-    """A lower bound for each objective."""
+    """A lower bound for each objective, in the game's units."""
 
     depth: Fraction = Fraction(0)
     average: Fraction = Fraction(0)
@@ -2991,23 +2991,28 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> str
         fields, "goal", "eps", "objective", "weights", "lower", "upper"
     )
     game = StatedGame(table, goal, rational(eps), "upper")
-    game.require_plain()
+    well_formed(not (game.window and table.is_priced), "costs do not go with eps")
     objectives = ["depth"] if game.window else list(STRATEGY_OBJECTIVES)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")
     well_formed(prior is None or objective == "average", "weights go with the average only")
     weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
     well_formed(any(weights), "the weights are all 0")
 
-    witnessed = strategy_witness(game, *steps.expect("witness", 1))
-    counted = strategy_counting(game, weights)
-    proved = max(getattr(witnessed, objective), getattr(counted, objective))
+    (listed,) = steps.expect("witness", 1)
+    rows = distinct_rows(listed, game.rows)
+    if game.goal.stops_at_one_label and not game.certain_cells:
+        strategy_parted(game, rows)
+        bounds = [strategy_counting(game, weights, rows)]
+    else:
+        bounds = [strategy_witness(game, rows), strategy_counting(game, weights, range(game.rows))]
+    proved = max(getattr(each, objective) for each in bounds) * game.cost_unit
     require(rational(lower) <= proved, f"the lower bound proved is only {proved}")
 
     if game.window:
         cost = Fraction(strategy_ask(game, steps))
     else:
         (plan,) = steps.expect("plan", 1)
-        cost = strategy_plan(game, plan, objective, weights)
+        cost = strategy_plan(game, plan, objective, weights) * game.cost_unit
     require(cost <= rational(upper), f"the strategy costs {cost}")
     steps.expect("qed", 0)
 
@@ -3016,35 +3021,83 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> str
         setting += f", ε = {eps}"
     if prior is not None:
         setting += ", given prior"
-    what = STRATEGY_OBJECTIVES[objective]
+    plain, priced = STRATEGY_OBJECTIVES[objective]
+    what = priced if table.is_priced else plain
     return f"A strategy has {what} at most {upper}, and none has less than {lower} ({setting})"
 
 
-def strategy_witness(game: StatedGame, listed: Any) -> StrategyBounds:
+def strategy_witness(game: StatedGame, rows: list[int]) -> StrategyBounds:
     """["witness", rows]: a set S, which may be empty. Let h = |S| / k(S).
 
     Some response to each query removes at most k(S) of its rows. So some row takes ⌈h⌉ queries, and a uniformly
-    random row of S outlasts t queries with probability at least 1 − t/h.
+    random row of S outlasts t queries with probability at least 1 − t/h. Under costs k(S) is the most rows for
+    each unit. The second bound needs equal costs, and responses that the row alone decides.
     """
-    rows = distinct_rows(listed, game.rows)
     if not rows:
         return StrategyBounds()
     require(not game.goal.stops_at_one_label, "a witness bounds nothing under the goal identify")
-    ratio = Fraction(len(rows), game.removal(rows))
+    ratio = Fraction(len(rows), game.removal(rows) if game.unit_cost else removal_rate(game, rows))
     depth = math.ceil(ratio)
+    if not (game.unit_cost and game.certain_cells):
+        return StrategyBounds(depth=Fraction(depth))
     expectation = sum(1 - asked / ratio for asked in range(depth))
     return StrategyBounds(depth=Fraction(depth), randomized=Fraction(expectation))
 
 
-def strategy_counting(game: StatedGame, weights: list[int]) -> StrategyBounds:
-    """Bounds from the widest split of any query. A random strategy's worst row is no better than its mean row."""
-    shape = widest_shape(shape_of(game.responses(query)) for query in range(game.table.queries))
+def strategy_parted(game: StatedGame, rows: list[int]) -> None:
+    """["witness", rows], under `identify` with uncertain cells: rows that share a leaf only if they share a label.
+
+    A leaf of several labels has a common response to every query. So it is enough that, for any two of these
+    rows with different labels, some query has no block that holds both.
+    """
+    unparted = dict.fromkeys(rows, mask_of(rows))
+    for query in range(game.table.queries):
+        together = dict.fromkeys(rows, 0)
+        for block in game.split(query, rows).values():
+            mask = mask_of(block)
+            for row in block:
+                together[row] |= mask
+        for row in rows:
+            unparted[row] &= together[row]
+    for mask in set(unparted.values()):
+        labels = {game.labels[row] for row in members(mask)}
+        require(len(labels) == 1, "no query parts two rows of the witness that differ in label")
+
+
+def strategy_counting(game: StatedGame, weights: list[int], rows: Sequence[int]) -> StrategyBounds:
+    """Bounds from the widest split of any query. A random strategy's worst row is no better than its mean row.
+
+    They hold whichever response each uncertain cell takes, and so on average too. Under `identify`, the
+    queries of `rows` alone are counted.
+    """
+    queries = range(game.table.queries)
+    if game.certain_cells:
+        shape = widest_shape(shape_of(game.responses(query)) for query in queries)
+    else:
+        shape = widest_shape((len(game.blocks(query)), 0) for query in queries)
     if game.goal.stops_at_one_label:
-        depth, total = _count_by_prefix_code(game, weights, shape)
+        by_label: Counter[object] = Counter()
+        for row in rows:
+            by_label[game.labels[row]] += weights[row]
+        depth, total = _count_by_prefix_code(list(by_label.values()), shape)
     else:
         depth, total = _count_by_levels(weights, shape)
-    mean = Fraction(total, sum(weights))
-    return StrategyBounds(depth=Fraction(depth), average=mean, randomized=mean)
+    mean = _least_path_cost(game, Fraction(total, sum(weights)))
+    return StrategyBounds(depth=_least_path_cost(game, Fraction(depth)), average=mean, randomized=mean)
+
+
+def _least_path_cost(game: StatedGame, length: Fraction) -> Fraction:
+    """The least cost of so many different queries. Under `guess`, every path has a guess among them.
+
+    No tree gains by asking a query twice on one path. The cost is linear between whole lengths, and convex over
+    the lengths that a path can have, so by Jensen's inequality a mean length bounds the mean cost.
+    """
+    costs = list(game.costs)
+    ending = [costs.pop()] if game.goal.has_guesses else []
+    cost = Fraction(0)
+    for asked, step in enumerate([*ending, *sorted(costs)][: math.ceil(length)]):
+        cost += step * min(length - asked, 1)
+    return cost
 
 
 def _count_by_levels(weights: list[int], shape: Shape) -> tuple[int, int]:
@@ -3064,24 +3117,20 @@ def _count_by_levels(weights: list[int], shape: Shape) -> tuple[int, int]:
     return depth, total
 
 
-def _count_by_prefix_code(game: StatedGame, weights: list[int], shape: Shape) -> tuple[int, int]:
+def _count_by_prefix_code(label_weights: list[int], shape: Shape) -> tuple[int, int]:
     """The least depth and weighted total of a tree that tells labels apart.
 
     The shallowest leaf of each label gives the labels a prefix code, which is no better than Huffman's.
     """
     blocks, _ = shape
     arity = max(blocks, 2)
-    label_weights = dict.fromkeys(game.labels, 0)
-    for label, weight in zip(game.labels, weights, strict=True):
-        label_weights[label] += weight
-
     depth = 0
     while arity**depth < len(label_weights):
         depth += 1
 
     # Leaves of weight 0 are added until every merge is full.
     padding = (1 - len(label_weights)) % (arity - 1)
-    heap = [0] * padding + sorted(label_weights.values())
+    heap = [0] * padding + sorted(label_weights)
     total = 0
     while len(heap) > 1:
         merged = sum(heapq.heappop(heap) for _ in range(arity))
@@ -3091,11 +3140,13 @@ def _count_by_prefix_code(game: StatedGame, weights: list[int], shape: Shape) ->
 
 
 def strategy_plan(game: StatedGame, plan: Any, objective: str, weights: list[int]) -> Fraction:
-    """["plan", queries]: the cost of a tree. One tree's randomized cost is its depth."""
-    depths = replay(game, plan)
+    """["plan", queries]: the cost of a tree, in units. One tree's randomized cost is its worst row's mean."""
+    played = play(game, plan)
     if objective == "average":
-        return Fraction(sum(map(mul, weights, depths)), sum(weights))
-    return Fraction(max(depths))
+        return Fraction(sum(map(mul, weights, played.mean_costs)), sum(weights))
+    if objective == "randomized":
+        return Fraction(max(played.mean_costs))
+    return Fraction(played.worst_cost)
 
 
 def strategy_ask(game: StatedGame, steps: StepReader) -> int:

@@ -1,5 +1,6 @@
 """The claim about one given strategy: what it costs, and a bound on every other that needs no search."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -7,29 +8,45 @@ from fractions import Fraction
 from hdsolve._jit.kernels import Array
 from hdsolve.haystack.bounds import query_bounds
 from hdsolve.haystack.witness import find_witness
-from hdsolve.model.counting import counting_bounds
+from hdsolve.model.counting import counting_bounds, parted_rows
+from hdsolve.model.rules import Rules
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.proof import Proof
 from hdsolve.trees.costs import cost_of, weights_of
 from hdsolve.trees.task import Task
 
 _WITNESS_SECONDS = 0.5
+# So many cells are read in the search for rows that can be parted.
+_PARTED_CELLS = 200_000
 
 
 def cheap_bound(task: Task, objective: str, budget: Budget) -> tuple[Fraction, list[int]]:
-    """A lower bound on the objective, and the rows of the haystack witness that it rests on, if any."""
+    """A lower bound on the objective, as users count costs, and the rows of the witness that it rests on."""
     problem = task.problem
+    rules = problem.rules
     weights = weights_of(task) if objective == "average" else (1,) * problem.rows
-    depth, average = counting_bounds(problem, weights)
-    counted = Fraction(depth) if objective == "depth" else average
-    if objective == "average" or problem.rules.stops_at_one_label or budget.spent():
-        return counted, []
-    witness = find_witness(problem, budget.part(min(_WITNESS_SECONDS, budget.remaining / 4)))
-    implied = query_bounds(witness.value, witness.value, problem.rows)
-    witnessed = Fraction(implied.worst_case) if objective == "depth" else implied.randomized
-    if witnessed > counted:
-        return witnessed, witness.rows.tolist()
-    return counted, []
+    rows = []
+    if rules.stops_at_one_label and not rules.certain_cells:
+        heaviest_first = sorted(range(problem.rows), key=weights.__getitem__, reverse=True)
+        rows = parted_rows(problem, heaviest_first[: _PARTED_CELLS // problem.queries])
+    worst_case, average = counting_bounds(problem, weights, rows)
+    units = worst_case if objective == "depth" else average
+    if _haystack_bounds(rules, objective) and not budget.spent():
+        witness = find_witness(problem, budget.part(min(_WITNESS_SECONDS, budget.remaining / 4)))
+        witnessed = Fraction(math.ceil(witness.value))
+        if objective == "randomized":
+            witnessed = query_bounds(witness.value, witness.value, problem.rows).randomized
+        if witnessed > units:
+            units = witnessed
+            rows = witness.rows.tolist()
+    return units * problem.cost_unit, rows
+
+
+def _haystack_bounds(rules: Rules, objective: str) -> bool:
+    """Whether a haystack is a lower bound on the objective."""
+    if objective == "average" or rules.stops_at_one_label:
+        return False
+    return objective == "depth" or (rules.unit_cost and rules.certain_cells)
 
 
 @contextmanager

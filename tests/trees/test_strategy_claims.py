@@ -1,5 +1,7 @@
 """The checker on the claim about one given strategy."""
 
+import dataclasses
+import itertools
 import random
 from fractions import Fraction
 from functools import cache
@@ -8,8 +10,10 @@ import pytest
 
 import hdsolve
 from hdsolve.certificates import checker
+from hdsolve.trees.greedy import GREEDY_RULES
 from tests.support.folders import FIXTURES
 from tests.support.mutation import accepted_claims, mutate, read_steps
+from tests.support.real_tables import KINDS, seeded_real_case
 from tests.support.strategies import eps_answers, eps_survivors, literal_least, seeded_case
 
 FAULTS = {
@@ -25,6 +29,16 @@ FAULTS = {
     "missing-node": "expected the step 'ask'",
     "stray-node": "nothing leads to node",
     "ignored-overlap": "the strategy costs 3",
+    "queries-for-costs": "the strategy costs 5",
+    "overstated-path-cost": "lower bound proved is only 5",
+    "overstated-guess-cost": "lower bound proved is only 6",
+    "overstated-rate": "lower bound proved is only 6",
+    "randomized-witness-under-costs": "lower bound proved is only 5/3",
+    "randomized-witness-with-uncertain-cells": "lower bound proved is only 5/3",
+    "unparted-witness": "no query parts two rows",
+    "count-past-the-witness": "lower bound proved is only 1",
+    "mean-for-worst-case": "the strategy costs 3",
+    "costs-with-eps": "costs do not go with eps",
 }
 
 
@@ -76,3 +90,67 @@ def test_no_mutation_proves_a_false_claim(tmp_path):
                 assert least <= Fraction(claim["upper"])
                 accepted += 1
     assert accepted > 30
+
+
+def _least(case, objective):
+    if objective == "depth":
+        return case.least_worst_cost()
+    return case.least_average_cost() if objective == "average" else case.least_randomized_cost()
+
+
+def _certified_greedy(seed, kind, path):
+    case = seeded_real_case(seed, kind, max_rows=5, max_queries=4)
+    objective = ("depth", "average", "randomized")[seed % 3]
+    weights = case.weights if objective == "average" else None
+    case = dataclasses.replace(case, max_depth=None, first=None, weights=weights)
+    result = hdsolve.greedy_tree(
+        case.table,
+        goal=case.goal,
+        objective=objective,
+        prior=weights,
+        costs=case.costs,
+        guess_cost=case.guess_cost,
+        rule=GREEDY_RULES[seed % 4],
+        certificate=path,
+    )
+    return case, result
+
+
+def test_bounds_under_costs_and_uncertain_cells_hold_by_brute_force(tmp_path):
+    tight = 0
+    for seed, kind in itertools.product(range(100), KINDS):
+        case, result = _certified_greedy(seed, kind, tmp_path / "c")
+        least = _least(case, result.objective)
+        assert result.lower <= least <= result.upper, case
+        (claim,) = checker.check(tmp_path / "c")[1]
+        assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (result.lower, result.upper)
+        tight += 0 < result.lower == least
+    assert tight > 60
+
+
+def test_no_mutation_under_costs_or_uncertain_cells_beats_brute_force(tmp_path):
+    path = tmp_path / "c"
+    least = cache(_least)
+    accepted = 0
+    for seed, kind in itertools.product(range(18), KINDS):
+        case, _ = _certified_greedy(seed, kind, path)
+        steps = read_steps(path)
+        rng = random.Random(seed)
+        for _ in range(40):
+            for claim in accepted_claims(path, mutate(steps, rng)):
+                claimed = dataclasses.replace(case, weights=tuple(claim["weights"] or ()))
+                assert Fraction(claim["lower"]) <= least(claimed, claim["objective"])
+                assert least(claimed, claim["objective"]) <= Fraction(claim["upper"])
+                accepted += 1
+    assert accepted > 30
+
+
+@pytest.mark.parametrize("goal", ["guess", "identify"])
+def test_a_claim_starts_from_the_given_answers(goal, tmp_path):
+    table = hdsolve.Table([[{0, 1}, 0, 0], [0, 1, {0, 1}], [1, 1, 1], [0, 2, 1]])
+    for objective in ("depth", "average", "randomized"):
+        question = {"goal": goal, "objective": objective, "costs": [1, 3, 2], "given": {"x1": 0}}
+        result = hdsolve.greedy_tree(table, **question, certificate=tmp_path / "c")
+        assert result.rows == 3
+        assert 0 < result.lower <= result.upper
+        assert checker.check(tmp_path / "c")[1][0]["upper"] == str(result.upper)

@@ -54,7 +54,7 @@ def is_certain_on(game: Game, query: int, rows: Array) -> bool:
     """Whether each of these rows has one response to a query or a guess."""
     if game.rules.certain_cells or query >= len(game.codes):
         return True
-    for row in rows:  # noqa: SIM110 (kernels have no generators)
+    for row in rows:
         if game.codes[query, row] > game.responses[query]:
             return False
     return True

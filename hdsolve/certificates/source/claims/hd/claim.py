@@ -46,11 +46,11 @@ def hd_witness(game: StatedGame, rows: Any, weights: Any, fractional: bool, lowe
     require(rows, "the witness is empty")
     weights = integers(weights, stop=None if fractional else 2, length=len(rows))
     require(all(weights), "a row of the witness has no weight")
-    rate = game.removal(rows, weights) if game.unit_cost else _removal_rate(game, rows)
+    rate = game.removal(rows, weights) if game.unit_cost else removal_rate(game, rows)
     require(0 < lower * rate <= sum(weights) * game.cost_unit, "the witness does not reach the lower bound")
 
 
-def _removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
+def removal_rate(game: StatedGame, rows: list[int]) -> Fraction:
     """The most of these rows, for each unit of its cost, that some query or guess removes whatever its response."""
     chosen = mask_of(rows)
     rate = Fraction(1, finishing_cost(game))
