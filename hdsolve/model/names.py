@@ -40,6 +40,13 @@ def some(names: Sequence[str], shown: int = 4) -> str:
     return f"{', '.join(names[: shown - 1])} and {len(names) - shown + 1} more"
 
 
+def either(names: Sequence[str]) -> str:
+    """`relay or wire`; `a, b or c`."""
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} or {names[-1]}"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 row`, `2 rows`."""
     if count == 1:

@@ -168,13 +168,14 @@ def with_warnings(result: TreeData, warnings: tuple[str, ...]) -> TreeData:
 
 def warn_of_unknowns(table: Table, *results: TreeData) -> None:
     """Tables often write `?` for a missing value, but a tree takes it for a response that can be seen."""
-    if "?" not in table.values:
+    way_out = option("unknown", "?")
+    if "?" not in table.values or any(way_out in warning for each in results for warning in each.warnings):
         return
     nodes = (node for result in results if result._tree is not None for node in result._tree.nodes)
     for node in nodes:
         if any(branch.response == "?" for branch in node.branches):
             warn(
                 f"The tree branches on '?' at {node.query!r}, which counts as one more response. "
-                f"If it marks a missing value, read the table with {option('unknown', '?')}."
+                f"If it marks a missing value, read the table with {way_out}."
             )
             return

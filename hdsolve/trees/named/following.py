@@ -10,7 +10,7 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import brief, spell, to_value
-from hdsolve.model.names import some
+from hdsolve.model.names import either, some
 from hdsolve.model.problem import Problem
 from hdsolve.model.thresholds import Threshold
 from hdsolve.trees.named.given import named_answers
@@ -130,14 +130,14 @@ class WalkState:
     def found(self) -> str | None:
         """When done: the query that is a maximum under `max`, and otherwise the row or its label.
 
-        Where uncertain cells leave several, they are joined: "a or b".
+        Rows or labels that cannot be told apart are joined: "relay or wire".
         """
         if not self.done:
             return None
         if self._problem.rules.maxima_finish:
             return self._largest_answer()[0]
         rows = self._problem.whole_rows.searchsorted(self._fitting).tolist()
-        return self._responses.label(rows) or " or ".join(self.rows)
+        return self._responses.label(rows) or either(self.names)
 
     def answer(self, response: object) -> None:
         """Give the response to `query`. One that is unknown, or fits no row, raises and changes nothing.

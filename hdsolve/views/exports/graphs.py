@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.views.text.folding import caption, given_text, unfolded
+from hdsolve.views.text.folding import caption, remarks, unfolded, wrapped
 from hdsolve.views.text.terminal import printable
 
 _MOST_DOT_NODES = 2000
@@ -13,10 +14,10 @@ _LONGEST_DOT_TEXT = 1000
 def to_networkx(tree: QueryTreeData) -> Any:
     import networkx
 
-    graph = networkx.DiGraph(goal=tree.goal, given=tree.given)
+    graph = networkx.DiGraph(goal=tree.goal, given=tree.given, warnings=tree.warnings)
     for index, node in enumerate(tree.nodes):
         fields = {name: value for name, value in node._asdict().items() if name != "branches"}
-        graph.add_node(index, **fields, text=caption(node, tree.goal, every_name=True))
+        graph.add_node(index, **fields, text=caption(node, tree.goal))
     for index, node in enumerate(tree.nodes):
         graph.add_edges_from((index, child, {"response": response}) for response, child in node.branches)
     return graph
@@ -27,11 +28,12 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
     opened = {line.node for line in lines if not line.hidden}
     text = ["digraph tree {", "  rankdir=LR;", '  node [shape=box, fontname="sans-serif"];']
     text.append('  edge [fontname="sans-serif"];')
-    if tree.given:
-        text.append(f'  label="Given {_escape(given_text(tree.given))}";')
+    if heading := [line for remark in remarks(tree) for line in wrapped(remark)]:
+        text.append(f'  label="{_stacked(heading)}";')
+        text.append("  labelloc=t;")
     for index, hidden in {line.node: line.hidden for line in lines}.items():
         node = tree.nodes[index]
-        words = _escape(caption(node, tree.goal))
+        words = _label(node, tree.goal)
         if index not in opened:
             text.append(f'  n{index} [label="{words}\\n{hidden}", style=dashed];')
         elif node.branches:
@@ -41,6 +43,16 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
     for line in lines[1:]:
         text.append(f'  n{lines[line.parent].node} -> n{line.node} [label="{_escape(line.response)}"];')
     return "\n".join([*text, "}\n"])
+
+
+def _label(node: Node, goal: str) -> str:
+    words = caption(node, goal)
+    return _stacked(wrapped(words)) if len(node.names) > 1 else _escape(words)
+
+
+def _stacked(lines: list[str]) -> str:
+    """Each line is a quoted string of its own, which `+` joins, since Graphviz caps the length of one."""
+    return '\\n" + "'.join(map(_escape, lines))
 
 
 def _escape(text: str) -> str:

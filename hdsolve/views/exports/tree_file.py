@@ -21,7 +21,7 @@ def _as_json(tree: QueryTreeData, _unfold: int | None) -> str:
 
 
 def _as_outline(tree: QueryTreeData, unfold: int | None) -> str:
-    return outline(tree, len(tree.nodes) if unfold is None else unfold, every_name=True) + "\n"
+    return outline(tree, len(tree.nodes) if unfold is None else unfold, in_full=True) + "\n"
 
 
 _FORMS: dict[str, TreeForm] = {

@@ -7,16 +7,17 @@ from itertools import accumulate
 from hdsolve.model.exact import spell
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.views.text.folding import TreeLine, caption, given_text, unfolded
+from hdsolve.views.text.folding import TreeLine, caption, remarks, unfolded, wrapped
 from hdsolve.views.text.terminal import printable
 
 _MOST_NODES = 250
 _LONGEST_TEXT = 56
-_LONGEST_NAMES = 140
 # Lengths in pixels.
 _MARGIN = 12
-_PITCH = 32  # From one leaf to the next.
-_BOX = 24  # The height of a box.
+_GAP = 8  # Between one leaf and the next.
+_BOX = 24  # The height of a box with one line.
+_BASELINE = 16  # From the top of a box to its first line.
+_LEADING = 16  # From one line of text to the next.
 _PADDING = 9
 _STEM = 12  # From a box to the fork of its edges.
 _FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="13"'
@@ -30,24 +31,22 @@ _STYLES = {
 def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     nodes = tree.nodes
     lines = unfolded(nodes, unfold, _MOST_NODES)
-    captions = [caption(nodes[line.node], tree.goal) for line in lines]
-    texts = [
-        _box_text(nodes[line.node], words, line.hidden) for line, words in zip(lines, captions, strict=True)
-    ]
-    widths = [_width(text) + 2 * _PADDING for text in texts]
+    texts = [_box_text(nodes[line.node], tree.goal, line.hidden) for line in lines]
+    widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
+    heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
     lefts, forks = _columns(lines, widths)
-    heading = _shorten(f"Given {given_text(tree.given)}", _LONGEST_NAMES) if tree.given else ""
-    middles = _middles(lines, top=_MARGIN + (_PITCH if heading else 0))
-    width = max(lefts[line.level] + own for line, own in zip(lines, widths, strict=True)) + _MARGIN
-    width = max(width, _width(heading) + 2 * _MARGIN)
-    height = max(middles) + _BOX // 2 + _MARGIN
+    heading = [part for remark in remarks(tree) for part in wrapped(remark)]
+    middles = _middles(lines, heights, top=_MARGIN + (len(heading) * _LEADING + _GAP if heading else 0))
+    right_ends = [lefts[line.level] + own for line, own in zip(lines, widths, strict=True)]
+    width = max(right_ends + [_MARGIN + _width(part) for part in heading]) + _MARGIN
+    height = max(middle + own // 2 for middle, own in zip(middles, heights, strict=True)) + _MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" {_FONT} role="img" aria-label="Query tree">',
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
     ]
     if heading:
-        parts.append(f'<text x="{_MARGIN}" y="{_MARGIN + _BOX // 2}" fill="#444">{escape(heading)}</text>')
+        parts.append(_text(heading, _MARGIN, _MARGIN + _BOX // 2, 'fill="#444"'))
     for at, line in enumerate(lines):
         x = lefts[line.level]
         y = middles[at]
@@ -56,22 +55,32 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
             fork = forks[line.level]
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
-        title = printable(", ".join(node.names if node.found else ()) or captions[at])
+        title = printable(", ".join(node.names) if node.found else caption(node, tree.goal, every_name=True))
+        top = y - heights[at] // 2
+        text = _text(texts[at], x + widths[at] // 2, top + _BASELINE, 'text-anchor="middle" fill="#111"')
         parts.append(
             f'<g class="node"><title>{escape(title)}</title>'
-            f'<rect x="{x}" y="{y - _BOX // 2}" width="{widths[at]}" height="{_BOX}" {_style(line, node)}/>'
-            f'<text x="{x + widths[at] // 2}" y="{y + 4}" text-anchor="middle" fill="#111">'
-            f"{escape(texts[at])}</text></g>"
+            f'<rect x="{x}" y="{top}" width="{widths[at]}" height="{heights[at]}" {_style(line, node)}/>'
+            f"{text}</g>"
         )
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _box_text(node: Node, words: str, hidden: str) -> str:
-    """A query's cost outlasts the shortening of its name, and a list of rows gets more room than one name."""
+def _box_text(node: Node, goal: str, hidden: str) -> list[str]:
+    """The lines of a box. One long name is shortened, though its cost stays; a list of names is wrapped."""
+    words = caption(node, goal)
+    folded = f" … {hidden}" if hidden else ""
+    if len(node.names) > 1:
+        return wrapped(words + folded)
     cost = "" if node.cost is None else f" (cost {spell(node.cost)})"
-    longest = _LONGEST_NAMES if len(node.names) > 1 else _LONGEST_TEXT
-    text = _shorten(words.removesuffix(cost), longest) + cost
-    return f"{text} … {hidden}" if hidden else text
+    return [_shorten(words.removesuffix(cost)) + cost + folded]
+
+
+def _text(lines: list[str], x: int, first_baseline: int, style: str) -> str:
+    return "".join(
+        f'<text x="{x}" y="{first_baseline + at * _LEADING}" {style}>{escape(line)}</text>'
+        for at, line in enumerate(lines)
+    )
 
 
 def _style(line: TreeLine, node: Node) -> str:
@@ -103,15 +112,18 @@ def _columns(lines: list[TreeLine], widths: list[int]) -> tuple[list[int], list[
     return lefts, [left - response for left, response in zip(lefts, responses, strict=True)]
 
 
-def _middles(lines: list[TreeLine], top: int) -> list[int]:
-    """Leaves are stacked in order, and a parent sits midway between its first and its last child."""
+def _middles(lines: list[TreeLine], heights: list[int], top: int) -> list[int]:
+    """Leaves are stacked in order, and a parent sits midway between its first and its last child.
+
+    Only a guess is a parent of several lines, and its first child names the same rows, so there is room for it.
+    """
     parents = {line.parent for line in lines}
     middles = [0] * len(lines)
-    y = top + _BOX // 2
-    for at in range(len(lines)):
+    y = top
+    for at, height in enumerate(heights):
         if at not in parents:
-            middles[at] = y
-            y += _PITCH
+            middles[at] = y + height // 2
+            y += height + _GAP
     children: dict[int, list[int]] = {}
     for at in reversed(range(len(lines))):
         if at in parents:
@@ -120,9 +132,9 @@ def _middles(lines: list[TreeLine], top: int) -> list[int]:
     return middles
 
 
-def _shorten(text: str, longest: int = _LONGEST_TEXT) -> str:
+def _shorten(text: str) -> str:
     text = printable(text)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def _width(text: str) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hdsolve.model.names import some
+from hdsolve.model.names import either, some
 from hdsolve.views.html import scale, trees
 from hdsolve.views.text import dimensions, folding
 from hdsolve.views.text.comparison import describe_mistake
@@ -42,7 +42,7 @@ def _environment() -> Environment:
         number=_number, in_decimals=_in_decimals, short=_short, approximate=_approximate, percent=_percent
     )
     environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
-    environment.filters.update(given_text=folding.given_text, either=folding.either)
+    environment.filters.update(given_text=folding.given_text, either=either)
     environment.globals.update(
         words=dimensions,
         bound_scale=scale.bound_scale,

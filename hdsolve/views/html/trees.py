@@ -16,7 +16,7 @@ _OPEN_LINES = 24
 # Browsers flatten elements past 512 deep, and a level takes three.
 _MOST_LEVELS = 120
 _MOST_BARS = 16
-_MOST_NAMES = 200
+_MOST_NAMES = 1000
 
 
 class TreeItem(NamedTuple):

@@ -4,19 +4,22 @@ Only the nodes that are shown are read, so the top of a large tree costs little.
 """
 
 import re
+import textwrap
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.model.exact import spell
-from hdsolve.model.names import some
+from hdsolve.model.names import either, some
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
-from hdsolve.trees.named.result import heights
-from hdsolve.views.text.terminal import decimal
+from hdsolve.trees.named.result import QueryTreeData, heights
+from hdsolve.views.text.terminal import decimal, printable
 
 NO_PARENT = -1
-_MOST_NAMES = 12
+_MOST_NAMES = 200
+_MOST_GIVEN = 12
+_LINE_OF_A_PICTURE = 80
 _MOST_NAMES_OF_A_LABEL = 2
 _LONG_RATIO = re.compile(r"(?<![0-9])[0-9]{1,4000}/[1-9][0-9]{19,4000}(?![0-9])")
 
@@ -39,10 +42,15 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def caption(node: Node, goal: str, every_name: bool = False) -> str:
-    """What a node asks, or what a leaf has found. Without `every_name`, a long list says how many it leaves out."""
+    """What a node asks, or what a leaf has found.
+
+    Without `every_name`, a long list of rows is cut, and early where the answer is a label or a maximum.
+    """
     names = node.names
     if node.query is not None:
-        question = f"Is it {either(names, every_name)}?" if node.guess else node.query.removesuffix("?") + "?"
+        question = node.query.removesuffix("?") + "?"
+        if node.guess:
+            question = f"Is it {_alternatives(names, every_name)}?"
         return question if node.cost is None else f"{question} (cost {spell(node.cost)})"
     if node.pending:
         return f"{counted(node.rows, 'row')} left; the next query is chosen when asked"
@@ -53,21 +61,31 @@ def caption(node: Node, goal: str, every_name: bool = False) -> str:
         return f"{node.label} ({', '.join(names) if is_listed else counted(len(names), 'row')})"
     if rules_of(goal).maxima_finish:
         return f"maximum of {', '.join(names) if every_name else some(names)}"
-    return either(names, every_name)
+    return _alternatives(names, every_name)
 
 
-def either(names: Sequence[str], every_name: bool = False) -> str:
-    """`relay or wire`; `a, b or c`."""
+def _alternatives(names: Sequence[str], every_name: bool) -> str:
     if len(names) > _MOST_NAMES and not every_name:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
-    if len(names) == 1:
-        return names[0]
-    return f"{', '.join(names[:-1])} or {names[-1]}"
+    return either(names)
 
 
 def given_text(given: Sequence[tuple[str, str]]) -> str:
     """The answers that a search starts from."""
-    return some([f"{query}: {response}" for query, response in given], _MOST_NAMES)
+    return some([f"{query}: {response}" for query, response in given], _MOST_GIVEN)
+
+
+def remarks(tree: QueryTreeData, with_warnings: bool = True) -> list[str]:
+    """What the reader of a saved tree must know before following it."""
+    lines = [f"Given {given_text(tree.given)}"] if tree.given else []
+    if with_warnings:
+        lines += [f"Warning: {warning}" for warning in tree.warnings]
+    return lines
+
+
+def wrapped(text: str) -> list[str]:
+    """A list of names or a remark as the lines of a picture."""
+    return textwrap.wrap(printable(text), _LINE_OF_A_PICTURE, break_on_hyphens=False) or [""]
 
 
 def levels_that_fit(nodes: Nodes, most_lines: int) -> int:

@@ -3,7 +3,7 @@
 from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.trees.named.following import WalkState
-from hdsolve.views.text.folding import caption, counted, either
+from hdsolve.views.text.folding import caption, counted
 from hdsolve.views.text.terminal import printable
 
 
@@ -26,12 +26,11 @@ def _maximum_found(walk: WalkState, queries: str) -> str:
 
 
 def _row_found(walk: WalkState, queries: str) -> str:
+    text = f"Found {walk.found} after {queries}."
     if walk._table.labels is not None:
-        return f"Found {walk.found} after {queries}."
-    names = walk.names
-    text = f"Found {either(names, every_name=True)} after {queries}."
+        return text
     if len(walk.rows) > 1:
         return f"{text} No further query is sure to rule one of them out."
-    if len(names) > 1:
+    if len(walk.names) > 1:
         return f"{text} No query tells them apart."
     return text

@@ -128,7 +128,7 @@ def test_the_stored_format_still_opens():
         ("", "not JSON"),
         ("[" * 100_000, "not JSON"),
         ('{"format": "other"}', '"format"'),
-        ('{"format": "hdsolve-tree", "version": 2}', "version is 2"),
+        ('{"format": "hdsolve-tree", "version": 3}', "version is 3"),
         ([{"rows": 1, "query": "a", "branches": [["0", 0]]}], "later node"),
         ([{"rows": 1, "found": ["f1"]}] * 2, "0 branches lead to node 1"),
         ([{"rows": 1, "query": "a", "branches": [["0", 1]] * 2}, {"rows": 1, "found": ["f"]}], "2 branches"),
