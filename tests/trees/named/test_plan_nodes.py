@@ -8,8 +8,7 @@ from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.plan_nodes import PlanNodes
 from hdsolve.trees.named.responses import Responses
-from hdsolve.trees.named.result import heights
-from hdsolve.trees.named.storage import encode
+from hdsolve.trees.named.result import QueryTreeData, heights
 from tests.support.strategies import seeded_case
 
 
@@ -30,7 +29,7 @@ def test_the_nodes_agree_with_splitting_one_set_at_a_time():
         assert list(preorder(nodes)) == list(range(len(nodes)))
         assert [responses.query_of(node) for node in nodes if node.branches] == plan.tolist()
         assert nodes.heights == heights(tuple(nodes))
-        assert encode(goal, 0, nodes) == encode(goal, 0, tuple(nodes))
+        assert QueryTreeData(goal, 0, nodes).to_json() == QueryTreeData(goal, 0, tuple(nodes)).to_json()
 
 
 @pytest.mark.parametrize("show", [str, lambda result: result._repr_html_()])
