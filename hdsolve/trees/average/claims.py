@@ -1,9 +1,12 @@
 """What the claims of the average and the randomized search share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
 
+from hdsolve.runtime.proof import Proof
 from hdsolve.trees.task import Solved, Task
 
 
@@ -24,3 +27,12 @@ def claim_fields(task: Task, solved: Solved) -> dict[str, object]:
         "lower": solved.lower,
         "upper": solved.upper,
     }
+
+
+@contextmanager
+def average_claim(proof: Proof, task: Task, solved: Solved) -> Iterator[None]:
+    """The steps written inside the block prove the lower bound."""
+    with proof.claim("average", {**claim_fields(task, solved), "prior": task.weights}):
+        if solved.plan is not None:
+            proof.step("plan", solved.plan)
+        yield

@@ -1,7 +1,5 @@
 """The tree with the least average cost, or number of queries."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 
 from hdsolve.model.plan import checked_plan
@@ -9,7 +7,7 @@ from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
-from hdsolve.trees.average.claims import claim_fields, without_search
+from hdsolve.trees.average.claims import average_claim, without_search
 from hdsolve.trees.average.data import new_data
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
 from hdsolve.trees.average.prior_search import PriorSearch
@@ -23,21 +21,16 @@ from hdsolve.trees.task import Solved, Task
 def least_average(task: Task, run: Run, parameters: AverageParameters | None = None) -> Solved:
     """Proved bounds on the least average under the task's prior, and the best plan found."""
     solved = without_search(task)
+    if solved is None and not task.problem.rules.certain_cells:
+        from hdsolve.trees.uncertain.solver import least_uncertain_average
+
+        return least_uncertain_average(task, run)
     if solved is None:
         return drive(AverageSolver(task, run, parameters or AverageParameters()), run)
     if run.proof is not None:
-        with _claim(run.proof, task, solved):
+        with average_claim(run.proof, task, solved):
             pass
     return solved
-
-
-@contextmanager
-def _claim(proof: Proof, task: Task, solved: Solved) -> Iterator[None]:
-    """The steps written inside the block prove the lower bound."""
-    with proof.claim("average", {**claim_fields(task, solved), "prior": task.weights}):
-        if solved.plan is not None:
-            proof.step("plan", solved.plan)
-        yield
 
 
 class AverageSolver(Solver[Solved]):
@@ -122,7 +115,7 @@ class AverageSolver(Solver[Solved]):
         return latest
 
     def write_claim(self, proof: Proof, answer: Solved) -> None:
-        with _claim(proof, self._task, answer):
+        with average_claim(proof, self._task, answer):
             proof.write(self._symmetries.steps)
             proof.step("scale", self._search.scale)
             proof.write_all(self._search.pool.lemmas.chunks())

@@ -1,8 +1,9 @@
 """The restricted master problem: the best mix of the trees found so far, and the prior that is hardest for them.
 
 Averaging a tree over the table's symmetries treats the rows of an orbit alike. So a tree's column holds, for each
-orbit, the queries asked of its rows in all. The LP finds the least mass x on the rows, equal within each orbit,
-under which every tree costs at least 1. The game's value is 1 over that mass, and the duals give the mix.
+orbit, what its rows pay in all, in the problem's units. The LP finds the least mass x on the rows, equal within
+each orbit, under which every tree costs at least 1. The game's value is 1 over that mass, and the duals
+give the mix.
 """
 
 import math
@@ -14,13 +15,13 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.lp import solve_covering
+from hdsolve.model.evaluation import evaluate
 from hdsolve.model.problem import Problem
-from hdsolve.model.replay import row_depths
 from hdsolve.symmetry import Group
 
 
 class PlanMix(NamedTuple):
-    """Plans with their probabilities, the likeliest first, and the expected queries on their worst row."""
+    """Plans with their probabilities, the likeliest first, and the expected cost of their worst row."""
 
     plays: tuple[tuple[Fraction, Array], ...]
     value: Fraction
@@ -46,11 +47,12 @@ class RestrictedMaster:
         self.plans.append(plan)
         self._columns.append(column)
         if self._is_wide:
-            _, self._kinds = np.unique(self._kinds * (column.max() + 1) + column, return_inverse=True)
+            _, ranks = np.unique(column, return_inverse=True)
+            _, self._kinds = np.unique(self._kinds * len(ranks) + ranks, return_inverse=True)
         return True
 
     def mix_of(self, plays: Sequence[tuple[Fraction, Array]]) -> PlanMix:
-        """These plays with their value. The sums are whole numbers, since a Fraction a row would be slow."""
+        """These plays with their value. With certain cells the sums are whole, since a Fraction a row would be slow."""
         denominator = math.lcm(*(probability.denominator for probability, _ in plays))
         totals = np.zeros(len(self._sizes), object)
         for probability, plan in plays:
@@ -85,6 +87,9 @@ class RestrictedMaster:
         return np.sort(last_of_kind)
 
     def _column_of(self, plan: Array) -> Array:
-        column = np.zeros(len(self._sizes), np.int64)
-        np.add.at(column, self._orbit_of_row, row_depths(self._problem, plan))
+        """Costs can outgrow a machine word, and uncertain cells make them fractions."""
+        rules = self._problem.rules
+        kind = np.int64 if rules.unit_cost and rules.certain_cells else object
+        column = np.zeros(len(self._sizes), kind)
+        np.add.at(column, self._orbit_of_row, evaluate(self._problem, plan).mean_costs.astype(kind))
         return column

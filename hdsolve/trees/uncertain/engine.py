@@ -48,7 +48,9 @@ class UncertainEngine:
         self._state = layout.UncertainState(
             data=weighed.data._replace(keeps_proof=weighed.data.keeps_proof and not beam_width),
             stack=self._new_stack(_FIRST_LEVELS),
-            cache=layout.UncertainCache(words=np.empty(_FIRST_WORDS, np.int64), slots=np.full(_FIRST_SLOTS, NONE, np.int64)),
+            cache=layout.UncertainCache(
+                words=np.empty(_FIRST_WORDS, np.int64), slots=np.full(_FIRST_SLOTS, NONE, np.int64)
+            ),
             scratch=self._new_scratch(),
             totals=np.zeros(1, record_type(layout.UncertainTotals)),
         )
@@ -221,7 +223,9 @@ class UncertainEngine:
         words, slots = arrays
         self._totals["used_words"] = len(words)
         self._totals["records"] = np.count_nonzero(slots != NONE)
-        cache = layout.UncertainCache(words=np.append(words, np.empty(_FIRST_WORDS, np.int64)), slots=slots.copy())
+        cache = layout.UncertainCache(
+            words=np.append(words, np.empty(_FIRST_WORDS, np.int64)), slots=slots.copy()
+        )
         self._state = self._state._replace(cache=cache)
 
 

@@ -40,7 +40,10 @@ class ExactSearch:
     """The optimum of a problem that has a tree. `lemmas` and the engine's `records` prove it."""
 
     def __init__(
-        self, weighed: WeighedProblem, engine: UncertainEngine, run_job: Callable[[UncertainJob], Steps[int | None]]
+        self,
+        weighed: WeighedProblem,
+        engine: UncertainEngine,
+        run_job: Callable[[UncertainJob], Steps[int | None]],
     ) -> None:
         self.lemmas = Spool()
         self.records: list[int] = []
@@ -75,7 +78,9 @@ class ExactSearch:
                 stack.append((request, self._solve_one(request, None)))
         return reply
 
-    def _solve_one(self, node: ChanceNode, first: int | None) -> Generator[ChanceNode | None, Any, ExactSubtree | None]:
+    def _solve_one(
+        self, node: ChanceNode, first: int | None
+    ) -> Generator[ChanceNode | None, Any, ExactSubtree | None]:
         """Take the queries in the order of their rounded costs, until those pass the best exact one.
 
         It yields a state to be sent its optimum, and None between the slices of the compiled search.
@@ -96,7 +101,7 @@ class ExactSearch:
             followed.append(query)
             children = []
             for child in weighed.children(node, query):
-                children.append((yield child))  # noqa: PERF401
+                children.append((yield child))
             cost = weight * int(weighed.problem.costs[query]) + sum(child.cost for child in children)
             if best is None or cost < best.cost:
                 best = ExactSubtree(cost, query, children, 1 + sum(child.size for child in children))

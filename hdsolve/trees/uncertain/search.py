@@ -46,7 +46,9 @@ class UncertainSearch:
         self._task = task
         self._run = run
         self._parameters = parameters
-        self._weighed = WeighedProblem(task.problem, weights, task.max_depth, parameters, run.proof is not None)
+        self._weighed = WeighedProblem(
+            task.problem, weights, task.max_depth, parameters, run.proof is not None
+        )
         self.infinity = self._weighed.data.infinity
         self.lower = Fraction(0)
         self.upper = Fraction(self.infinity)
@@ -110,13 +112,18 @@ class UncertainSearch:
         with suppress(CompilingCancelled):
             complete(self._probe(0, math.inf))
 
-    def play_round(self) -> Steps[None]:
-        """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
+    def play_round(self, enough: Fraction | int = 0) -> Steps[None]:
+        """Each round is twice as long as the last. A search that was cut off finds its work in the cache.
+
+        The round ends early with a plan that costs less than `enough`.
+        """
         parameters = self._parameters
         budget = self._run.budget
         work = self._round_work
         self._round_work *= 2
         yield from self.improve(work)
+        if self.upper < enough:
+            return
         # Once half the time is gone, a proof cut off by the limit would show nothing for it.
         is_late = parameters.rising_targets and budget.seconds > budget.remaining
         if not is_late and self.is_open:
@@ -127,7 +134,9 @@ class UncertainSearch:
     def _root_job(self, target: Fraction | int) -> UncertainJob:
         return UncertainJob(self._weighed.root, math.ceil(target), self._task.first)
 
-    def _solve(self, engine: UncertainEngine, job: UncertainJob, until: float = math.inf) -> Steps[int | None]:
+    def _solve(
+        self, engine: UncertainEngine, job: UncertainJob, until: float = math.inf
+    ) -> Steps[int | None]:
         """The record of a job, unless the work passes `until` or the memory runs out first."""
         self._statistics.work += self._parameters.job_work
         engine.start(job)
@@ -206,7 +215,11 @@ class UncertainSearch:
     def improve(self, work: int) -> Steps[None]:
         """Look for a better plan. The beam widens once it has been through the whole table and every subtree."""
         until = self.work + work
-        while self.is_open and self.work < until and self._beam.beam_width < self._task.problem.queries_and_guesses:
+        while (
+            self.is_open
+            and self.work < until
+            and self._beam.beam_width < self._task.problem.queries_and_guesses
+        ):
             is_through = self._parameters.beam or self._parameters.polish
             if self._parameters.beam:
                 self._statistics.beam_searches += 1
@@ -262,19 +275,32 @@ class UncertainSearch:
         yield from self._engine.lemmas(self._proof_records)
 
     def snapshot(self) -> Snapshot:
-        """Numbers are in hexadecimal, which Python converts at any length."""
         state: dict[str, Any] = {
-            "lower": [hex(self.lower.numerator), hex(self.lower.denominator)],
+            "lower": saved_fraction(self.lower),
             "plan": None if self.plan is None else self.plan.tolist(),
             "beam_width": self._beam.beam_width,
         }
-        return Snapshot(state=state, proofs={"lemmas": self._lemmas()}, caches={"records": self._engine.saved_cache()})
+        return Snapshot(
+            state=state, proofs={"lemmas": self._lemmas()}, caches={"records": self._engine.saved_cache()}
+        )
 
     def restore(self, saved: Saved) -> None:
         """Take up what `snapshot` saved under the same prior."""
-        numerator, denominator = (int(number, 16) for number in saved.state["lower"])
-        self._take_lower(Fraction(numerator, denominator), [], Spool(saved.proof("lemmas")))
+        self._take_lower(read_fraction(saved.state["lower"]), [], Spool(saved.proof("lemmas")))
         self._engine.restore_cache(saved.cache("records"))
         self._new_beam(int(saved.state["beam_width"]))
         if saved.state["plan"] is not None:
             self.offer(checked_plan(self._task.problem, saved.state["plan"]))
+
+    def close(self) -> None:
+        pass
+
+
+def saved_fraction(number: Fraction) -> list[str]:
+    """In hexadecimal, which Python converts at any length."""
+    return [hex(number.numerator), hex(number.denominator)]
+
+
+def read_fraction(saved: Sequence[str]) -> Fraction:
+    numerator, denominator = saved
+    return Fraction(int(numerator, 16), int(denominator, 16))

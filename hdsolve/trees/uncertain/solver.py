@@ -1,39 +1,20 @@
 """The tree with the least average cost, where cells are uncertain."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from fractions import Fraction
-
 from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
-from hdsolve.trees.average.claims import claim_fields, without_search
+from hdsolve.trees.average.claims import average_claim
 from hdsolve.trees.costs import weights_of
-from hdsolve.trees.greedy import GREEDY_RULES, greedy_strategy
+from hdsolve.trees.greedy import greedy_plans
 from hdsolve.trees.task import Solved, Task
 from hdsolve.trees.uncertain.parameters import UncertainParameters, UncertainStatistics
 from hdsolve.trees.uncertain.search import UncertainSearch
 
 
 def least_uncertain_average(task: Task, run: Run, parameters: UncertainParameters | None = None) -> Solved:
-    """Proved bounds on the least average under the task's prior, and the best plan found."""
-    solved = without_search(task)
-    if solved is None:
-        return drive(UncertainSolver(task, run, parameters or UncertainParameters()), run)
-    if run.proof is not None:
-        with _claim(run.proof, task, solved):
-            run.proof.step("weighing", Fraction(1), [])
-    return solved
-
-
-@contextmanager
-def _claim(proof: Proof, task: Task, solved: Solved) -> Iterator[None]:
-    """The steps written inside the block prove the lower bound."""
-    with proof.claim("average", {**claim_fields(task, solved), "prior": task.weights}):
-        if solved.plan is not None:
-            proof.step("plan", solved.plan)
-        yield
+    """What `least_average` gives, for a task that needs a query and allows one."""
+    return drive(UncertainSolver(task, run, parameters or UncertainParameters()), run)
 
 
 class UncertainSolver(Solver[Solved]):
@@ -49,12 +30,8 @@ class UncertainSolver(Solver[Solved]):
         return self._search.statistics
 
     def start(self) -> None:
-        task = self._task
-        budget = self._run.budget
-        for rule in GREEDY_RULES:
-            self._search.offer(greedy_strategy(task.problem, budget, task.first, rule=rule, weights=task.weights).plan)
-            if budget.spent():
-                break
+        for plan in greedy_plans(self._task, self._run.budget):
+            self._search.offer(plan)
         self._search.take_counting_bound()
 
     def resume(self, saved: Saved) -> None:
@@ -81,8 +58,11 @@ class UncertainSolver(Solver[Solved]):
         )
 
     def write_claim(self, proof: Proof, answer: Solved) -> None:
-        with _claim(proof, self._task, answer):
+        with average_claim(proof, self._task, answer):
             proof.write_all(self._search.proof_steps())
 
     def snapshot(self) -> Snapshot:
         return self._search.snapshot()
+
+    def close(self) -> None:
+        self._search.close()

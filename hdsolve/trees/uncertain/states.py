@@ -140,5 +140,7 @@ def _partable_rows(problem: Problem, heaviest_first: Array, most: int) -> Array:
     is_kept = np.ones(len(candidates), bool)
     for place in range(len(candidates)):
         if is_kept[place]:
-            is_kept &= np.unpackbits(agrees[place].view(np.uint8), count=len(candidates), bitorder="little") == 1
+            is_kept &= (
+                np.unpackbits(agrees[place].view(np.uint8), count=len(candidates), bitorder="little") == 1
+            )
     return np.sort(candidates[is_kept])

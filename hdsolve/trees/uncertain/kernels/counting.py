@@ -79,7 +79,9 @@ def _huffman_cost(leaves: Array, merged: Array, count: int, arity: int) -> int:
 
 
 @inner_kernel
-def least_cost(data: UncertainData, useful_costs: Array, asked_cost: int, weight: int, weighted_depth: int) -> int:
+def least_cost(
+    data: UncertainData, useful_costs: Array, asked_cost: int, weight: int, weighted_depth: int
+) -> int:
     """The cost of a weighted depth, in the cheapest of the useful queries but the one that was just asked."""
     if data.game.rules.unit_cost:
         return weighted_depth

@@ -120,7 +120,9 @@ class UncertainScratch(NamedTuple):
     leaves: Array
     merged: Array
     scores: Array  # For each option.
-    block_members: Array  # By code: a bit for each of the state's first 64 rows. All three are 0 between scans.
+    block_members: (
+        Array  # By code: a bit for each of the state's first 64 rows. All three are 0 between scans.
+    )
     block_sizes: Array
     block_masses: Array
     codes_met: Array

@@ -69,7 +69,9 @@ def list_options(state: UncertainState, level: int) -> None:
 
 
 @inner_kernel
-def _scan(data: UncertainData, scratch: UncertainScratch, query: int, rows: Array, weights: Array) -> tuple[int, float]:
+def _scan(
+    data: UncertainData, scratch: UncertainScratch, query: int, rows: Array, weights: Array
+) -> tuple[int, float]:
     """Tally a query's blocks. Return how many there are, and the entropy within the cells times their mass."""
     codes = data.game.codes[query]
     last_code = data.game.responses[query]
@@ -104,7 +106,7 @@ def _tally(scratch: UncertainScratch, blocks: int, code: int, place: int, mass: 
 @inner_kernel
 def _is_idle(scratch: UncertainScratch, blocks: int, rows: int) -> bool:
     """Whether all rows have the same cell, so that the response tells nothing."""
-    for i in range(blocks):  # noqa: SIM110
+    for i in range(blocks):
         if scratch.block_sizes[scratch.codes_met[i]] < rows:
             return False
     return True

@@ -5,6 +5,7 @@ from typing import Any
 
 from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState
 from hdsolve.certificates.source.claims.cost.rules import COST_RULES, cost_conclusion, cost_statement
+from hdsolve.certificates.source.claims.cost.uncertain import CHANCE_RULES, ChanceProof, chance_conclusion
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.game import StatedGame
 from hdsolve.certificates.source.steps import StepReader, rule_for
@@ -15,19 +16,24 @@ from hdsolve.certificates.source.values import Fields, rational, record
 def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A plan proves the upper bound, and lemmas the lower bound."""
     goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
-    proof = CostClaimState(StatedGame(table, goal), steps, fields, prior)
+    game = StatedGame(table, goal)
+    proof = (CostClaimState if game.certain_cells else ChanceProof)(game, steps, fields, prior)
     if upper is not None:
         (plan,) = steps.expect("plan", 1)
         average_plan(proof, plan, upper)
-    for step in steps.until_qed():
-        rule = rule_for(step, COST_RULES, "this claim")
-        rule(proof, step)
-    cost_conclusion(proof, lower)
+    if isinstance(proof, ChanceProof):
+        for step in steps.until_qed():
+            rule_for(step, CHANCE_RULES, "a claim on uncertain cells")(proof, step)
+        chance_conclusion(proof, lower)
+    else:
+        for step in steps.until_qed():
+            rule_for(step, COST_RULES, "this claim")(proof, step)
+        cost_conclusion(proof, lower)
     measure = "cost" if table.is_priced else "number of queries"
     return cost_statement(f"the least average {measure}", fields)
 
 
-def average_plan(proof: CostClaimState, plan: Any, upper: Any) -> None:
+def average_plan(proof: CostClaimState | ChanceProof, plan: Any, upper: Any) -> None:
     """["plan", queries]: a tree whose weighted average is at most the upper bound."""
     cost = sum(map(mul, proof.weights, proof.play(plan))) * proof.game.cost_unit
     require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")

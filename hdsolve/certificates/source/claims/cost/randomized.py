@@ -1,4 +1,4 @@
-"""The claim `randomized`: bounds on the least expected number of queries that a mix of trees asks of its worst row."""
+"""The claim `randomized`: bounds on the least expected cost of a mix of trees on its worst row."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -6,6 +6,7 @@ from typing import Any
 
 from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState
 from hdsolve.certificates.source.claims.cost.rules import COST_RULES, cost_conclusion, cost_statement
+from hdsolve.certificates.source.claims.cost.uncertain import CHANCE_RULES, ChanceProof, chance_conclusion
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.game import StatedGame
 from hdsolve.certificates.source.steps import Step, StepReader, rule_for
@@ -14,24 +15,57 @@ from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import Fields, array, rational, record
 
 
+class StatedMix:
+    """The plans of a mix so far, by what they cost each row."""
+
+    def __init__(self, game: StatedGame) -> None:
+        self._game = game
+        self._total_probability = Fraction(0)
+        self._expectations = [Fraction(0)] * game.rows
+
+    def add(self, probability: Fraction, costs: list[Fraction | int]) -> None:
+        self._total_probability += probability
+        for row, cost in enumerate(costs):
+            self._expectations[row] += probability * cost
+
+    def require_within(self, upper: Any, shuffles: list[StatedSymmetry]) -> None:
+        """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
+        if upper is None:
+            return
+        require(self._total_probability == 1, "the probabilities do not add up to 1")
+        limit = rational(upper) / self._game.cost_unit
+        permutations = [shuffle.rows for shuffle in shuffles]
+        unseen = set(range(self._game.rows))
+        while unseen:
+            orbit = orbit_of([unseen.pop()], permutations)
+            unseen -= orbit
+            total = sum(self._expectations[row] for row in orbit)
+            require(total <= limit * len(orbit), "a row's expectation is above the upper bound")
+
+
 class RandomizedClaimState(CostClaimState):
-    """Beside the lemmas, the mix of trees so far."""
+    """Beside the lemmas, the mix of trees so far, and the symmetries that shuffle it."""
 
     def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
         super().__init__(game, steps, fields, prior)
-        self.total_probability = Fraction(0)
-        self.expectations = [Fraction(0)] * game.rows
+        self.mix = StatedMix(game)
         self.shuffles: list[StatedSymmetry] = []
 
 
-def randomized_mix(proof: RandomizedClaimState, step: Step) -> None:
+class ChanceMixState(ChanceProof):
+    """Likewise where cells are uncertain. There are no symmetries."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
+        super().__init__(game, steps, fields, prior)
+        self.mix = StatedMix(game)
+
+
+def randomized_mix(proof: RandomizedClaimState | ChanceMixState, step: Step) -> None:
     """["mix", p, plan]: the plan is played with probability p."""
     _, probability, plan = array(step, 3)
     probability = rational(probability)
     require(probability > 0, "a plan's probability is not positive")
-    proof.total_probability += probability
-    for row, depth in enumerate(proof.play(plan)):
-        proof.expectations[row] += probability * depth
+    proof.mix.add(probability, proof.play(plan))
 
 
 def randomized_shuffles(proof: RandomizedClaimState, step: Step) -> None:
@@ -45,22 +79,36 @@ RANDOMIZED_RULES: dict[str, Callable[[RandomizedClaimState, Step], None]] = {
     "shuffles": randomized_shuffles,
     **COST_RULES,
 }
+CHANCE_MIX_RULES: dict[str, Callable[[ChanceMixState, Step], None]] = {"mix": randomized_mix, **CHANCE_RULES}
 
 
 def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
     goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
     prior = array(*steps.expect("prior", 1))
-    proof = RandomizedClaimState(StatedGame(table, goal), steps, fields, prior)
-    for step in steps.until_qed():
-        rule = rule_for(step, RANDOMIZED_RULES, "this claim")
-        rule(proof, step)
+    game = StatedGame(table, goal)
+    if game.certain_cells:
+        _check_certain_mix(RandomizedClaimState(game, steps, fields, prior), lower, upper)
+    else:
+        _check_uncertain_mix(ChanceMixState(game, steps, fields, prior), lower, upper)
+    measure = "cost" if table.is_priced else "number of queries"
+    return cost_statement(f"the least expected {measure} on the worst row", fields)
+
+
+def _check_certain_mix(proof: RandomizedClaimState, lower: Any, upper: Any) -> None:
+    for step in proof.steps.until_qed():
+        rule_for(step, RANDOMIZED_RULES, "this claim")(proof, step)
     if proof.first is not None:
         _require_shuffles_fix(proof, proof.first)
-    if upper is not None:
-        _require_expectations_within(proof, upper)
+    proof.mix.require_within(upper, proof.shuffles)
     cost_conclusion(proof, lower)
-    return cost_statement("the least expected number of queries on the worst row", fields)
+
+
+def _check_uncertain_mix(proof: ChanceMixState, lower: Any, upper: Any) -> None:
+    for step in proof.steps.until_qed():
+        rule_for(step, CHANCE_MIX_RULES, "a claim on uncertain cells")(proof, step)
+    proof.mix.require_within(upper, shuffles=[])
+    chance_conclusion(proof, lower)
 
 
 def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
@@ -69,16 +117,3 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
     for shuffle in proof.shuffles:
         fixed = shuffle.queries[first] == first if guessed is None else shuffle.keeps({guessed})
         require(fixed, "a shuffle moves the first query")
-
-
-def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> None:
-    """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
-    require(proof.total_probability == 1, "the probabilities do not add up to 1")
-    limit = rational(upper) / proof.game.cost_unit
-    permutations = [shuffle.rows for shuffle in proof.shuffles]
-    unseen = set(range(proof.game.rows))
-    while unseen:
-        orbit = orbit_of([unseen.pop()], permutations)
-        unseen -= orbit
-        total = sum(proof.expectations[row] for row in orbit)
-        require(total <= limit * len(orbit), "a row's expectation is above the upper bound")

@@ -10,14 +10,13 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from operator import mul
 from typing import Any, NamedTuple
 
 from hdsolve.certificates.source.errors import WrongProofError, require, well_formed
 from hdsolve.certificates.source.game import StatedGame
 from hdsolve.certificates.source.plans import play, starts_with
 from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
-from hdsolve.certificates.source.steps import Step, StepReader, rule_for
+from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.values import Fields, array, integer, integer_or_null, integers, rational
 
 
@@ -46,11 +45,9 @@ class ChanceProof:
         if self.cap is not None and self.cap >= game.queries:  # No path repeats a query.
             self.cap = None
         self.first = integer_or_null(fields["first"], game.queries)
-        self.prior = [1] * game.rows if prior is None else integers(prior, length=game.rows)
-        well_formed(any(self.prior), "the prior has no weight")
+        self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
+        well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
-        self.factor = Fraction(1)
-        self._groups: list[object] = [None] * game.rows
 
         everyone = range(game.rows)
         table = game.table
@@ -60,10 +57,13 @@ class ChanceProof:
             {response - 1: mask_of(block) for response, block in game.split(query, everyone).items()}
             for query in range(table.queries)
         ]
-        self._uncertain_rows = [mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells]
+        self._uncertain_rows = [
+            mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells
+        ]
         self._is_done = lru_cache(2**20)(lambda rows: game.done(members(rows)))
+        self.weigh("1", [])
 
-    def mean_costs(self, plan: Any) -> list[Fraction | int]:
+    def play(self, plan: Any) -> list[Fraction | int]:
         """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
         played = play(self.game, plan)
         require(self.cap is None or played.depth <= self.cap, "a plan is deeper than the cap")
@@ -71,7 +71,7 @@ class ChanceProof:
         return played.mean_costs
 
     def weigh(self, factor: Any, grouped: Any) -> None:
-        """["weighing", factor, G]: two rows of G with different labels never end in one leaf.
+        """Set the factor, and the grouped rows. Two of those with different labels never end in one leaf.
 
         Under `guess` no two rows do. Under `identify`, their cells at some query must be disjoint.
         """
@@ -79,6 +79,7 @@ class ChanceProof:
         self.factor = rational(factor)
         well_formed(self.factor > 0, "the factor is not positive")
         rows = distinct_rows(grouped, game.rows)
+        self._groups: list[object] = [None] * game.rows
         label_masks: dict[object, int] = {}
         for row in rows:
             self._groups[row] = game.labels[row]
@@ -89,8 +90,8 @@ class ChanceProof:
                 others = all_grouped & ~label_masks[game.labels[row]]
                 require(not self._never_parted(row, others), "two grouped rows cannot be parted")
         # No tree costs so much, so a bound that reaches this shows that there is no tree.
-        self.infinity = math.floor(self.factor * sum(self.prior) * max(sum(game.costs), game.rows)) + 1
-        self._base_weights = [math.floor(weight * self.factor) for weight in self.prior]
+        self.infinity = math.floor(self.factor * sum(self.weights) * max(sum(game.costs), game.rows)) + 1
+        self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
 
     def _never_parted(self, row: int, others: int) -> int:
         """Those of `others` that share a response with a row at every query."""
@@ -116,7 +117,7 @@ class ChanceProof:
         weights = {row: self._base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
         weight: int | Fraction = sum(weights.values())
         if isinstance(value, Fraction):
-            weight = self.factor * sum(map(Fraction, map(self.prior.__getitem__, rows), ways))
+            weight = self.factor * sum(map(Fraction, map(self.weights.__getitem__, rows), ways))
         options = self._options(state, rows)
         return all(
             self._blocks_reach(state, weights, options, query, value - weight * self.game.costs[query])
@@ -143,7 +144,12 @@ class ChanceProof:
         return ChanceOptions(queries, useful, costs, max([2, *map(len, by_split)]))
 
     def _blocks_reach(
-        self, state: ChanceState, weights: dict[int, int], options: ChanceOptions, query: int, needed: int | Fraction
+        self,
+        state: ChanceState,
+        weights: dict[int, int],
+        options: ChanceOptions,
+        query: int,
+        needed: int | Fraction,
     ) -> bool:
         """Whether a query's blocks cost so much in all: by counting, or else with the lemmas on them."""
         depth = None if state.depth is None else state.depth - 1
@@ -159,7 +165,9 @@ class ChanceProof:
             needed -= max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
         return needed <= 0
 
-    def _weighed_blocks(self, rows: int, weights: dict[int, int], query: int) -> Iterator[tuple[int, dict[object, int]]]:
+    def _weighed_blocks(
+        self, rows: int, weights: dict[int, int], query: int
+    ) -> Iterator[tuple[int, dict[object, int]]]:
         """Each block's mask, and its weight by group, rounded down. Rows of no group are under None."""
         groups = self._groups
         guessed = self.game.guessed_row(query)
@@ -181,7 +189,9 @@ class ChanceProof:
         for response, by_group in blocks.items():
             yield rows & self._block_masks[query][response], by_group
 
-    def _count(self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int) -> int:
+    def _count(
+        self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int
+    ) -> int:
         """The shallowest leaves of the groups form a prefix code, and every other row takes a query at least."""
         ungrouped = by_group.pop(None, 0)
         if len(by_group) < 2 and self._is_done(block):
@@ -240,30 +250,25 @@ def chance_spends(proof: ChanceProof, step: Step) -> None:
         proof.lemmas[state] = value
 
 
-CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {"spends": chance_spends}
+def chance_weighing(proof: ChanceProof, step: Step) -> None:
+    """["weighing", factor, G]: all lemmas are checked at the end, so only the last such step counts."""
+    _, factor, grouped = array(step, 3)
+    proof.weigh(factor, grouped)
 
 
-def check_chance_lower(proof: ChanceProof, weighing: Step, lower: Any) -> None:
-    """The rest of a claim proves a lower bound on the average. With None, it shows that no tree fits."""
-    well_formed(weighing[0] == "weighing", f"expected the step 'weighing', found {weighing[0]!r:.40}")
-    proof.weigh(*array(weighing[1:], 2))
-    for step in proof.steps.until_qed():
-        rule = rule_for(step, CHANCE_RULES, "a claim on uncertain cells")
-        rule(proof, step)
+CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {
+    "weighing": chance_weighing,
+    "spends": chance_spends,
+}
+
+
+def chance_conclusion(proof: ChanceProof, lower: Any) -> None:
+    """Every lemma follows, and they give the lower bound on the average. With None, they show that no tree fits."""
     for state, value in proof.lemmas.items():
         if proof.steps.next_part_is_mine() and not proof.follows(state, value):
             raise WrongProofError(f"the 'spends' lemma on rows {members(state.rows)!s:.60} does not follow")
     needed = Fraction(proof.infinity)
     if lower is not None:
-        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.prior)
+        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.weights)
     root = ChanceState(proof.game.all_rows, (), proof.cap)
     require(proof.follows(root, needed, proof.first), "the lemmas do not reach the lower bound")
-
-
-def check_chance_average(proof: ChanceProof, lower: Any, upper: Any) -> None:
-    """["plan", queries] proves the upper bound, if there is one."""
-    if upper is not None:
-        (plan,) = proof.steps.expect("plan", 1)
-        cost = sum(map(mul, proof.prior, proof.mean_costs(plan))) * proof.game.cost_unit
-        require(cost <= rational(upper) * sum(proof.prior), "the plan's average is above the upper bound")
-    check_chance_lower(proof, proof.steps.next(), lower)
