@@ -1605,111 +1605,6 @@ def cost_statement(what: str, fields: Fields) -> str:
 
 
 # ============================================================================================================
-# claims/cost/average.py
-#
-# The claim `average`: bounds on the least average cost, or number of queries, under a prior.
-# ============================================================================================================
-
-
-def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
-    """A plan proves the upper bound, and lemmas the lower bound."""
-    goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
-    proof = CostClaimState(StatedGame(table, goal), steps, fields, prior)
-    if upper is not None:
-        (plan,) = steps.expect("plan", 1)
-        average_plan(proof, plan, upper)
-    for step in steps.until_qed():
-        rule = rule_for(step, COST_RULES, "this claim")
-        rule(proof, step)
-    cost_conclusion(proof, lower)
-    measure = "cost" if table.is_priced else "number of queries"
-    return cost_statement(f"the least average {measure}", fields)
-
-
-def average_plan(proof: CostClaimState, plan: Any, upper: Any) -> None:
-    """["plan", queries]: a tree whose weighted average is at most the upper bound."""
-    cost = sum(map(mul, proof.weights, proof.play(plan))) * proof.game.cost_unit
-    require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")
-
-
-# ============================================================================================================
-# claims/cost/randomized.py
-#
-# The claim `randomized`: bounds on the least expected number of queries that a mix of trees asks of its worst row.
-# ============================================================================================================
-
-
-class RandomizedClaimState(CostClaimState):
-    """Beside the lemmas, the mix of trees so far."""
-
-    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
-        super().__init__(game, steps, fields, prior)
-        self.total_probability = Fraction(0)
-        self.expectations = [Fraction(0)] * game.rows
-        self.shuffles: list[StatedSymmetry] = []
-
-
-def randomized_mix(proof: RandomizedClaimState, step: Step) -> None:
-    """["mix", p, plan]: the plan is played with probability p."""
-    _, probability, plan = array(step, 3)
-    probability = rational(probability)
-    require(probability > 0, "a plan's probability is not positive")
-    proof.total_probability += probability
-    for row, depth in enumerate(proof.play(plan)):
-        proof.expectations[row] += probability * depth
-
-
-def randomized_shuffles(proof: RandomizedClaimState, step: Step) -> None:
-    """["shuffles", symmetries]: the plan is played under a uniformly random element of the group that they generate."""
-    _, numbers = array(step, 2)
-    proof.shuffles = proof.cited_symmetries(numbers)
-
-
-RANDOMIZED_RULES: dict[str, Callable[[RandomizedClaimState, Step], None]] = {
-    "mix": randomized_mix,
-    "shuffles": randomized_shuffles,
-    **COST_RULES,
-}
-
-
-def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> str:
-    """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
-    goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
-    prior = array(*steps.expect("prior", 1))
-    proof = RandomizedClaimState(StatedGame(table, goal), steps, fields, prior)
-    for step in steps.until_qed():
-        rule = rule_for(step, RANDOMIZED_RULES, "this claim")
-        rule(proof, step)
-    if proof.first is not None:
-        _require_shuffles_fix(proof, proof.first)
-    if upper is not None:
-        _require_expectations_within(proof, upper)
-    cost_conclusion(proof, lower)
-    return cost_statement("the least expected number of queries on the worst row", fields)
-
-
-def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
-    """A shuffled plan must still start with the first query. A guess follows its row."""
-    guessed = proof.game.guessed_row(first)
-    for shuffle in proof.shuffles:
-        fixed = shuffle.queries[first] == first if guessed is None else shuffle.keeps({guessed})
-        require(fixed, "a shuffle moves the first query")
-
-
-def _require_expectations_within(proof: RandomizedClaimState, upper: Any) -> None:
-    """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
-    require(proof.total_probability == 1, "the probabilities do not add up to 1")
-    limit = rational(upper) / proof.game.cost_unit
-    permutations = [shuffle.rows for shuffle in proof.shuffles]
-    unseen = set(range(proof.game.rows))
-    while unseen:
-        orbit = orbit_of([unseen.pop()], permutations)
-        unseen -= orbit
-        total = sum(proof.expectations[row] for row in orbit)
-        require(total <= limit * len(orbit), "a row's expectation is above the upper bound")
-
-
-# ============================================================================================================
 # claims/cost/uncertain.py
 #
 # The claims `average` and `randomized` where cells are uncertain: states, their lemmas, and Huffman's bound.
@@ -1745,11 +1640,9 @@ class ChanceProof:
         if self.cap is not None and self.cap >= game.queries:  # No path repeats a query.
             self.cap = None
         self.first = integer_or_null(fields["first"], game.queries)
-        self.prior = [1] * game.rows if prior is None else integers(prior, length=game.rows)
-        well_formed(any(self.prior), "the prior has no weight")
+        self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
+        well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
-        self.factor = Fraction(1)
-        self._groups: list[object] = [None] * game.rows
 
         everyone = range(game.rows)
         table = game.table
@@ -1759,10 +1652,13 @@ class ChanceProof:
             {response - 1: mask_of(block) for response, block in game.split(query, everyone).items()}
             for query in range(table.queries)
         ]
-        self._uncertain_rows = [mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells]
+        self._uncertain_rows = [
+            mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells
+        ]
         self._is_done = lru_cache(2**20)(lambda rows: game.done(members(rows)))
+        self.weigh("1", [])
 
-    def mean_costs(self, plan: Any) -> list[Fraction | int]:
+    def play(self, plan: Any) -> list[Fraction | int]:
         """What a plan costs each row, in units. It must be one of the trees that the claim is about."""
         played = play(self.game, plan)
         require(self.cap is None or played.depth <= self.cap, "a plan is deeper than the cap")
@@ -1770,7 +1666,7 @@ class ChanceProof:
         return played.mean_costs
 
     def weigh(self, factor: Any, grouped: Any) -> None:
-        """["weighing", factor, G]: two rows of G with different labels never end in one leaf.
+        """Set the factor, and the grouped rows. Two of those with different labels never end in one leaf.
 
         Under `guess` no two rows do. Under `identify`, their cells at some query must be disjoint.
         """
@@ -1778,6 +1674,7 @@ class ChanceProof:
         self.factor = rational(factor)
         well_formed(self.factor > 0, "the factor is not positive")
         rows = distinct_rows(grouped, game.rows)
+        self._groups: list[object] = [None] * game.rows
         label_masks: dict[object, int] = {}
         for row in rows:
             self._groups[row] = game.labels[row]
@@ -1788,8 +1685,8 @@ class ChanceProof:
                 others = all_grouped & ~label_masks[game.labels[row]]
                 require(not self._never_parted(row, others), "two grouped rows cannot be parted")
         # No tree costs so much, so a bound that reaches this shows that there is no tree.
-        self.infinity = math.floor(self.factor * sum(self.prior) * max(sum(game.costs), game.rows)) + 1
-        self._base_weights = [math.floor(weight * self.factor) for weight in self.prior]
+        self.infinity = math.floor(self.factor * sum(self.weights) * max(sum(game.costs), game.rows)) + 1
+        self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
 
     def _never_parted(self, row: int, others: int) -> int:
         """Those of `others` that share a response with a row at every query."""
@@ -1815,7 +1712,7 @@ class ChanceProof:
         weights = {row: self._base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
         weight: int | Fraction = sum(weights.values())
         if isinstance(value, Fraction):
-            weight = self.factor * sum(map(Fraction, map(self.prior.__getitem__, rows), ways))
+            weight = self.factor * sum(map(Fraction, map(self.weights.__getitem__, rows), ways))
         options = self._options(state, rows)
         return all(
             self._blocks_reach(state, weights, options, query, value - weight * self.game.costs[query])
@@ -1842,7 +1739,12 @@ class ChanceProof:
         return ChanceOptions(queries, useful, costs, max([2, *map(len, by_split)]))
 
     def _blocks_reach(
-        self, state: ChanceState, weights: dict[int, int], options: ChanceOptions, query: int, needed: int | Fraction
+        self,
+        state: ChanceState,
+        weights: dict[int, int],
+        options: ChanceOptions,
+        query: int,
+        needed: int | Fraction,
     ) -> bool:
         """Whether a query's blocks cost so much in all: by counting, or else with the lemmas on them."""
         depth = None if state.depth is None else state.depth - 1
@@ -1858,7 +1760,9 @@ class ChanceProof:
             needed -= max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
         return needed <= 0
 
-    def _weighed_blocks(self, rows: int, weights: dict[int, int], query: int) -> Iterator[tuple[int, dict[object, int]]]:
+    def _weighed_blocks(
+        self, rows: int, weights: dict[int, int], query: int
+    ) -> Iterator[tuple[int, dict[object, int]]]:
         """Each block's mask, and its weight by group, rounded down. Rows of no group are under None."""
         groups = self._groups
         guessed = self.game.guessed_row(query)
@@ -1880,7 +1784,9 @@ class ChanceProof:
         for response, by_group in blocks.items():
             yield rows & self._block_masks[query][response], by_group
 
-    def _count(self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int) -> int:
+    def _count(
+        self, block: int, by_group: dict[object, int], depth: int | None, options: ChanceOptions, query: int
+    ) -> int:
         """The shallowest leaves of the groups form a prefix code, and every other row takes a query at least."""
         ungrouped = by_group.pop(None, 0)
         if len(by_group) < 2 and self._is_done(block):
@@ -1939,33 +1845,172 @@ def chance_spends(proof: ChanceProof, step: Step) -> None:
         proof.lemmas[state] = value
 
 
-CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {"spends": chance_spends}
+def chance_weighing(proof: ChanceProof, step: Step) -> None:
+    """["weighing", factor, G]: all lemmas are checked at the end, so only the last such step counts."""
+    _, factor, grouped = array(step, 3)
+    proof.weigh(factor, grouped)
 
 
-def check_chance_lower(proof: ChanceProof, weighing: Step, lower: Any) -> None:
-    """The rest of a claim proves a lower bound on the average. With None, it shows that no tree fits."""
-    well_formed(weighing[0] == "weighing", f"expected the step 'weighing', found {weighing[0]!r:.40}")
-    proof.weigh(*array(weighing[1:], 2))
-    for step in proof.steps.until_qed():
-        rule = rule_for(step, CHANCE_RULES, "a claim on uncertain cells")
-        rule(proof, step)
+CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {
+    "weighing": chance_weighing,
+    "spends": chance_spends,
+}
+
+
+def chance_conclusion(proof: ChanceProof, lower: Any) -> None:
+    """Every lemma follows, and they give the lower bound on the average. With None, they show that no tree fits."""
     for state, value in proof.lemmas.items():
         if proof.steps.next_part_is_mine() and not proof.follows(state, value):
             raise WrongProofError(f"the 'spends' lemma on rows {members(state.rows)!s:.60} does not follow")
     needed = Fraction(proof.infinity)
     if lower is not None:
-        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.prior)
+        needed = rational(lower) / proof.game.cost_unit * proof.factor * sum(proof.weights)
     root = ChanceState(proof.game.all_rows, (), proof.cap)
     require(proof.follows(root, needed, proof.first), "the lemmas do not reach the lower bound")
 
 
-def check_chance_average(proof: ChanceProof, lower: Any, upper: Any) -> None:
-    """["plan", queries] proves the upper bound, if there is one."""
+# ============================================================================================================
+# claims/cost/average.py
+#
+# The claim `average`: bounds on the least average cost, or number of queries, under a prior.
+# ============================================================================================================
+
+
+def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A plan proves the upper bound, and lemmas the lower bound."""
+    goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
+    game = StatedGame(table, goal)
+    proof = (CostClaimState if game.certain_cells else ChanceProof)(game, steps, fields, prior)
     if upper is not None:
-        (plan,) = proof.steps.expect("plan", 1)
-        cost = sum(map(mul, proof.prior, proof.mean_costs(plan))) * proof.game.cost_unit
-        require(cost <= rational(upper) * sum(proof.prior), "the plan's average is above the upper bound")
-    check_chance_lower(proof, proof.steps.next(), lower)
+        (plan,) = steps.expect("plan", 1)
+        average_plan(proof, plan, upper)
+    if isinstance(proof, ChanceProof):
+        for step in steps.until_qed():
+            rule_for(step, CHANCE_RULES, "a claim on uncertain cells")(proof, step)
+        chance_conclusion(proof, lower)
+    else:
+        for step in steps.until_qed():
+            rule_for(step, COST_RULES, "this claim")(proof, step)
+        cost_conclusion(proof, lower)
+    measure = "cost" if table.is_priced else "number of queries"
+    return cost_statement(f"the least average {measure}", fields)
+
+
+def average_plan(proof: CostClaimState | ChanceProof, plan: Any, upper: Any) -> None:
+    """["plan", queries]: a tree whose weighted average is at most the upper bound."""
+    cost = sum(map(mul, proof.weights, proof.play(plan))) * proof.game.cost_unit
+    require(cost <= rational(upper) * sum(proof.weights), "the plan's average is above the upper bound")
+
+
+# ============================================================================================================
+# claims/cost/randomized.py
+#
+# The claim `randomized`: bounds on the least expected cost of a mix of trees on its worst row.
+# ============================================================================================================
+
+
+class StatedMix:
+    """The plans of a mix so far, by what they cost each row."""
+
+    def __init__(self, game: StatedGame) -> None:
+        self._game = game
+        self._total_probability = Fraction(0)
+        self._expectations = [Fraction(0)] * game.rows
+
+    def add(self, probability: Fraction, costs: list[Fraction | int]) -> None:
+        self._total_probability += probability
+        for row, cost in enumerate(costs):
+            self._expectations[row] += probability * cost
+
+    def require_within(self, upper: Any, shuffles: list[StatedSymmetry]) -> None:
+        """A random shuffle sends a row to each row of its orbit equally often, so its expectation is their mean."""
+        if upper is None:
+            return
+        require(self._total_probability == 1, "the probabilities do not add up to 1")
+        limit = rational(upper) / self._game.cost_unit
+        permutations = [shuffle.rows for shuffle in shuffles]
+        unseen = set(range(self._game.rows))
+        while unseen:
+            orbit = orbit_of([unseen.pop()], permutations)
+            unseen -= orbit
+            total = sum(self._expectations[row] for row in orbit)
+            require(total <= limit * len(orbit), "a row's expectation is above the upper bound")
+
+
+class RandomizedClaimState(CostClaimState):
+    """Beside the lemmas, the mix of trees so far, and the symmetries that shuffle it."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
+        super().__init__(game, steps, fields, prior)
+        self.mix = StatedMix(game)
+        self.shuffles: list[StatedSymmetry] = []
+
+
+class ChanceMixState(ChanceProof):
+    """Likewise where cells are uncertain. There are no symmetries."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, fields: Fields, prior: Any) -> None:
+        super().__init__(game, steps, fields, prior)
+        self.mix = StatedMix(game)
+
+
+def randomized_mix(proof: RandomizedClaimState | ChanceMixState, step: Step) -> None:
+    """["mix", p, plan]: the plan is played with probability p."""
+    _, probability, plan = array(step, 3)
+    probability = rational(probability)
+    require(probability > 0, "a plan's probability is not positive")
+    proof.mix.add(probability, proof.play(plan))
+
+
+def randomized_shuffles(proof: RandomizedClaimState, step: Step) -> None:
+    """["shuffles", symmetries]: the plan is played under a uniformly random element of the group that they generate."""
+    _, numbers = array(step, 2)
+    proof.shuffles = proof.cited_symmetries(numbers)
+
+
+RANDOMIZED_RULES: dict[str, Callable[[RandomizedClaimState, Step], None]] = {
+    "mix": randomized_mix,
+    "shuffles": randomized_shuffles,
+    **COST_RULES,
+}
+CHANCE_MIX_RULES: dict[str, Callable[[ChanceMixState, Step], None]] = {"mix": randomized_mix, **CHANCE_RULES}
+
+
+def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
+    goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
+    prior = array(*steps.expect("prior", 1))
+    game = StatedGame(table, goal)
+    if game.certain_cells:
+        _check_certain_mix(RandomizedClaimState(game, steps, fields, prior), lower, upper)
+    else:
+        _check_uncertain_mix(ChanceMixState(game, steps, fields, prior), lower, upper)
+    measure = "cost" if table.is_priced else "number of queries"
+    return cost_statement(f"the least expected {measure} on the worst row", fields)
+
+
+def _check_certain_mix(proof: RandomizedClaimState, lower: Any, upper: Any) -> None:
+    for step in proof.steps.until_qed():
+        rule_for(step, RANDOMIZED_RULES, "this claim")(proof, step)
+    if proof.first is not None:
+        _require_shuffles_fix(proof, proof.first)
+    proof.mix.require_within(upper, proof.shuffles)
+    cost_conclusion(proof, lower)
+
+
+def _check_uncertain_mix(proof: ChanceMixState, lower: Any, upper: Any) -> None:
+    for step in proof.steps.until_qed():
+        rule_for(step, CHANCE_MIX_RULES, "a claim on uncertain cells")(proof, step)
+    proof.mix.require_within(upper, shuffles=[])
+    chance_conclusion(proof, lower)
+
+
+def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
+    """A shuffled plan must still start with the first query. A guess follows its row."""
+    guessed = proof.game.guessed_row(first)
+    for shuffle in proof.shuffles:
+        fixed = shuffle.queries[first] == first if guessed is None else shuffle.keeps({guessed})
+        require(fixed, "a shuffle moves the first query")
 
 
 # ============================================================================================================
