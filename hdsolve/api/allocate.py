@@ -9,6 +9,7 @@ from hdsolve.api.tables import as_table
 from hdsolve.bandits.allocation.parameters import AllocationParameters
 from hdsolve.bandits.allocation.solver import AllocationSolver, Printed
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.files import PathLike
@@ -59,6 +60,7 @@ def allocations(
     )
 
 
+@collects_warnings
 def run_allocations(
     table: Table,
     sigma2: object,
@@ -99,4 +101,4 @@ def solve_allocations(
     )
     found = drive(solver, run)
     rows = tuple(presented(Allocation, allocation) for allocation in found)
-    return presented(Allocations, found, allocations=rows)
+    return presented(Allocations, found, allocations=rows, warnings=result_warnings(table, "max"))

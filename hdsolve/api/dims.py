@@ -7,11 +7,12 @@ from hdsolve.api.dims_result import Dimensions
 from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
+from hdsolve.api.tasks import make_setting
 from hdsolve.dimensions.solver import NO_HD, DimensionSolver, has_haystack_dimension
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.problem import Problem
-from hdsolve.model.warnings import collects_warnings, result_warnings, warn
+from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.files import PathLike
@@ -23,6 +24,10 @@ def dims(
     table: Any,
     *,
     goal: str = "max",
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
     time_limit: float | None = 60,
     workers: int | None = None,
     certificate: PathLike | None = None,
@@ -31,16 +36,16 @@ def dims(
     """HD, HD* and the VC, Littlestone, teaching and extended teaching dimensions of a table.
 
     They share `time_limit`; each is exact or has both bounds. The goal matters to HD and HD* alone, and the
-    certificate proves those two. Every query counts as 1, whatever costs the table has.
+    certificate proves those two. Under costs, HD is as in `haystack_dimension`, and the dimensions that count
+    queries are left out. With `given`, all are those of the rows which fit the answers.
     """
     table = as_table(table)
-    problem = Problem(table, goal)
+    setting = make_setting(table, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given)
+    problem = Problem(table, goal, setting=setting)
     if certificate is not None and not has_haystack_dimension(problem):
         raise InputError(f"{option('certificate')} would prove HD and HD*, which are {NO_HD}; leave it out")
-    if table.costs is not None:
-        warn("the dimensions count queries, and ignore the table's costs; hd gives HD under the costs")
     options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
-    with open_run(table, options) as run:
+    with open_run(table, options, setting=setting) as run:
         return run.finish(solve_dims(problem, run))
 
 

@@ -32,7 +32,7 @@ class HaystackResult(HaystackData):
     of queries. `witness_names` has, for each row of the witness, its name and those of the rows merged into it.
 
     If `priced`, HD and `bounds` are costs, and `lower` is |S| over the most rows that a query is sure to remove
-    for each unit of its cost. With costs or uncertain cells, `bounds.randomized` is None.
+    for each unit of its cost. With costs other than 1, or uncertain cells, `bounds.randomized` is None.
     """
 
     def __str__(self) -> str:

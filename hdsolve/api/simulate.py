@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any
 
 from hdsolve.api.policies import certified_hd
+from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.bandits.model import BanditModel
@@ -15,6 +16,7 @@ from hdsolve.bandits.simulation.result import SimulationResult
 from hdsolve.bandits.simulation.solver import SimulationSolver
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.files import PathLike
@@ -50,6 +52,7 @@ class Simulation(SimulationResult):
         return regret_figure(self)
 
 
+@collects_warnings
 def simulate(
     table: Any,
     policies: GivenPolicies = None,
@@ -123,4 +126,5 @@ def solve_simulation(
     experiment = Experiment(model, policies, horizon, runs, seed)
     if truth is None and model.rows > 1:
         _log.info(f"The truth is the first row, {table.row_names[0]}; {option('truth')} picks another.")
-    return Simulation(**vars(drive(SimulationSolver(experiment, run, parameters), run)))
+    found = drive(SimulationSolver(experiment, run, parameters), run)
+    return presented(Simulation, found, warnings=result_warnings(table, "max"))

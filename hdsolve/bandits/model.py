@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.bandits.allocation.rivals import require_rewards
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import spell, to_number
 from hdsolve.model.table import Table
@@ -36,7 +37,7 @@ class BanditModel:
         solve_hd: Callable[[Table, Budget], Fraction],
     ) -> None:
         require_choice(option("noise"), noise, NOISES)
-        table._require_numbers("a bandit")
+        require_rewards(table, "a bandit")
         self.table = table
         self.noise = noise
         self.budget = budget

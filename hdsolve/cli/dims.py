@@ -5,6 +5,7 @@ from functools import partial
 
 from hdsolve.cli import console, options
 from hdsolve.cli.run_options import add_run_options, run_keywords
+from hdsolve.cli.setting_options import add_setting, setting_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve dims intervals:8"
@@ -13,6 +14,7 @@ EXAMPLE = "hdsolve dims intervals:8"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table(parser)
     options.add_goal(parser)
+    add_setting(parser)
     add_run_options(parser, "time_limit", "workers", "certificate", time_limit=60)
     options.add_output(parser)
 
@@ -21,5 +23,5 @@ def run(args: argparse.Namespace) -> int:
     from hdsolve.api.dims import dims
 
     table = load_table(args)
-    solve = partial(dims, table, goal=args.goal, **run_keywords(args))
+    solve = partial(dims, table, goal=args.goal, **setting_keywords(args), **run_keywords(args))
     return console.answer(args, solve)

@@ -21,6 +21,21 @@ from hdsolve.runtime.driver import Steps
 from hdsolve.trees.greedy import greedy_strategy
 
 
+def counts_queries(problem: Problem) -> bool:
+    """Whether every query and guess costs 1."""
+    return problem.rules.unit_cost and problem.cost_unit == 1
+
+
+def why_undefined(problem: Problem) -> str | None:
+    """Why a problem has none of the four dimensions, if it has none."""
+    if not problem.rules.certain_cells:
+        # All four ask whether a row agrees with a response, which an uncertain cell leaves open.
+        return "defined for tables without uncertain cells only"
+    if not counts_queries(problem):
+        return "they count queries, and are not defined under costs"
+    return None
+
+
 class ClassicalDimensions:
     """The dimensions that a table has whatever the goal. `budget` is for greedy's tree, which bounds two.
 
@@ -29,15 +44,17 @@ class ClassicalDimensions:
         unfinished: by key, the searches that have not ended, in the order to run them.
     """
 
-    def __init__(self, table: Table, budget: Budget, workers: int, parameters: DimensionParameters) -> None:
+    def __init__(
+        self, problem: Problem, budget: Budget, workers: int, parameters: DimensionParameters
+    ) -> None:
+        table = problem.table
         self.statistics = DimensionStatistics()
         self._table = table
         self._turn = budget
         self._is_binary = set(table.values) <= {0, 1}
         self.states: dict[str, DimensionState] = {}
         self.unfinished: dict[str, Steps[None]] = {}
-        if table._sets:
-            # All four ask whether a row agrees with a response, which an uncertain cell leaves open.
+        if why_undefined(problem):
             return
         columns = transposed(table.codes)
         depths = _teaching_bounds(table, budget)
@@ -120,12 +137,14 @@ def _teaching_bounds(table: Table, budget: Budget) -> Array:
 
 def _named(table: Table, state: DimensionState) -> Dimension:
     row = None
+    row_names = None
     responses = None
     if state.responses is not None:
         responses = tuple(spell(table.values[code]) for code in state.responses)
         matches = np.flatnonzero((table.codes == state.responses).all(axis=1))
         if len(matches):
             row = table.row_names[matches[0]]
+            row_names = (row, *table.aliases.get(row, ()))
     return Dimension(
         status=status_of(state.lower, state.upper),
         lower=Fraction(state.lower),
@@ -133,5 +152,6 @@ def _named(table: Table, state: DimensionState) -> Dimension:
         certified=state.certified,
         witness=tuple(table.query_names[query] for query in state.queries),
         row=row,
+        row_names=row_names,
         responses=responses,
     )

@@ -25,7 +25,7 @@ class Dimension(Bound):
     (VC), a complete tree level by level with response 0 first (Littlestone), or a set that specifies
     `responses` (teaching, XTD), a smallest one if the bounds meet. `responses` holds one entry a query; `row`
     names the row that has them, if one does. For HD and HD*, `witness_names` has each row's name and those of the
-    rows merged into it.
+    rows merged into it; `row_names` has the same for `row`.
     """
 
     witness: tuple[str, ...]
@@ -33,6 +33,7 @@ class Dimension(Bound):
     row: str | None = None
     responses: tuple[str, ...] | None = None
     witness_names: tuple[tuple[str, ...], ...] | None = field(default=None, repr=False)
+    row_names: tuple[str, ...] | None = field(default=None, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
@@ -43,6 +44,8 @@ class Dimension(Bound):
             fields["weights"] = list(self.weights)
         if self.responses is not None:
             fields |= {"row": self.row, "responses": list(self.responses)}
+        if self.row_names is not None:
+            fields["row_names"] = list(self.row_names)
         return fields
 
 

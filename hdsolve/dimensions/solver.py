@@ -7,7 +7,7 @@ others' first turns, and what they leave goes back to the searches that are stil
 from dataclasses import replace
 from fractions import Fraction
 
-from hdsolve.dimensions.classical import ClassicalDimensions
+from hdsolve.dimensions.classical import ClassicalDimensions, counts_queries, why_undefined
 from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
 from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
 from hdsolve.haystack.result import HaystackData
@@ -21,7 +21,6 @@ from hdsolve.trees.hd import solve_hd
 
 NO_HD = "defined for the goals max and guess only"
 _NOT_BINARY = "defined for 0/1 tables only"
-_NOT_CERTAIN = "defined for tables without uncertain cells only"
 _NOT_EQUAL_COSTS = "defined for equal costs only"
 
 
@@ -50,7 +49,7 @@ class DimensionSolver(Solver[DimensionBounds]):
         self._problem = problem
         self._run = run
         # Under costs, a number of queries bounds nothing here.
-        self._depth = None if problem.setting.is_priced else depth
+        self._depth = depth if counts_queries(problem) else None
         self._parameters = parameters or DimensionParameters()
         self._budget = run.budget.part()
         self._haystack = {} if hd is None else {"hd": hd}
@@ -62,7 +61,7 @@ class DimensionSolver(Solver[DimensionBounds]):
 
     def start(self) -> None:
         self._classical = ClassicalDimensions(
-            self._problem.table, self._share(len(TITLES)), self._run.workers.cores, self._parameters
+            self._problem, self._share(len(TITLES)), self._run.workers.cores, self._parameters
         )
 
     def search(self) -> Steps[None]:
@@ -95,7 +94,7 @@ class DimensionSolver(Solver[DimensionBounds]):
     def _why_left_out(self, key: str) -> str:
         if key in ("hd", "hd_star"):
             return _NOT_EQUAL_COSTS if has_haystack_dimension(self._problem) else NO_HD
-        return _NOT_BINARY if self._problem.rules.certain_cells else _NOT_CERTAIN
+        return why_undefined(self._problem) or _NOT_BINARY
 
     def _share(self, parts: int) -> Budget:
         return self._budget.part(max(self._budget.remaining / parts, self._parameters.least_turn_seconds))

@@ -8,7 +8,7 @@ from hdsolve.haystack.witness import Witness
 
 
 class HaystackAnswer(NamedTuple):
-    """`witness.value` ≤ HD ≤ `upper`, in units of cost. `certified` is false if the upper side rests on CP-SAT's word."""
+    """`witness.value` ≤ HD ≤ `upper`, in units of cost. `certified` is false if `upper` rests on CP-SAT's word."""
 
     witness: Witness
     upper: Fraction

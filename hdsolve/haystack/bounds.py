@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from hdsolve.model.problem import Problem
 
-# Past so many rows, 1 + 1/2 + … + 1/n has too many digits to show, and is rounded up.
-_EXACT_HARMONIC_ROWS = 20
-_HARMONIC_DENOMINATOR = 10**4
-_TERM_DENOMINATOR = 2**60
+_HARMONIC_SCALE = 2**128
 
 
 class QueryBounds(NamedTuple):
@@ -32,22 +29,31 @@ class WorstCaseBounds(NamedTuple):
 
 
 def implied_bounds(problem: Problem, lower: Fraction, upper: Fraction) -> QueryBounds | WorstCaseBounds:
-    """What lower ≤ HD ≤ upper, in real costs, implies for a problem."""
-    if problem.setting.is_priced:
-        return WorstCaseBounds(worst_case=lower, randomized=None, greedy=upper * _harmonic(problem.rows))
-    bounds = query_bounds(lower, upper, problem.rows)
-    if problem.rules.certain_cells:
-        return bounds
-    # HD lets an adversary pick an uncertain cell's response, where an expectation leaves it to chance.
-    return WorstCaseBounds(worst_case=bounds.worst_case, randomized=None, greedy=bounds.greedy)
+    """What lower ≤ HD ≤ upper, in real costs, implies for a problem.
+
+    Every path costs a whole number of units, so both bounds are rounded inwards to one.
+    """
+    unit = problem.cost_unit
+    if not problem.rules.unit_cost:
+        return WorstCaseBounds(
+            worst_case=math.ceil(lower / unit) * unit,
+            randomized=None,
+            greedy=math.floor(upper / unit * _harmonic(problem.rows)) * unit,
+        )
+    counts = query_bounds(lower / unit, upper / unit, problem.rows)
+    if unit != 1:
+        return WorstCaseBounds(
+            worst_case=counts.worst_case * unit, randomized=None, greedy=counts.greedy * unit
+        )
+    if not problem.rules.certain_cells:
+        # HD lets an adversary pick an uncertain cell's response, where an expectation leaves it to chance.
+        return WorstCaseBounds(worst_case=counts.worst_case, randomized=None, greedy=counts.greedy)
+    return counts
 
 
 def _harmonic(count: int) -> Fraction:
-    """1 + 1/2 + … + 1/count, or a little more."""
-    if count <= _EXACT_HARMONIC_ROWS:
-        return sum((Fraction(1, term) for term in range(1, count + 1)), Fraction(0))
-    above = Fraction(sum(_TERM_DENOMINATOR // term + 1 for term in range(1, count + 1)), _TERM_DENOMINATOR)
-    return Fraction(math.ceil(above * _HARMONIC_DENOMINATOR), _HARMONIC_DENOMINATOR)
+    """1 + 1/2 + … + 1/count, with each term rounded up, since the exact sum has about `count` digits."""
+    return Fraction(sum(_HARMONIC_SCALE // term + 1 for term in range(1, count + 1)), _HARMONIC_SCALE)
 
 
 def query_bounds(lower: Fraction, upper: Fraction, rows: int) -> QueryBounds:

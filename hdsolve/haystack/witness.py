@@ -1,6 +1,6 @@
 """Witnesses: sets of rows S whose ratio |S| / k(S) bounds HD from below.
 
-With costs, the place of k(S) is taken by the *rate*: the most rows for each unit of cost that a query is sure to remove.
+With costs, k(S) gives way to the *rate*: the most rows for each unit of cost that a query is sure to remove.
 """
 
 from fractions import Fraction

@@ -3,6 +3,7 @@
 import ast
 import gzip
 import io
+import math
 import random
 import shutil
 import subprocess
@@ -44,6 +45,18 @@ FAULTS = {
     "orbit-of-unrefuted-block": (1, "the orbit starts from a block that is not refuted"),
     "orbit-moves-assumption": (1, "a symmetry moves an assumed block"),
     "orbit-under-forced-row": (1, "an orbit is taken while a row is forced in"),
+    "witness-ignores-costs": (1, "the witness does not reach the lower bound"),
+    "witness-ignores-guess-cost": (1, "the witness does not reach the lower bound"),
+    "witness-ignores-given": (2, "2 is not a whole number from 0 to 1"),
+    "plan-too-dear": (1, "the plan costs more than the upper bound"),
+    "plan-skips-uncertain-response": (1, "the plan ends before every row is finished"),
+    "bound-ignores-costs": (1, "the multipliers do not refute the node"),
+    "bound-ignores-guess-cost": (1, "the multipliers do not refute the node"),
+    "bound-ignores-uncertain-cell": (1, "the multipliers do not refute the node"),
+    "drop-ignores-costs": (1, "the multipliers do not refute a block"),
+    "star-under-costs": (2, "HD* needs equal costs"),
+    "symmetry-changes-cost": (1, "a symmetry changes a cost"),
+    "symmetry-of-uncertain-cells": (2, "this step needs a table whose cells are all certain"),
     "true-as-integer": (2, "True is not a whole number 0 or more"),
     "nan": (2, "NaN is not an integer"),
     "underscore-in-number": (2, "'1_0' is not a rational such as \"5/2\""),
@@ -64,7 +77,7 @@ def test_a_bound_must_refute_every_k_and_not_only_the_ends():
     rows, middles = 24, 0
     for seed in range(3000):
         rng = random.Random(seed)
-        game = SimpleNamespace(rows=rows, all_rows=2**rows - 1)
+        game = SimpleNamespace(rows=rows, all_rows=2**rows - 1, unit_cost=True)
         bound = Fraction(rng.randint(4, 12), rng.randint(2, 4))
         proof = checker.RefutationState(game, checker.StepReader(io.BytesIO(), 0, 1, 0), bound, False)
         proof.least_k = rng.randint(1, 3)
@@ -77,6 +90,39 @@ def test_a_bound_must_refute_every_k_and_not_only_the_ends():
         rest = sum(scale - v if proof.forced_in >> f & 1 else max(0, scale - v) for f, v in enumerate(loads))
         sizes = {k: int(bound * k) + 1 for k in range(proof.least_k, upto + 1)}
         refuted = [size > rows or k * sum(weights) + rest < scale * size for k, size in sizes.items()]
+        middles += refuted[0] and refuted[-1] and not all(refuted)
+        try:
+            checker.hd_bound(proof, ["bound", upto, scale, [n for pair in enumerate(weights) for n in pair]])
+        except checker.WrongProofError:
+            assert not all(refuted), seed
+        else:
+            assert all(refuted), seed
+    assert middles
+
+
+def test_under_costs_a_bound_must_refute_every_size():
+    """Against the inequality written out for each size. The checker skips most of them."""
+    rows, middles = 24, 0
+    for seed in range(3000):
+        rng = random.Random(seed)
+        costs = [rng.randint(1, 4) for _ in range(3)]
+        game = SimpleNamespace(
+            rows=rows, all_rows=2**rows - 1, unit_cost=False, costs=costs, goal=checker.MAX
+        )
+        bound = Fraction(rng.randint(12, 30), rng.randint(2, 4))
+        proof = checker.RefutationState(game, checker.StepReader(io.BytesIO(), 0, 1, 0), bound, False)
+        proof.least_k = rng.randint(1, 12)
+        proof.assumed = {
+            x: rng.getrandbits(rows) & rng.getrandbits(rows) & rng.getrandbits(rows) for x in range(3)
+        }
+        scale, upto = rng.choice([0, 6, 6, 6]), proof.least_k + rng.randint(0, 12)
+        weights = [rng.randint(2, 6) for _ in range(3)]
+        loads = [sum(w for x, w in enumerate(weights) if not proof.assumed[x] >> f & 1) for f in range(rows)]
+        rest = sum(max(0, scale - load) for load in loads)
+        refuted = []
+        for k in range(proof.least_k, upto + 1):
+            room = sum(w * (math.ceil(k * c / bound) - 1) for w, c in zip(weights, costs, strict=True))
+            refuted.append(k * max(costs) <= bound or room + rest < scale * k)
         middles += refuted[0] and refuted[-1] and not all(refuted)
         try:
             checker.hd_bound(proof, ["bound", upto, scale, [n for pair in enumerate(weights) for n in pair]])

@@ -7,6 +7,7 @@ import pytest
 from hdsolve import Table
 from hdsolve.dimensions.classical import ClassicalDimensions
 from hdsolve.dimensions.parameters import DimensionParameters
+from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import complete
 from tests.support import dimensions as brute
@@ -16,7 +17,9 @@ KEYS = ("vc", "littlestone", "teaching", "xtd")
 
 
 def closed(cells, **parameters):
-    searches = ClassicalDimensions(Table(cells), Budget(), 1, DimensionParameters(**parameters))
+    searches = ClassicalDimensions(
+        Problem(Table(cells), "identify"), Budget(), 1, DimensionParameters(**parameters)
+    )
     for key in searches.states:
         complete(searches.take_turn(key, Budget()))
     assert not searches.unfinished
@@ -83,7 +86,7 @@ def test_bounds_hold_at_every_pause_in_any_order_of_turns():
         cells, rng = brute.binary_cells(seed), random.Random(seed)
         truth = {key: getattr(brute, key)(cells) for key in KEYS}
         searches = ClassicalDimensions(
-            Table(cells), Budget(0 if seed % 2 else None), 1, DimensionParameters()
+            Problem(Table(cells), "identify"), Budget(0 if seed % 2 else None), 1, DimensionParameters()
         )
         while searches.unfinished:
             turn = searches.take_turn(rng.choice(list(searches.unfinished)), StepBudget(rng.randint(0, 2)))

@@ -133,3 +133,34 @@ def test_ctrl_c_keeps_the_bounds(hard):
     result = hdsolve.dims(hard, goal="guess", time_limit=None, workers=1, progress=press)
     assert result.interrupted and "Interrupted" in str(result)
     assert all(dimension.lower <= dimension.upper for dimension in result.values())
+
+
+def test_under_costs_only_hd_is_left(cli, tmp_path):
+    path = tmp_path / "priced.csv"
+    path.write_text("name,a,b\ncost,2,3\nfuse,1,0\nrelay,0,1\n")
+    result = cli("dims", path, "--cost-row", "cost", "--json", "--certificate", tmp_path / "c").json
+    assert {key: each["upper"] for key, each in result["dimensions"].items()} == {"hd": "4"}
+    assert set(result["left_out"]) == {"hd_star", "vc", "littlestone", "teaching", "xtd"}
+    assert all("costs" in reason for reason in result["left_out"].values())
+    assert [claim["upper"] for claim in hdsolve.verify(tmp_path / "c")] == ["4"]
+
+
+def test_with_uncertain_cells_only_hd_and_hd_star_are_left():
+    result = hdsolve.dims([[0], [1], [{0, 1}]], goal="guess")
+    assert {key: each.upper for key, each in result.items()} == {"hd": 3, "hd_star": 3}
+    assert all("uncertain" in result.left_out[key] for key in ("vc", "littlestone", "teaching", "xtd"))
+
+
+def test_given_answers_leave_a_smaller_class():
+    result = hdsolve.dims(hdsolve.family("needles:5"), given=["@1=0"])
+    assert (result.rows, result["hd"].upper, result["xtd"].upper) == (4, 4, 3)
+
+
+def test_witnesses_name_merged_rows_and_warnings_are_kept():
+    cells = [["on", "on"], ["on", "off"], ["on", "off"], ["?", "off"], ["off", "on"]]
+    result = hdsolve.dims(hdsolve.Table(cells, rows=["a", "relay", "wire", "b", "c"]), goal="guess")
+    assert "'?'" in result.warnings[0]
+    assert result.to_json()["warnings"] == list(result.warnings)
+    twins = hdsolve.dims(hdsolve.Table([[0, 1], [0, 0], [0, 0], [1, 0]], rows=["a", "relay", "wire", "b"]))
+    assert twins["teaching"].row_names == ("relay", "wire")
+    assert "relay or wire is singled out" in str(twins)

@@ -1,12 +1,14 @@
 """The checker accepts no false claim about HD, however the search's own proofs are damaged."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import hdsolve
 from hdsolve.model.problem import Problem
-from tests.support.haystack import SHORT_TURNS, brute_hd, brute_hd_star, certified, eps_survivors
+from tests.support.haystack import SHORT_TURNS, brute_hd, brute_hd_star, certified, eps_survivors, hd_case
 from tests.support.mutation import accepted_claims, mutate, read_steps
+from tests.support.real_tables import KINDS
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
 
 
@@ -45,3 +47,30 @@ def test_no_mutant_proves_a_false_claim(tmp_path):
         "product",
         "orbit",
     }
+
+
+def test_no_mutant_proves_a_false_claim_about_costs_or_uncertain_cells(tmp_path):
+    """Besides the random damage, each proof is offered for bounds that are just false."""
+    path, kinds, accepted = tmp_path / "c", set(), 0
+    for seed in range(90):
+        rng = random.Random(seed)
+        case = hd_case(seed, KINDS[seed % 3])
+        certified(case.problem(), path, SHORT_TURNS.without("local_search"))
+        steps = read_steps(path)
+        kinds |= {step[0] for step in steps}
+        truths = {case.goal: case.hd()}
+        for _ in range(15):
+            mutant = mutate(steps, rng)
+            for claim in accepted_claims(path, mutant):
+                goal = claim["goal"]
+                if goal not in truths:
+                    truths[goal] = replace(case, goal=goal).hd()
+                if Fraction(claim["eps"]) == 0:
+                    assert Fraction(claim["lower"]) <= truths[goal] <= Fraction(claim["upper"]), mutant
+                    accepted += 1
+        fields = next(step[2] for step in steps if step[0] == "claim")
+        for nudge in (Fraction(1, 10**12), Fraction(-1, 10**12)):
+            fields["lower"] = fields["upper"] = str(truths[case.goal] + nudge)
+            assert not accepted_claims(path, steps), seed
+    assert accepted
+    assert kinds >= {"plan", "assume", "upto", "with", "bound", "drop", "cases"}

@@ -7,7 +7,8 @@ import pytest
 from pyscipopt import Model
 
 import hdsolve
-from tests.support.haystack import hd_of, removal
+from tests.support.haystack import hd_case, hd_of, removal
+from tests.support.real_tables import KINDS
 from tests.support.tables import distinct, seeded_cells, survivors
 
 
@@ -35,6 +36,38 @@ def test_another_solver_reaches_the_same_optimum(suffix, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".mps", ".lp", ".opb"])
+def test_programs_with_costs_and_uncertain_cells_agree_with_brute_force(suffix, tmp_path):
+    path = tmp_path / f"program{suffix}"
+    for seed in range(18):
+        case = hd_case(seed, KINDS[seed % 3])
+        options = {
+            "goal": case.goal,
+            "costs": case.costs,
+            "guess_cost": case.guess_cost,
+            "minimise": seed % 2,
+        }
+        hdsolve.export(case.table, path, above=case.hd() - Fraction(1, 10**30), **options)
+        assert optimum(path), seed
+        hdsolve.export(case.table, path, above=case.hd(), **options)
+        assert optimum(path) is None, seed
+
+
+def test_an_mps_file_that_maximises_names_the_option_that_minimises(cli, tmp_path):
+    path = tmp_path / "p.mps"
+    assert "give --minimise" in cli("export", "needles:3", "--k", "1", "-o", path).err
+    assert "--minimise" in path.read_text()
+    assert "--minimise" not in cli("export", "needles:3", "--k", "1", "-o", path, "--minimise").err
+    assert "OBJSENSE" not in path.read_text()
+    assert optimum(path) == 3
+
+
+def test_the_opb_header_has_the_competitions_four_fields(tmp_path):
+    hdsolve.export(hdsolve.family("needles:3"), tmp_path / "p.opb", k=1)
+    header = (tmp_path / "p.opb").read_text().splitlines()[0]
+    assert header == "* #variable= 6 #constraint= 3 #equal= 0 intsize= 2"
+
+
+@pytest.mark.parametrize("suffix", [".mps", ".lp", ".opb"])
 def test_names_stay_out_of_the_program(suffix, tmp_path):
     table = hdsolve.Table([[1, 0], [0, 1]], rows=["ENDATA\n>= 9 ;", "b"], queries=["End \\", "* y"])
     hdsolve.export(table, tmp_path / f"p{suffix}", k=1)
@@ -49,6 +82,7 @@ def test_names_stay_out_of_the_program(suffix, tmp_path):
         (["-o", "p.lp", "--k", "0"], "--k is 0"),
         (["-o", "p.lp", "--above", "much"], "'much'"),
         (["-o", "p.lp", "--above", "0"], "above 0"),
+        (["-o", "p.lp", "--k", "1", "--goal", "guess", "--guess-cost", "2"], "give --above"),
         (["-o", "missing/p.lp", "--k", "1"], "cannot write"),
     ],
 )

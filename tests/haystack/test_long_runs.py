@@ -1,6 +1,7 @@
 """Workers, clusters, checkpoints and interruptions never change a value or spoil a certificate."""
 
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from hdsolve.haystack.parameters import HaystackParameters
 from hdsolve.haystack.search import solver
 from hdsolve.haystack.solver import solve_haystack
 from hdsolve.model.problem import Problem
+from hdsolve.model.setting import Setting
 from hdsolve.runtime import checkpoint
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.run import Run
@@ -26,7 +29,7 @@ from hdsolve.symmetry import find_symmetry
 from hdsolve.trees.greedy import greedy_strategy
 from tests.support.cluster import local_cluster
 from tests.support.folders import FIXTURES
-from tests.support.haystack import certified
+from tests.support.haystack import SHORT_TURNS, certified
 
 SPEC = "mastermind:3,5"
 VALUE = Fraction(5, 2)
@@ -133,6 +136,28 @@ def test_a_run_in_many_sittings(fractional, tmp_path):
     assert sittings > 1
     assert upper == VALUE
     assert solve(tmp_path, **options).nodes == 0
+
+
+@pytest.mark.parametrize("costs", [None, (2, 3, 5)])
+def test_a_run_with_uncertain_cells_and_costs_in_many_sittings(costs, tmp_path):
+    rng = random.Random(0)
+    cells = [[set(rng.sample(range(3), rng.choice([1, 1, 1, 2]))) for _ in range(12)] for _ in range(24)]
+    setting = Setting(costs=costs and tuple(Fraction(rng.choice(costs), 2) for _ in range(12)))
+    problem = Problem(hdsolve.Table(cells), "guess", setting=setting)
+    parameters = SHORT_TURNS.without("local_search")
+    solve = partial(certified, problem, tmp_path / "c", parameters, checkpoint=tmp_path / "saved", workers=2)
+    sittings = 0
+    lower, upper = 0, 1
+    while lower < upper:
+        sittings += 1
+        lower, upper = bounds(solve(progress=interrupt_after(3**sittings)))
+        assert bounds(solve(time_limit=0)) == (lower, upper)
+    assert sittings > 1
+    assert upper == certified(problem, tmp_path / "c").upper
+    with pytest.raises(hdsolve.InputError, match="cost"):
+        hdsolve.haystack_dimension(
+            problem.table, "guess", guess_cost=7, checkpoint=tmp_path / "saved", certificate=tmp_path / "c"
+        )
 
 
 @pytest.mark.parametrize("spec", [SPEC, "mastermind:3,2"])

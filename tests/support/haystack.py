@@ -9,6 +9,7 @@ from hdsolve.haystack.parameters import HaystackParameters
 from hdsolve.haystack.solver import solve_haystack
 from hdsolve.runtime.options import RunOptions
 from hdsolve.trees.greedy import greedy_strategy
+from tests.support.real_tables import seeded_real_case
 from tests.support.tables import survivors
 from tests.support.vertices import best_vertex
 
@@ -63,6 +64,11 @@ def brute_hd_star(queries, count):
 
 def hd_of(cells, goal="max"):
     return brute_hd(survivors(cells, goal), len(cells))
+
+
+def hd_case(seed, kind, **sizes):
+    """A seeded table with costs, uncertain cells or both, under a goal that has an HD."""
+    return seeded_real_case(seed, kind, goals=("max", "guess"), extras=False, **sizes)
 
 
 def solved(problem, parameters=None, fractional=False, engine="search", **options):

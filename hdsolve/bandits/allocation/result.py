@@ -142,6 +142,7 @@ class AllocationResult(Sequence[RowType]):
         psi: the rule for the rivals of ψ.
         reason: why K_ψ, and whatever else is None, is missing.
         complete: false if a time limit or Ctrl-C cut the work short.
+        warnings: those that reading the table and solving it gave.
     """
 
     allocations: tuple[RowType, ...]
@@ -155,6 +156,7 @@ class AllocationResult(Sequence[RowType]):
     interrupted: bool
     seconds: float = field(compare=False)
     _findings: Findings = field(compare=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False)
 
     def __len__(self) -> int:
         return len(self.allocations)
@@ -184,6 +186,7 @@ class AllocationResult(Sequence[RowType]):
             "allocations": [row.to_json() for row in self],
             "k_psi": self.k_psi,
             "reason": self.reason,
+            "warnings": list(self.warnings),
         }
 
     def to_sympy(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """How the rows of a class stand to one row f: competing, equivalent or docile, in the terms of Jun and Zhang."""
 
-import logging
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -12,11 +11,25 @@ import numpy as np
 
 from hdsolve.lp.polling import Array, Stop, StoppedError, poll, polled
 from hdsolve.model.errors import InputError, option
+from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import warn
 
 # A few dozen roundings of a double, relative to the size of the two means.
 _ROUNDING = Fraction(1, 2**46)
 _NAMED = 5
+
+
+def require_rewards(table: Table, job: str) -> None:
+    """Refuse a table that is not one of mean rewards alone, and log its warnings."""
+    table._require_numbers(job)
+    if table.costs is not None:
+        raise InputError(
+            f"the table has costs for its queries, and {job} is not defined with them: a pull loses only its gap "
+            f"to the best reward; delete the row of costs and leave out {option('cost_row')}, "
+            "after subtracting each cost from its arm's rewards if it should count"
+        )
+    check_goal(table, "max")
 
 
 class _AgreeingRows(NamedTuple):
@@ -36,7 +49,7 @@ class Rivals:
     """
 
     def __init__(self, table: Table) -> None:
-        table._require_numbers("an allocation")
+        require_rewards(table, "an allocation")
         self.table = table
         self.values = cast("tuple[Fraction, ...]", table.values)
         self.top: Array = table.codes.max(axis=1)
@@ -135,7 +148,7 @@ class Rivals:
         names = self.table.row_names
         gap = abs(self.values[self.table.codes[other, arm]] - self.values[self.top[row]])
         more = f" (so it is with {len(found)} rows in all)" if len(found) > 1 else ""
-        logging.getLogger("hdsolve").warning(
+        warn(
             f"on {self.table.query_names[arm]!r}, the best arm of row {names[row]!r}, row "
             f"{names[other]!r} differs from it by only {_scientific(gap)}, which float rounding would "
             f"explain{more}. They count as different, and c can jump when they are equal; if they are "

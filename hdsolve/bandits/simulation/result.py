@@ -1,7 +1,7 @@
 """The numbers that a simulation yields."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -62,6 +62,7 @@ class SimulationResult:
     seed: int
     seconds: float
     interrupted: bool
+    warnings: tuple[str, ...] = field(default=(), repr=False)
 
     def __getitem__(self, policy: str) -> Regret:
         return self.policies[policy]
@@ -85,4 +86,5 @@ class SimulationResult:
             "seed": self.seed,
             "seconds": self.seconds,
             "policies": {name: policy.to_json() for name, policy in self.policies.items()},
+            "warnings": list(self.warnings),
         }

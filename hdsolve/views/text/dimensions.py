@@ -34,8 +34,8 @@ def evidence(key: str, dimension: Dimension) -> str:
         return f"shatters {names}"
     if key == "littlestone":
         return f"a complete tree from {dimension.witness[0]}"
-    if dimension.row is not None:
-        return f"{dimension.row} is singled out by {names}"
+    if dimension.row_names is not None:
+        return f"{' or '.join(dimension.row_names)} is singled out by {names}"
     return f"responses that fit no row are specified by {names}"
 
 
