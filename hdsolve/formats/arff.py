@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import arff
@@ -125,4 +126,7 @@ def read_arff(source: Source, options: ReadOptions, notes: ReaderNotes) -> Heade
     notes.facts.append("ARFF")
     records = _ArffFile(source, options.encoding).records()
     _, titles = next(records)
-    return headed_grid(source.name, titles, records, options, notes)
+    grid, options = headed_grid(source.name, titles, records, options, notes)
+    if _UNKNOWN in grid.spellings and _UNKNOWN not in options.unknowns:
+        options = replace(options, unknown=(*options.unknowns, _UNKNOWN))
+    return HeadedGrid(replace(grid, delimiter=","), options)

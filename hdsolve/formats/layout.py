@@ -100,7 +100,7 @@ def _names_column(
     if options.names is None:
         if below.is_plain or len(written) == 1:
             return None
-        return 0 if has_empty_corner or _holds_names(below) else None
+        return 0 if has_empty_corner or _holds_names(below, options) else None
     if isinstance(options.names, bool):
         return 0 if options.names else None
     return locate(_titles(written, None), options.names, "column")
@@ -184,14 +184,19 @@ def _warn_of_numbered_header(grid: CellGrid, notes: ReaderNotes) -> None:
         )
 
 
-def _holds_names(below: CellGrid) -> bool:
+def _holds_names(below: CellGrid, options: ReadOptions) -> bool:
     """Whether the first column is text and mostly distinct."""
     cells = below.codes[:, 0]
     distinct = np.unique(cells[below.kinds[cells] != BLANK])
     if 2 * len(distinct) <= len(cells) or 2 * (below.kinds[cells] == TEXT).sum() <= len(cells):
         return False
-    # A few rows of yes and no are mostly distinct by accident.
-    return len(distinct) == len(cells) or len(_shared(below)) < len(distinct)
+    if len(distinct) == len(cells):
+        return True
+    # A few rows of yes and no are mostly distinct by accident, and more so with ? and yes/no among them.
+    certain = set(below.texts(distinct)) - set(options.unknowns)
+    if options.either is not None:
+        certain = {text for text in certain if options.either not in text}
+    return 2 * len(certain) > len(cells) and len(_shared(below)) < len(distinct)
 
 
 def _shared(below: CellGrid) -> Codes:

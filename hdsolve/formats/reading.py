@@ -40,6 +40,7 @@ _MOST_WARNINGS = 3
 def read_file(path: object, options: ReadOptions) -> TableReading:
     """The table in a file. Its first bytes tell its format, so a wrong suffix or a pipe does no harm."""
     notes = ReaderNotes()
+    either = options.either  # Records may bring a separator of their own, which the user never sees.
     with open_source(path) as source:
         if is_json(source):
             document = stored.parse(source, options.encoding)
@@ -56,6 +57,8 @@ def read_file(path: object, options: ReadOptions) -> TableReading:
             grid = read_grid(source, options, notes)
     if options.transpose:
         grid = grid.transposed()
+    if either is not None:
+        notes.facts.append(f"{either!r} between possible responses")
     return _interpret(grid, options, notes)
 
 
@@ -124,6 +127,7 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
         other_columns=tuple(sorted(set(layout.titles) - set(names))),
         other_rows=other_rows,
         path=resolved(grid.name),
+        titles=() if options.transpose or options.sheet is not None else layout.titles,
         encoding=options.encoding,
         decimal=options.decimal,
     )
@@ -198,8 +202,6 @@ def _layout_facts(layout: GridLayout, options: ReadOptions) -> list[str]:
         facts.append(f"dropped {listing(list(map(str, options.dropped)))}")
     if options.unknowns:
         facts.append(f"{' or '.join(map(brief, options.unknowns))} for unknown")
-    if options.either is not None:
-        facts.append(f"{options.either!r} between possible responses")
     if options.text:
         facts.append("cells as text")
     return facts + coarsening_facts(options)

@@ -14,7 +14,8 @@ from hdsolve.formats.source import HEAD_BYTES, Source
 from hdsolve.model.errors import InputError, option
 
 _ARFF = re.compile(
-    r"(?:\s*+%[^\n]*+)*+\s*+@relation\b[^\n]*+(?:\s*+%[^\n]*+)*+\s*+@attribute[ \t]", re.IGNORECASE
+    r"(?:\s*+%[^\n]*+)*+\s*+@relation\b(?:[^\n,;'\"%]*+(?:['\"%][^\n]*+)?)(?:\s*+%[^\n]*+)*+\s*+@attribute[ \t]",
+    re.IGNORECASE,
 )
 _NEXUS = re.compile(r"\s*+#nexus[\s\[].*?\bbegin\s++\w++\s*+;", re.IGNORECASE | re.DOTALL)
 _DELTA_START = re.compile(r"\s*+(\*|#\d++\.)")
@@ -28,8 +29,10 @@ _LONGER_THAN_A_WORD = 25
 
 # Each prints a JSON list of records, in which a list holds a cell's possible responses.
 NEXUS_TO_JSON = (
-    "import dendropy, json, sys; "
-    "m = dendropy.DataSet.get(path=sys.argv[1], schema='nexus').char_matrices[0]; "
+    "import dendropy, json, re, sys; "
+    # DendroPy fails without a DATATYPE, though the format has a default. A later one overrules this.
+    "text = re.sub('(?i)format(?=[ \\t\\n])', 'FORMAT DATATYPE=STANDARD', open(sys.argv[1]).read()); "
+    "m = dendropy.DataSet.get(data=text, schema='nexus').char_matrices[0]; "
     "print(json.dumps([{'taxon': t.label, **{f'c{i}': '?' if s.symbol == '?' "
     "else [x.symbol for x in s.fundamental_states] for i, s in enumerate(m[t], 1)}} for t in m]))"
 )
