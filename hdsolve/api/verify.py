@@ -27,7 +27,8 @@ def verify(
 ) -> list[dict[str, Any]]:
     """The claims that a certificate proves, each with a `statement` in words. Otherwise a CertificateError.
 
-    With `table`, the certificate must be about that table: the same rows and labels, in any order.
+    With `table`, the certificate must be about that table: the same rows and labels, in any order, and the
+    same costs if the table was read with any.
     """
     require_count(option("max_bytes"), max_bytes)
     if not isinstance(certificate, str | os.PathLike):
@@ -90,6 +91,13 @@ def _require_same_table(stated: checker.StatedTable, given: Any) -> None:
             f"it is about another table: {stated.rows} rows by {stated.queries} queries, "
             f"not {table.shape[0]} by {table.shape[1]}"
         )
+    if table.costs is not None:
+        stated_costs = stated.costs or [1] * stated.queries
+        for name, stated_cost, cost in zip(table.query_names, stated_costs, table.costs, strict=True):
+            if stated_cost != cost:
+                raise checker.WrongProofError(
+                    f"it is about other costs: {name!r} costs {stated_cost} there, not {cost}"
+                )
 
     # Spell the stated rows in the given table's codes, with −1 for a value that it lacks.
     code_of: dict[object, int] = {value: code for code, value in enumerate(table._cells)}

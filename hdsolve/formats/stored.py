@@ -1,4 +1,7 @@
-"""Our own JSON, which keeps all of a table: exact values, names, aliases, labels and legend."""
+"""Our own JSON, which keeps all of a table: exact values, names, aliases, labels and legend.
+
+Version 2 adds uncertain cells, costs and thresholds. A table without them is written as version 1.
+"""
 
 import json
 import re
@@ -11,14 +14,17 @@ from hdsolve.formats.grid import CellGrid, collect
 from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
-from hdsolve.model.coding import Codes, code_type
+from hdsolve.model.coding import Cell, Codes, code_type
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import Value, brief, to_number
-from hdsolve.model.limits import MAX_NESTING, MAX_UNPACKED, require_size
+from hdsolve.model.limits import MAX_NESTING, MAX_UNCERTAIN_RESPONSES, MAX_UNPACKED, require_size
+from hdsolve.model.origin import TableOrigin
 from hdsolve.model.table import Table
+from hdsolve.model.thresholds import ABOVE, AT_MOST, Threshold
+from hdsolve.model.uncertain import column_responses
 
 FORMAT = "hdsolve-table"
-VERSION = 1
+VERSION = 2
 
 _NOT_BRACKETS = re.compile(r'(?:[^\[\]{}"]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
 
@@ -78,9 +84,9 @@ def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
             f'{name} is no saved table: it lacks "format": "{FORMAT}"; give a table, or a list of rows'
         )
     version = document.get("version")
-    if type(version) is not int or version != VERSION:
+    if type(version) is not int or not 1 <= version <= VERSION:
         raise InputError(
-            f"{name} has version {brief(version)}, and this hdsolve reads version {VERSION}; upgrade it"
+            f"{name} has version {brief(version)}, and this hdsolve reads up to version {VERSION}; upgrade it"
         )
 
     def strings(key: str, count: int | None = None) -> list[str]:
@@ -96,19 +102,72 @@ def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
     rows = strings("rows")
     queries = strings("queries")
     require_size(name, len(rows), len(queries), max_cells)
-    codes = _codes(name, document.get("cells"), (len(rows), len(queries)), len(values))
-    labels = None if document.get("labels") is None else strings("labels", len(rows))
     spelled = [] if document.get("legend") is None else strings("legend", len(values))
     legend = {value: text for value, text in zip(values, spelled, strict=False) if text}
-    return Table._from_codes(codes, values, rows, queries, legend, labels)
+    labels = None if document.get("labels") is None else strings("labels", len(rows))
+    for key in ("sets", "costs", "thresholds"):
+        if version == 1 and document.get(key) is not None:
+            raise InputError(f'{name} has "{key}", which version 1 lacks; give it "version": 2')
+    cells = [*values, *_sets(name, document.get("sets"), values)]
+    codes = _codes(name, document.get("cells"), (len(rows), len(queries)), len(cells))
+    table = Table._from_codes(codes, cells, rows, queries, legend, labels, TableOrigin(is_literal=True))
+    costs = None if document.get("costs") is None else _costs(name, strings("costs", len(queries)))
+    return table._with_query_facts(costs, _thresholds(name, document.get("thresholds"), table))
+
+
+def _sets(name: str, listed: object, values: list[Value]) -> list[Cell]:
+    if listed is None:
+        return []
+    if not isinstance(listed, list):
+        raise InputError(f'{name}: "sets" is {brief(listed)}; it must be a list')
+    for members in listed:
+        if not _are_indices(members, len(values)) or len(members) > MAX_UNCERTAIN_RESPONSES:
+            raise InputError(
+                f'{name}: one of "sets" is {brief(members)}; it must hold from 1 to '
+                f"{MAX_UNCERTAIN_RESPONSES} whole numbers below {len(values)}"
+            )
+    return [frozenset(values[member] for member in members) for members in listed]
+
+
+def _costs(name: str, texts: list[str]) -> tuple[Fraction, ...]:
+    costs = tuple(to_number(f'{name}: one of "costs"', text) for text in texts)
+    if min(costs) <= 0:
+        raise InputError(f'{name}: one of "costs" is {brief(str(min(costs)))}; a cost is a number above 0')
+    return costs
+
+
+def _thresholds(name: str, listed: object, table: Table) -> dict[str, Threshold]:
+    if listed is None:
+        return {}
+    if not isinstance(listed, list) or len(listed) != table.shape[1]:
+        raise InputError(f'{name}: "thresholds" must hold one item for each of the {table.shape[1]} queries')
+    thresholds = {}
+    for query, pair in enumerate(listed):
+        if pair is None:
+            continue
+        place = f"{name}: the threshold of {brief(table.query_names[query])}"
+        if not isinstance(pair, list) or list(map(type, pair)) != [str, str]:
+            raise InputError(
+                f"{place} is {brief(pair)}; it must be null, or a column's name and a number, as strings"
+            )
+        if not {table.values[entry] for entry in column_responses(table, query)} <= {AT_MOST, ABOVE}:
+            raise InputError(f"{place} has other responses than {AT_MOST!r} and {ABOVE!r}; make it null")
+        thresholds[table.query_names[query]] = Threshold(pair[0], to_number(place, pair[1]))
+    return thresholds
+
+
+def _are_indices(items: Any, count: int) -> bool:
+    """Whether this is a list of one or more of 0 … count − 1."""
+    return (
+        isinstance(items, list) and set(map(type, items)) == {int} and min(items) >= 0 and max(items) < count
+    )
 
 
 def _codes(name: str, cells: object, shape: tuple[int, int], count: int) -> Codes:
     if not isinstance(cells, list) or len(cells) != shape[0]:
         raise InputError(f'{name}: "cells" must hold one list for each of the {shape[0]} rows')
     for number, row in enumerate(cells, 1):
-        whole = isinstance(row, list) and len(row) == shape[1] and set(map(type, row)) == {int}
-        if not whole or min(row) < 0 or max(row) >= count:
+        if not _are_indices(row, count) or len(row) != shape[1]:
             raise InputError(
                 f'{name}: row {number} of "cells" is {brief(row)}; '
                 f"it must hold {shape[1]} whole numbers below {count}"
@@ -116,17 +175,30 @@ def _codes(name: str, cells: object, shape: tuple[int, int], count: int) -> Code
     return np.array(cells, code_type(count))
 
 
+def _fields_of_version_2(table: Table) -> dict[str, object]:
+    thresholds = [table._thresholds.get(name) for name in table.query_names]
+    pairs = [None if each is None else [each.column, str(each.value)] for each in thresholds]
+    return {
+        "version": 2,
+        "sets": table._sets,
+        "costs": None if table.costs is None else list(map(str, table.costs)),
+        "thresholds": pairs if table._thresholds else None,
+    }
+
+
 def write_stored(table: Table, stream: BinaryIO) -> None:
-    head = {
+    head: dict[str, object] = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1,
         "numbers": [str(value) for value in table.values if isinstance(value, Fraction)],
         "texts": [value for value in table.values if isinstance(value, str)],
         "legend": [table.legend.get(value, "") for value in table.values] if table.legend else None,
         "queries": table.query_names,
         "rows": table.source_names,
-        "labels": table.labels and [table.labels[row] for row in table.source_rows],
+        "labels": table._source_labels,
     }
+    if table._sets or table.costs or table._thresholds:
+        head |= _fields_of_version_2(table)
     fields = "".join(f'\n"{key}": {json.dumps(value)},' for key, value in head.items())
     stream.write(f'{{{fields}\n"cells": ['.encode())
     for index, row in enumerate(table.source_rows):

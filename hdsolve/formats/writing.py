@@ -22,8 +22,19 @@ from hdsolve.runtime.files import PathLike
 Writer = Callable[[Table, BinaryIO], None]
 
 
+def _require_entries_only(table: Table) -> None:
+    """Only our JSON can say what else a table has without an option to read it by."""
+    extras = {"uncertain cells": table._sets, "costs": table.costs, "thresholds": table._thresholds}
+    held = [what for what, present in extras.items() if present]
+    if held:
+        raise InputError(
+            f"the table has {' and '.join(held)}, which this format would lose; write .json instead"
+        )
+
+
 def write_delimited(table: Table, stream: BinaryIO, delimiter: str = ",") -> None:
     """The empty corner tells a reader that there are a header and names, even ones such as 1122."""
+    _require_entries_only(table)
     spelled = np.array([as_text(spell(value)) for value in table.values], object)
 
     def write(cells: list[str]) -> None:
@@ -36,7 +47,13 @@ def write_delimited(table: Table, stream: BinaryIO, delimiter: str = ",") -> Non
         write([as_text(name), *spelled[table.codes[row]].tolist()])
 
 
+def _write_sheet(table: Table, stream: BinaryIO) -> None:
+    _require_entries_only(table)
+    write_workbook(table, stream)
+
+
 def _write_bare_array(table: Table, stream: BinaryIO) -> None:
+    _require_entries_only(table)
     write_array(table, stream)
     logging.getLogger("hdsolve").info(
         "An array keeps the entries only; the other formats keep the names too."
@@ -47,7 +64,7 @@ _WRITERS: dict[str, Writer] = {
     ".csv": write_delimited,
     ".tsv": partial(write_delimited, delimiter="\t"),
     ".txt": partial(write_delimited, delimiter="\t"),
-    ".xlsx": write_workbook,
+    ".xlsx": _write_sheet,
     ".npy": _write_bare_array,
     ".json": write_stored,
 }

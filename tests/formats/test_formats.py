@@ -146,7 +146,7 @@ def test_version_1_keeps_aliases_labels_and_text(tmp_path):
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        ("version", 2),
+        ("version", 3),
         ("version", True),
         ("format", "x"),
         ("numbers", [1]),
