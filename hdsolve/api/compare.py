@@ -35,7 +35,7 @@ def compare(
     The parts share `time_limit`. `prior` weighs the average only. `plot` is a file for the rows by number of
     queries. The other arguments are as for `optimal_tree`.
     """
-    problem = make_problem(table, goal, label)
+    problem = make_problem(table, goal, label, prior=prior, prior_column=prior_column)
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
     options = RunOptions(
         time_limit=time_limit,

@@ -10,6 +10,7 @@ from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_setting
+from hdsolve.formats.own_amounts import without_own_amounts
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import to_number
@@ -126,5 +127,7 @@ def haystack_problem(table: Any, goal: str, eps: object, side: str | None, **set
         if exact_eps <= 0:
             raise InputError("a covering oracle needs an eps above 0")
         table = table(exact_eps)
-    table = as_table(table)
+    table = without_own_amounts(
+        as_table(table), costs=setting_options.get("costs"), cost_column=setting_options.get("cost_column")
+    )
     return Problem(table, goal, exact_eps, side or "lower", make_setting(table, **setting_options))

@@ -15,6 +15,7 @@ from hdsolve.api.running import open_run
 from hdsolve.api.simulate import Simulation, solve_simulation
 from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_task
+from hdsolve.formats.own_amounts import without_own_amounts
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import to_number
 from hdsolve.model.problem import Problem
@@ -78,7 +79,7 @@ def report(
     not apply, or that fails, is left out with its reason. Without `output`, the page is only returned, as
     `.html`.
     """
-    table = as_table(table, label)
+    table = without_own_amounts(as_table(table, label), prior=prior, prior_column=prior_column)
     problem = Problem(table, goal)
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
     _check_bandit(table, sigma2, truth, horizon, runs, seed)

@@ -7,6 +7,7 @@ from typing import Any
 
 from hdsolve.api.tables import as_table
 from hdsolve.formats.costs import query_costs
+from hdsolve.formats.own_amounts import without_own_amounts
 from hdsolve.formats.priors import prior_weights
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import spell, to_number
@@ -43,11 +44,21 @@ def make_setting(
 
 
 def make_problem(
-    table: Any, goal: str, label: str | int | None, eps: object = 0, **setting_options: Any
+    table: Any,
+    goal: str,
+    label: str | int | None,
+    eps: object = 0,
+    *,
+    prior: Any = None,
+    prior_column: str | int | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    **setting_options: Any,
 ) -> Problem:
     """The problem of a table, or of the cover that an oracle gives for `eps`.
 
-    `setting_options` are the keywords of `make_setting`.
+    `setting_options` are the other keywords of `make_setting`. The prior serves only to keep its own column
+    from being a query; `make_task` reads it.
     """
     exact_eps = Fraction(0) if eps is None else to_number(option("eps"), eps)
     if callable(table):
@@ -58,8 +69,10 @@ def make_problem(
         raise InputError(
             f"{option('label')} goes with {option('goal', 'identify')} only, and the goal is {goal}"
         )
-    table = as_table(table, label)
-    setting = make_setting(table, **setting_options)
+    table = without_own_amounts(
+        as_table(table, label), prior=prior, prior_column=prior_column, costs=costs, cost_column=cost_column
+    )
+    setting = make_setting(table, costs=costs, cost_column=cost_column, **setting_options)
     return Problem(table, goal, exact_eps, "upper" if exact_eps else "lower", setting)
 
 

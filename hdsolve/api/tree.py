@@ -50,7 +50,16 @@ def greedy_tree(
     """
     _check_objective(objective, prior)
     problem = make_problem(
-        table, goal, label, eps, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+        table,
+        goal,
+        label,
+        eps,
+        prior=prior,
+        prior_column=prior_column,
+        costs=costs,
+        cost_column=cost_column,
+        guess_cost=guess_cost,
+        given=given,
     )
     check_greedy_options(problem, rule)
     if not problem.rules.exact_answers and objective != "depth":
@@ -117,7 +126,16 @@ def optimal_tree(
                 f"and the objective is {objective}"
             )
     problem = make_problem(
-        table, goal, label, 0, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given
+        table,
+        goal,
+        label,
+        0,
+        prior=prior,
+        prior_column=prior_column,
+        costs=costs,
+        cost_column=cost_column,
+        guess_cost=guess_cost,
+        given=given,
     )
     task = make_task(
         problem, prior=prior, prior_column=prior_column, max_depth=max_depth, first=first, memory=memory

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool = False) -> None:
     """Add TABLE, or `--table TABLE` if `option` is set. `label` adds `--label`."""
-    text = "a file (CSV, .xlsx, .npy, .json), - for standard input, or a family such as mastermind:4,6"
+    text = "a file (CSV, .xlsx, .npy, .json, .arff), - for standard input, or a family such as mastermind:4,6"
     parser.add_argument("--table" if option else "table", type=InputPath, metavar="TABLE", help=text)
     group = parser.add_argument_group(
         "reading the table", "A COLUMN is a name, or a position from 1 such as @3."
@@ -65,6 +65,7 @@ def load_table(args: argparse.Namespace) -> "Table":
     from hdsolve.api.tables import accept_reading
     from hdsolve.families import registry
     from hdsolve.formats.options import ReadOptions
+    from hdsolve.formats.own_amounts import without_own_amounts
     from hdsolve.formats.reading import read_file
     from hdsolve.formats.reshaping import reshaped
 
@@ -85,4 +86,6 @@ def load_table(args: argparse.Namespace) -> "Table":
         reading = read_file(spec, options)
     else:
         raise InputError(f"{spec[:200]!r} is neither a file nor a family; {registry.suggestion(spec)}")
+    amounts = {name: getattr(args, name, None) for name in ("prior", "prior_column", "costs", "cost_column")}
+    reading = reading._replace(table=without_own_amounts(reading.table, **amounts))
     return accept_reading(reading, spec, goal)

@@ -45,7 +45,9 @@ def read_numbers(kind: AmountKind, cells: CellGrid, decimal: str | None) -> list
         if isinstance(number, str) or not kind.allows(number):
             held = "is empty" if cells.kinds[code] == BLANK else f"holds {brief(spellings[code])}"
             way_out = ""
-            if number == 0:
+            if cells.kinds[code] == BLANK and kind == COSTS:
+                way_out = f": fill it in, or leave the query out with {option('drop')}"
+            elif number == 0:
                 way_out = f": give a free query a small one, or ask it first and use {option('given')}"
             raise InputError(f"{cells.place_of(code)} {held}; a {kind.amount} is {kind.range}{way_out}")
         numbers.append(number)

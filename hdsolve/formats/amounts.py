@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdsolve.formats import stored
+from hdsolve.formats import arff, records, sniffing, stored
 from hdsolve.formats.amount_kinds import AmountKind, read_numbers
 from hdsolve.formats.grid import NUMBER, TEXT, CellGrid, is_count
 from hdsolve.formats.notes import ReaderNotes
@@ -52,24 +52,56 @@ class Amounts(NamedTuple):
     numbers: list[Fraction]
     positions: list[int] | None  # Each number's place among the names; None if they go by order.
     is_from_grid: bool = False
-    title: str | None = None  # Of their column in the file.
+
+
+class _AmountsColumn(NamedTuple):
+    """Where the amounts stand in a grid, which is turned so that they run down."""
+
+    grid: CellGrid
+    names: int | None
+    column: int
+    title: str | None  # None if there is no header.
 
 
 def read_amounts(request: AmountRequest, given: Any, column: str | int | None) -> Amounts:
     """`given` is a file, whose `column` holds the amounts; a mapping by name; or a sequence."""
     what = request.kind.whole
     if isinstance(given, str | os.PathLike):
-        options = ReadOptions(encoding=request.origin.encoding, decimal=request.origin.decimal)
-        with open_source(given) as source:
-            what = source.name
-            if not is_json(source):
-                return _from_grid(request, read_grid(source, options, ReaderNotes(), shares=True), column)
-            given = stored.parse(source, options.encoding)
+        what, given = _read(request, given)
+        if isinstance(given, CellGrid):
+            return _from_grid(request, _find_column(request, given, column))
     if column is not None:
         raise InputError(
             f"{option(request.kind.column_keyword)} picks a column of a file with columns; leave it out"
         )
     return _from_values(request, what, given)
+
+
+def title_in_file(request: AmountRequest, path: object, column: str | int | None) -> str | None:
+    """What the table calls the column or line of its own file that holds the amounts."""
+    _, grid = _read(request, path)
+    if not isinstance(grid, CellGrid):
+        return None
+    found = _find_column(request, grid, column)
+    titles = request.origin.titles
+    if not found.grid.is_transposed and len(titles) == grid.codes.shape[1]:
+        return titles[found.column]
+    return found.title
+
+
+def _read(request: AmountRequest, path: object) -> tuple[str, Any]:
+    """A file's name in messages, and its grid or else its JSON document."""
+    options = ReadOptions(encoding=request.origin.encoding, decimal=request.origin.decimal)
+    notes = ReaderNotes()
+    with open_source(path) as source:
+        if is_json(source):
+            document = stored.parse(source, options.encoding)
+            if isinstance(document, list) and records.are_records(document):
+                return source.name, records.read_records(source.name, document, options, notes).grid
+            return source.name, document
+        if sniffing.is_arff(source, options.encoding):
+            return source.name, arff.read_arff(source, replace(options, decimal=None), notes).grid
+        return source.name, read_grid(source, options, notes, shares=True)
 
 
 def _from_values(request: AmountRequest, what: str, given: Any) -> Amounts:
@@ -115,16 +147,22 @@ def _match(request: AmountRequest, names: list[str], places: list[str]) -> dict[
     return {index: at for at, index in found.items() if at < len(request.names)}
 
 
-def _from_grid(request: AmountRequest, grid: CellGrid, wanted: str | int | None) -> Amounts:
-    kind = request.kind
+def _find_column(request: AmountRequest, grid: CellGrid, wanted: str | int | None) -> _AmountsColumn:
     is_name = np.array([request.position(text) is not None for text in grid.spellings])
     if _runs_across(grid, len(request.names), is_name):
         grid = grid.transposed()
     names = _names_column(grid, is_name)
     has_header = _has_header(request, grid, names, is_name)
-    first_row = 1 if has_header else 0
-    column = _amounts_column(kind, grid, first_row, names, wanted)
+    column = _amounts_column(request.kind, grid, 1 if has_header else 0, names, wanted)
     title = grid.spellings[grid.codes[0, column]] if has_header else None
+    return _AmountsColumn(grid, names, column, title)
+
+
+def _from_grid(request: AmountRequest, found: _AmountsColumn) -> Amounts:
+    kind = request.kind
+    grid, names, column, title = found
+    has_header = title is not None
+    first_row = 1 if has_header else 0
     cells = grid.part(first_row, [column])
     what = grid.name
     positions = None
@@ -153,7 +191,7 @@ def _from_grid(request: AmountRequest, grid: CellGrid, wanted: str | int | None)
         "a header" if has_header else "no header",
         "order" if names is None else "name",
     )
-    return Amounts(what, numbers, positions, is_from_grid=True, title=title)
+    return Amounts(what, numbers, positions, is_from_grid=True)
 
 
 def _runs_across(grid: CellGrid, count: int, is_name: Any) -> bool:

@@ -22,7 +22,7 @@ def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tu
                 f"{option('cost_column')} is {column!r}, but there are no costs; add {option('costs', 'FILE')}"
             )
         return table.costs
-    read = read_costs(table, costs, column)
+    read = read_amounts(cost_request(table), costs, column)
     if read.positions is None and len(read.numbers) == table.shape[1]:
         return tuple(read.numbers)
     columns = query_columns(table)
@@ -30,10 +30,9 @@ def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tu
     return tuple(cost_of[name] for name in columns)
 
 
-def read_costs(table: Table, costs: Any, column: str | int | None) -> Amounts:
+def cost_request(table: Table) -> AmountRequest:
     columns = list(dict.fromkeys(query_columns(table)))
-    request = AmountRequest(COSTS, table._origin, columns, table._origin.other_columns)
-    return read_amounts(request, costs, column)
+    return AmountRequest(COSTS, table._origin, columns, table._origin.other_columns)
 
 
 def query_columns(table: Table) -> list[str]:

@@ -23,7 +23,7 @@ def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> 
     """
     if isinstance(prior, str) and prior == "counts" and not Path(prior).is_file():
         prior = [1] * len(table.source_names)
-    weights = read_weights(table, prior, column)
+    weights = read_amounts(weight_request(table), prior, column)
     if weights.positions is None:
         rows = _rows_in_order(table, weights)
     else:
@@ -31,10 +31,8 @@ def prior_weights(table: Table, prior: Any, column: str | int | None = None) -> 
     return _whole_weights(table, weights.what, rows, weights.numbers)
 
 
-def read_weights(table: Table, prior: Any, column: str | int | None) -> Amounts:
-    return read_amounts(
-        AmountRequest(WEIGHTS, table._origin, table.source_names, table._origin.other_rows), prior, column
-    )
+def weight_request(table: Table) -> AmountRequest:
+    return AmountRequest(WEIGHTS, table._origin, table.source_names, table._origin.other_rows)
 
 
 def _whole_weights(table: Table, what: str, rows: Sequence[int], weights: list[Fraction]) -> tuple[int, ...]:

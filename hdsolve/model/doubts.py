@@ -14,7 +14,6 @@ import numpy as np
 from hdsolve.model.coding import Cell, Codes, bands
 from hdsolve.model.errors import option
 from hdsolve.model.exact import brief
-from hdsolve.model.names import counted
 from hdsolve.model.origin import CellDoubt
 
 _UNKNOWN_WORDS = {
@@ -37,6 +36,8 @@ _EFFORT = re.compile(
 
 _FEW_RESPONSES = 12
 _MANY_WHOLE_NUMBERS = 20
+_LEAST_MEASUREMENTS = 4
+_SAMPLED_VALUES = 32
 _MOST_OF_A_KIND = 2
 _CORNER_ROWS = 2000
 _CORNER_COLUMNS = 200
@@ -104,7 +105,9 @@ def _unknown_marks(table: WrittenTable) -> list[CellDoubt]:
             way_out = f"put the set of those in its place, or read the table with {option('unknown')}"
         text = f"{table.shown(code, first)} counts as one more response; if it may be any response, {way_out}"
         doubts.append(CellDoubt(text, tuple(table.columns[at] for at in columns)))
-    return doubts[:_MOST_OF_A_KIND]
+        if len(doubts) == _MOST_OF_A_KIND:
+            break
+    return doubts
 
 
 def _marks_unknown(table: WrittenTable, code: int, column: int) -> bool:
@@ -154,7 +157,12 @@ def _lists(table: WrittenTable) -> list[CellDoubt]:
             code = _listing_code(table, column, separator, suspects)
             if code is not None:
                 names = tuple(table.columns[at] for at in columns)
-                doubts.append(CellDoubt(_list_warning(table, code, column, separator), names))
+                # Text is refused under max, and 1/2 is a likely number there; 0/1 is not.
+                cell = table.cells[code]
+                under_max = isinstance(cell, Fraction) and cell.denominator == 1
+                doubts.append(
+                    CellDoubt(_list_warning(table, code, column, separator), names, under_max=under_max)
+                )
                 break
     return doubts[:_MOST_OF_A_KIND]
 
@@ -235,32 +243,26 @@ def _cost_rows(table: WrittenTable) -> list[CellDoubt]:
 
 
 def _measurements(table: WrittenTable, explained: set[str]) -> list[CellDoubt]:
-    """One doubt for each measured column would be too many, so the first speaks for all."""
-    corner = table.codes[:_CORNER_ROWS, :_CORNER_COLUMNS]
-    found = []
+    doubts = []
+    verb = "give" if table.from_file else "read the table with"
     for column, name in enumerate(table.columns[:_CORNER_COLUMNS]):
-        if name not in explained and _are_measurements(table.numbers(corner[:, column]), table.codes.shape):
-            found.append(name)
-    if not found:
-        return []
-    more = (
-        f", as {'does' if len(found) == 2 else 'do'} {counted(len(found) - 1, 'other')}" if found[1:] else ""
-    )
-    way_out = (
-        f"give {option('thresholds', True)}"
-        if table.from_file
-        else f"read it with {option('thresholds', True)}"
-    )
-    text = (
-        f"column {brief(found[0])} seems to hold measurements{more}: each value gets a branch, and a new value "
-        f"none; to ask whether it is at most some value, {way_out} or {option('threshold', found[0])}"
-    )
-    return [CellDoubt(text, (found[0],))]
+        if name not in explained and _is_measured(table, column):
+            text = (
+                f"column {brief(name)} seems to hold measurements: each value gets a branch, and a new value none; "
+                f"to ask whether it is at most some value, {verb} {option('threshold', name)}, "
+                f"or {option('thresholds', True)} for all such columns"
+            )
+            doubts.append(CellDoubt(text, (name,), topic="measurements"))
+    return doubts
 
 
-def _are_measurements(numbers: list[Fraction], shape: tuple[int, ...]) -> bool:
-    rows, queries = shape
+def _is_measured(table: WrittenTable, column: int) -> bool:
+    rows, queries = table.codes.shape
+    present = np.unique(table.codes[:_CORNER_ROWS, column])
+    if len(present) < _LEAST_MEASUREMENTS:
+        return False
+    numbers = table.numbers(present[-_SAMPLED_VALUES:])
     if all(number.denominator == 1 for number in numbers):
         # The responses of a game are whole numbers too, but they repeat, and its queries are many.
-        return len(numbers) > _MANY_WHOLE_NUMBERS and (2 * len(numbers) > rows or queries < _CORNER_COLUMNS)
-    return len(numbers) > _FEW_RESPONSES or len(numbers) >= max(4, 0.9 * rows)
+        return len(numbers) > _MANY_WHOLE_NUMBERS and (2 * len(present) > rows or queries < _CORNER_COLUMNS)
+    return len(numbers) > _FEW_RESPONSES or len(numbers) >= max(_LEAST_MEASUREMENTS, 0.9 * rows)

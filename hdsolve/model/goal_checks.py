@@ -3,6 +3,8 @@
 import logging
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from hdsolve.model.doubts import WrittenTable, find_doubts
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
@@ -24,7 +26,13 @@ def table_warnings(table: Table, goal: str | None) -> tuple[str, ...]:
     if goal == "max":
         return (*warnings.always, *warnings.about_maxima, *(each.text for each in doubts if each.under_max))
     texts = (each.text for each in doubts)
-    return (*warnings.always, *warnings.about_telling_apart, *texts, *_joined_labels(table))
+    return (
+        *warnings.always,
+        *warnings.about_telling_apart,
+        *texts,
+        *_uncertain_thresholds(table),
+        *_joined_labels(table),
+    )
 
 
 def _standing_doubts(table: Table) -> list[CellDoubt]:
@@ -39,9 +47,13 @@ def _standing_doubts(table: Table) -> list[CellDoubt]:
     if not doubts:
         return []
     queries = set(table.query_names)
-    return [
-        doubt for doubt in doubts if not queries.isdisjoint(doubt.columns) or doubt.row in table.source_names
-    ]
+    standing: dict[str, CellDoubt] = {}
+    for doubt in doubts:
+        if not queries.isdisjoint(doubt.columns) or (
+            doubt.row is not None and doubt.row in table.source_names
+        ):
+            standing.setdefault(doubt.topic or doubt.text, doubt)
+    return list(standing.values())
 
 
 def _as_written(table: Table) -> WrittenTable:
@@ -50,11 +62,30 @@ def _as_written(table: Table) -> WrittenTable:
     def place(row: int, query: int) -> str:
         return f"row {brief(table.row_names[row])}"
 
-    cells = [*table.values, *(table._cell(len(table.values) + at) for at in range(len(table._sets)))]
+    cells = table._cells
     spellings = [cell if isinstance(cell, str) else "" for cell in cells]
     return WrittenTable(
         table.codes, cells, spellings, table.row_names, table.query_names, place, from_file=False
     )
+
+
+def _uncertain_thresholds(table: Table) -> list[str]:
+    """Cells are independent in our model, but the thresholds of one measurement are not."""
+    if not table._sets or not table._thresholds:
+        return []
+    seen: set[str] = set()
+    for query in np.flatnonzero(table.codes.max(axis=0) >= len(table.values)).tolist():
+        threshold = table._thresholds.get(table.query_names[query])
+        if threshold is None:
+            continue
+        if threshold.column in seen:
+            return [
+                f"column {brief(threshold.column)} has thresholds and uncertain cells: such a cell answers each "
+                "threshold anew, yes or no alike, as no one measurement would, so an average is only a guide; "
+                f"fill those cells in, or leave the column out with {option('drop')}"
+            ]
+        seen.add(threshold.column)
+    return []
 
 
 def _joined_labels(table: Table) -> list[str]:

@@ -11,6 +11,7 @@ class CellDoubt(NamedTuple):
     columns: tuple[str, ...] = ()
     row: str | None = None
     under_max: bool = False
+    topic: str | None = None  # Of the doubts on one topic, the first that stands speaks for all.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +34,7 @@ class TableOrigin:
     other_columns: tuple[str, ...] = ()  # The columns that are no queries, such as the label.
     other_rows: tuple[str, ...] = ()  # The row of costs.
     path: str | None = None  # The file, with its links resolved.
+    titles: tuple[str, ...] = ()  # The name of each column of that file, if these are the table's columns.
     is_literal: bool = False  # The cells mean what they say, as a family's do, so none draws a doubt.
     encoding: str | None = None
     decimal: str | None = None

@@ -130,14 +130,19 @@ class Table:
 
     def _of_rows(self, rows: NDArray[np.int64]) -> "Table":
         """The table of some rows, ascending, and of those that were merged into them."""
-        sources = np.flatnonzero(np.isin(self.source_rows, rows)).tolist()
-        names = [self.source_names[source] for source in sources]
+        sources = np.flatnonzero(np.isin(self.source_rows, rows))
+        return self._part(sources, range(self.shape[1]), self._origin)
+
+    def _part(self, sources: NDArray[Any], queries: Sequence[int], origin: TableOrigin) -> "Table":
+        """The table of some queries, and of some of the rows before merging."""
+        rows = [self.source_names[source] for source in sources]
         labels = None if self._source_labels is None else [self._source_labels[source] for source in sources]
-        codes = self.codes[self.source_rows[sources]]
-        part = Table._from_codes(
-            codes, self._cells, names, self.query_names, self._legend, labels, self._origin
-        )
-        return part._with_query_facts(self.costs, self._thresholds)
+        names = [self.query_names[query] for query in queries]
+        codes = self.codes[np.ix_(self.source_rows[sources], queries)]
+        part = Table._from_codes(codes, self._cells, rows, names, self._legend, labels, origin)
+        costs = None if self.costs is None else tuple(self.costs[query] for query in queries)
+        thresholds = {name: self._thresholds[name] for name in names if name in self._thresholds}
+        return part._with_query_facts(costs, thresholds)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -151,7 +156,7 @@ class Table:
         raise AttributeError(f"a Table cannot be changed; make a new one instead of deleting {name}")
 
     def __eq__(self, other: object) -> bool:
-        """Equal entries, names, aliases and labels, in order. The legend is only a way of writing."""
+        """Equal in all but the legend, which is only a way of writing. Order counts."""
         if not isinstance(other, Table):
             return NotImplemented
         return (
@@ -164,7 +169,8 @@ class Table:
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        return self.values, self._sets, self.source_names, self.query_names, self.labels, self.costs
+        names = (self.source_names, self.query_names, self.labels)
+        return self.values, self._sets, names, self.costs, frozenset(self._thresholds.items())
 
     def __repr__(self) -> str:
         return f"<Table of {self._size()}>"
