@@ -1,6 +1,7 @@
 """Everything about a class on one HTML page."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,11 @@ from hdsolve.api.dims_result import Dimensions
 from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.simulate import Simulation, solve_simulation
-from hdsolve.api.tables import as_table
-from hdsolve.api.tasks import make_task
-from hdsolve.formats.own_amounts import without_own_amounts
+from hdsolve.api.tasks import make_problem, make_task
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import to_number
-from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
+from hdsolve.model.warnings import collects_warnings
 from hdsolve.reporting.parts import PartSolvers
 from hdsolve.reporting.result import ReportData
 from hdsolve.reporting.writing import write_report
@@ -37,7 +36,8 @@ from hdsolve.views.text.trees import aligned
 class Report(ReportData):
     """A page, and the results on it. A part that is None is left out, and `left_out` says why.
 
-    `beside` lists the certificates that were too large to embed, and stand beside the page.
+    `beside` lists the certificates that were too large to embed, and stand beside the page. `warnings`
+    are those of the table and of the solve, which the page shows at its top.
     """
 
     comparison: Comparison | None = field(repr=False)
@@ -53,6 +53,7 @@ class Report(ReportData):
         return report_html(self.html)
 
 
+@collects_warnings
 def report(
     table: Any,
     output: PathLike | None = None,
@@ -62,6 +63,10 @@ def report(
     title: str | None = None,
     prior: Any = None,
     prior_column: str | int | None = None,
+    costs: Any = None,
+    cost_column: str | int | None = None,
+    guess_cost: object = None,
+    given: Any = None,
     memory: str | float | None = None,
     sigma2: object = 1,
     truth: str | int | None = None,
@@ -77,15 +82,29 @@ def report(
     The page holds the haystack, the trees, the dimensions, the allocations and regret curves, and
     certificates. `truth` is the row to simulate: by default the one with the largest c. A part that does
     not apply, or that fails, is left out with its reason. Without `output`, the page is only returned, as
-    `.html`.
+    `.html`. The other arguments are as for `optimal_tree`.
     """
-    table = without_own_amounts(as_table(table, label), prior=prior, prior_column=prior_column)
-    problem = Problem(table, goal)
+    problem = make_problem(
+        table,
+        goal,
+        label,
+        prior=prior,
+        prior_column=prior_column,
+        costs=costs,
+        cost_column=cost_column,
+        guess_cost=guess_cost,
+        given=given,
+    )
+    table = problem.whole_table
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
     _check_bandit(table, sigma2, truth, horizon, runs, seed)
-    path = None if output is None else _page_path(output, prior)
+    files = {"prior": prior, "costs file": costs}
+    inputs = {what: os.fspath(file) for what, file in files.items() if isinstance(file, str | os.PathLike)}
+    path = None if output is None else _page_path(output, inputs)
     title = f"A class of {problem.rows} by {problem.queries}" if title is None else str(title)
-    contents = PageContents(title, problem, time_limit, weighted=prior is not None)
+    contents = PageContents(
+        title, problem, time_limit, weighted=prior is not None, inputs=tuple(inputs.values())
+    )
 
     def simulate(run: Run, hardest_row: int) -> Simulation:
         row = f"@{hardest_row + 1}" if truth is None else truth
@@ -117,9 +136,10 @@ def _check_bandit(
     require_count(option("seed"), seed, least=0)
 
 
-def _page_path(output: PathLike, prior: object) -> Path:
+def _page_path(output: PathLike, inputs: Mapping[str, str]) -> Path:
     if not isinstance(output, str | os.PathLike) or Path(output).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is to go to {output!r}; give a name that ends in .html")
-    if isinstance(prior, str | os.PathLike) and os.path.realpath(prior) == os.path.realpath(output):
-        raise InputError(f"{output} is the prior; choose another name for the report")
+    for what, file in inputs.items():
+        if os.path.realpath(file) == os.path.realpath(output):
+            raise InputError(f"{output} is the {what}; choose another name for the report")
     return Path(output)

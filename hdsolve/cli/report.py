@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hdsolve.cli import console, options, tree_options
 from hdsolve.cli.run_options import add_run_options, run_keywords
+from hdsolve.cli.setting_options import add_setting, setting_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
 EXAMPLE = "hdsolve report staircase-plus -o staircase.html"
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_goal(parser)
     tree_options.add_prior(parser)
     tree_options.add_memory(parser)
+    add_setting(parser)
     parser.add_argument("--sigma2", default=1, metavar="V", help="the variance of the rewards (default: 1)")
     parser.add_argument("--truth", metavar="ROW", help="the row to simulate (default: that of the largest c)")
     parser.add_argument(
@@ -48,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
         horizon=args.horizon,
         runs=args.runs,
         seed=args.seed,
+        **setting_keywords(args),
         **run_keywords(args),
     )
     return console.answer(args, solve)

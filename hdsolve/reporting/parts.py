@@ -16,9 +16,11 @@ from hdsolve.dimensions.result import DimensionBounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import result_warnings
 from hdsolve.reporting.certificates import PartCertificate
 from hdsolve.runtime.run import Run
 from hdsolve.trees.compare.result import ComparisonData
+from hdsolve.trees.solving import warn_of_unknowns
 from hdsolve.views.html.contents import PARTS, PageContents
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.plots.regret import regret_figure
@@ -65,6 +67,7 @@ class ReportParts:
         self._add("comparison", self._compare)
         self._add("dimensions", self._measure_dimensions)
         contents.certificates.sort(key=lambda file: not file.about.startswith("HD"))
+        contents.warnings = result_warnings(contents.problem.whole_table, contents.problem.goal)
         contents.interrupted = self._run.budget.interrupted
 
     def _add(self, part: str, solve: Callable[[Run], None]) -> None:
@@ -96,23 +99,33 @@ class ReportParts:
         with self._certified(
             run, "comparison", "HD and the trees" if self._has_hd else "The trees"
         ) as proving_run:
-            self._contents.comparison = self._solvers.comparison(proving_run)
+            comparison = self._solvers.comparison(proving_run)
+        warn_of_unknowns(
+            self._contents.problem.table, comparison.greedy, comparison.depth, comparison.average
+        )
+        self._contents.comparison = comparison
 
     def _measure_dimensions(self, run: Run) -> None:
         comparison = self._contents.comparison
         hd = None if comparison is None else comparison.hd
         depth = None if comparison is None else comparison.depth.upper
-        if not self._has_hd:
-            self._contents.dimensions = self._solvers.dimensions(run, hd, depth)
-            return
-        with self._certified(run, "dimensions", "HD*") as proving_run:
-            self._contents.dimensions = self._solvers.dimensions(proving_run, hd, depth)
+        # The certificate is for HD*, which needs equal costs.
+        if self._has_hd and self._contents.problem.rules.unit_cost:
+            with self._certified(run, "dimensions", "HD*") as proving_run:
+                dimensions = self._solvers.dimensions(proving_run, hd, depth)
+        else:
+            dimensions = self._solvers.dimensions(run, hd, depth)
+        if len(dimensions) == 0:
+            reasons = dimensions.left_out
+            raise InputError(f"HD and HD* are {reasons['hd']}, and the others are {reasons['teaching']}")
+        self._contents.dimensions = dimensions
 
     @contextmanager
     def _certified(self, run: Run, part: str, about: str) -> Iterator[Run]:
         """The run with a certificate of its own, which the page offers if the block ends well."""
         with closing(PartCertificate(run.outputs, self._page, part)) as certificate:
-            proof = open_certificate(certificate, self._contents.problem.table)
+            problem = self._contents.problem
+            proof = open_certificate(certificate, problem.whole_table, problem.setting)
             yield replace(run, proof=proof)
             proof.end()
             with self._left_out_on_failure("certificates"):
@@ -140,4 +153,8 @@ def _why_no_bandit(problem: Problem) -> str | None:
         return f"a bandit seeks the largest reward, and the goal here is {problem.goal}"
     if problem.table.legend:
         return "the entries are codes for the responses of a game, not rewards"
+    if problem.setting.is_priced:
+        return "a bandit pays in regret alone, and these queries have costs"
+    if problem.setting.given:
+        return "a bandit sees noisy rewards, so no answer can be taken as given"
     return None

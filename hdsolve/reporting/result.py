@@ -27,6 +27,7 @@ class ReportData:
     regret: SimulationResult | None = field(repr=False)
     cut_short: tuple[str, ...]
     left_out: Mapping[str, str]
+    warnings: tuple[str, ...] = field(default=(), repr=False)
     seconds: float
     interrupted: bool
     _summary: tuple[tuple[str, str], ...] = field(repr=False)
@@ -42,6 +43,7 @@ class ReportData:
             "beside": [str(path) for path in self.beside],
             "cut_short": list(self.cut_short),
             "left_out": dict(self.left_out),
+            "warnings": list(self.warnings),
             "comparison": None if self.comparison is None else self.comparison.to_json(),
             "dimensions": None if self.dimensions is None else self.dimensions.to_json(),
             "allocations": None if self.allocations is None else self.allocations.to_json(),

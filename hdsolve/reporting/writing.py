@@ -35,6 +35,7 @@ def write_report(contents: PageContents, solvers: PartSolvers, run: Run, output:
         regret=contents.regret,
         cut_short=tuple(contents.cut_short()),
         left_out=FrozenMapping(contents.left_out),
+        warnings=contents.warnings,
         seconds=seconds,
         interrupted=contents.interrupted,
         _summary=tuple(contents.summary()),

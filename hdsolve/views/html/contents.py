@@ -1,9 +1,11 @@
 """What goes on a report's page."""
 
 import base64
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -16,6 +18,7 @@ from hdsolve.model.bounds import Bound
 from hdsolve.model.problem import Problem
 from hdsolve.trees.compare.result import ComparisonData
 from hdsolve.views.text.terminal import interval
+from hdsolve.views.text.trees import least_title
 
 PARTS = {
     "hardness": "The haystack dimension",
@@ -55,6 +58,7 @@ class PageContents:
     problem: Problem
     time_limit: float | None
     weighted: bool = False
+    inputs: tuple[str, ...] = ()  # The files of the prior and the costs, as the user wrote them.
     comparison: ComparisonData | None = None
     dimensions: DimensionBounds | None = None
     allocations: AllocationResult[Any] | None = None
@@ -62,6 +66,7 @@ class PageContents:
     curves: Markup | None = None
     certificates: list[Download] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
     interrupted: bool = False
 
     def bounds(self) -> dict[str, Bound]:
@@ -70,10 +75,21 @@ class PageContents:
         if self.comparison is not None:
             if self.comparison.hd is not None:
                 bounds.setdefault("HD", self.comparison.hd)
-            bounds["Least depth"] = self.comparison.depth
-            bounds["Least average"] = self.comparison.average
-            bounds["Least randomized cost"] = self.comparison.randomized
+            for optimum in (self.comparison.depth, self.comparison.average, self.comparison.randomized):
+                bounds[least_title(optimum)] = optimum
         return bounds
+
+    def shown_warnings(self) -> Iterator[str]:
+        """The warnings without the files' folders, which a page that is passed around should not give away."""
+        table_file = self.problem.table._origin.path
+        for warning in self.warnings:
+            shown = warning
+            for file in self.inputs:
+                shown = shown.replace(file, Path(file).name)
+            if table_file is not None:
+                # A warning that names the table's file starts with it.
+                shown = re.sub(rf"^.*?[/\\](?={re.escape(Path(table_file).name)})", "", shown)
+            yield shown
 
     def cut_short(self) -> Iterator[str]:
         yield from (name for name, bound in self.bounds().items() if bound.status == "bounded")

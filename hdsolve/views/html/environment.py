@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hdsolve.model.names import either, some
+from hdsolve.model.exact import spell
+from hdsolve.model.names import some
 from hdsolve.views.html import scale, trees
 from hdsolve.views.text import dimensions, folding
 from hdsolve.views.text.comparison import describe_mistake
@@ -42,7 +43,7 @@ def _environment() -> Environment:
         number=_number, in_decimals=_in_decimals, short=_short, approximate=_approximate, percent=_percent
     )
     environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
-    environment.filters.update(given_text=folding.given_text, either=either)
+    environment.filters.update(cost=_cost, given_text=folding.given_text, either=folding.alternatives)
     environment.globals.update(
         words=dimensions,
         bound_scale=scale.bound_scale,
@@ -72,6 +73,11 @@ def _fits(value: Fraction | int, digits: int) -> bool:
 def _number(value: Fraction | int, digits: int = _LONGEST_FRACTION) -> str:
     """The exact value, unless it is too long to read."""
     return str(value) if _fits(value, digits) else f"≈ {_approximate(value)}"
+
+
+def _cost(value: Fraction) -> str:
+    """A cost as people write it: 51.5, where a ratio would be 103/2."""
+    return spell(value) if _fits(value, _LONGEST_FRACTION) else _number(value)
 
 
 def _in_decimals(value: Fraction | int) -> str:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from hdsolve.model.exact import spell
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED
 from hdsolve.model.table import Table
+from hdsolve.views.text.folding import alternatives
 
 MOST_CELLS = 8000
 _MOST_LINES = 300
@@ -39,6 +40,7 @@ class HeatGrid(NamedTuple):
     queries: list[str]
     rows: list[HeatRow]
     removed: list[int] | None = None
+    costs: list[str] | None = None
 
 
 class HeatPicture(NamedTuple):
@@ -52,26 +54,39 @@ def fits_grid(table: Table) -> bool:
     return table.codes.size <= MOST_CELLS and max(table.shape) <= _MOST_LINES
 
 
-def grid(
-    table: Table,
-    rows: Sequence[int],
-    queries: Sequence[int],
-    marked: Sequence[int] = (),
-    maxima: bool = False,
-) -> HeatGrid:
-    """Cells shaded column by column; or, with the rows' `maxima` ringed, all on one scale."""
-    codes = table.codes[np.ix_(rows, queries)]
+def grid(problem: Problem, rows: Sequence[int], marked: Sequence[int]) -> HeatGrid:
+    """Cells shaded column by column; or, where maxima are sought, all on one scale with the maxima ringed."""
+    table = problem.table
+    maxima = problem.rules.maxima_finish
+    codes = table.codes[list(rows)]
     shades = _shades(codes, one_scale=maxima)
+    names = _row_names(table, rows)
     chosen = set(marked)
     lines = []
     for at, row in enumerate(rows):
-        top = table.codes[row].max() if maxima else -1
-        cells = [
-            HeatCell(_text(table, code), f"s{shade} top" if code == top else f"s{shade}")
-            for code, shade in zip(codes[at], shades[at], strict=True)
-        ]
-        lines.append(HeatRow(table.row_names[row], row in chosen, cells))
-    return HeatGrid([table.query_names[query] for query in queries], lines)
+        top = codes[at].max() if maxima else -1
+        cells = [_shaded(table, code, shade, top) for code, shade in zip(codes[at], shades[at], strict=True)]
+        lines.append(HeatRow(names[at], row in chosen, cells))
+    return HeatGrid(list(table.query_names), lines, costs=_costs(problem, range(problem.queries)))
+
+
+def _shaded(table: Table, code: int, shade: int, top: int) -> HeatCell:
+    if code >= len(table.values):
+        return HeatCell(table._spelling(code), "uncertain")
+    return HeatCell(table._spelling(code), f"s{shade} top" if code == top else f"s{shade}")
+
+
+def _row_names(table: Table, rows: Sequence[int]) -> list[str]:
+    """Each row with those that were merged into it."""
+    aliases = table.aliases
+    names = (table.row_names[row] for row in rows)
+    return [alternatives([name, *aliases.get(name, ())]) for name in names]
+
+
+def _costs(problem: Problem, queries: Iterable[int]) -> list[str] | None:
+    if not problem.setting.is_priced:
+        return None
+    return [spell(int(problem.costs[query]) * problem.cost_unit) for query in queries]
 
 
 def picture(table: Table, one_scale: bool) -> HeatPicture:
@@ -98,20 +113,23 @@ def witness_grid(problem: Problem, witness: Sequence[int]) -> HeatGrid:
     """The witness under the queries that remove most of it, each answered so as to keep its largest block."""
     table = problem.table
     codes = problem.codes[:, list(witness)]
-    kept = np.array([_largest_block(column) for column in codes])
+    kept = _largest_blocks(problem, np.array(witness), codes)
     removed = len(witness) - kept.sum(axis=1)
     queries = list(range(problem.queries))
     if len(queries) > _WITNESS_QUERIES:
         patterns: dict[bytes, int] = {}
-        for query in np.argsort(-removed, kind="stable").tolist():
+        for query in np.argsort(-removed / problem.costs[: problem.queries], kind="stable").tolist():
             patterns.setdefault(kept[query].tobytes() + (codes[query] == FINISHED).tobytes(), query)
         queries = list(patterns.values())[:_WITNESS_QUERIES]
     lines = []
-    for at, row in enumerate(witness[:_WITNESS_ROWS]):
+    rows = witness[:_WITNESS_ROWS]
+    names = _row_names(table, rows)
+    for at, row in enumerate(rows):
         fates = [_fate(kept[query, at], codes[query, at]) for query in queries]
-        texts = [_text(table, table.codes[row, query]) for query in queries]
-        lines.append(HeatRow(table.row_names[row], False, list(map(HeatCell, texts, fates))))
-    return HeatGrid([table.query_names[query] for query in queries], lines, removed[queries].tolist())
+        texts = [table._spelling(table.codes[row, query]) for query in queries]
+        lines.append(HeatRow(names[at], False, list(map(HeatCell, texts, fates))))
+    query_names = [table.query_names[query] for query in queries]
+    return HeatGrid(query_names, lines, removed[queries].tolist(), _costs(problem, queries))
 
 
 def _fate(is_kept: bool, code: int) -> str:
@@ -119,6 +137,14 @@ def _fate(is_kept: bool, code: int) -> str:
     if is_kept:
         return "kept"
     return "gone top" if code == FINISHED else "gone"
+
+
+def _largest_blocks(problem: Problem, rows: Array, codes: Array) -> Array:
+    """(queries, rows): whether each row is in the query's largest block. `codes` are those of these rows."""
+    if problem.rules.certain_cells:
+        return np.array([_largest_block(column) for column in codes])
+    blocks = (max(problem.split(query, rows), key=len) for query in range(problem.queries))
+    return np.array([np.isin(rows, block) for block in blocks])
 
 
 def _largest_block(column: Array) -> Array:
@@ -134,8 +160,3 @@ def _shades(codes: Array, one_scale: bool) -> Array:
     present, ranks = np.unique(codes, return_inverse=True)
     shades: Array = ranks.reshape(codes.shape) * _SHADES // max(1, len(present) - 1)
     return shades
-
-
-def _text(table: Table, code: int) -> str:
-    value = table.values[code]
-    return table.legend.get(value) or spell(value)

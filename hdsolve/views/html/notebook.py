@@ -36,7 +36,13 @@ def query_tree_html(tree: "QueryTreeData") -> str:
 
 
 def tree_result_html(result: "TreeData") -> str:
-    return _cell("tree_result", facts=summary(result), tree=result._tree, tree_lines=_TREE_LINES)
+    return _cell(
+        "tree_result",
+        facts=summary(result),
+        warnings=result.warnings,
+        tree=result._tree,
+        tree_lines=_TREE_LINES,
+    )
 
 
 def comparison_html(result: "ComparisonData") -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib import metadata, resources
 
+from hdsolve.trees.named.given import named_answers
 from hdsolve.views.html import heatmap, trees
 from hdsolve.views.html.contents import PARTS, Download, PageContents
 from hdsolve.views.html.environment import fill, load_templates
@@ -38,6 +39,9 @@ class ReportPage:
             table=problem.table,
             hd=hd,
             bounds=contents.bounds(),
+            shown_warnings=list(contents.shown_warnings()),
+            priced=problem.setting.is_priced,
+            given=named_answers(problem),
             cut_short=list(contents.cut_short()),
             grid=self._grid(witness) if self._picture is None else None,
             picture=self._picture,
@@ -54,4 +58,4 @@ class ReportPage:
         problem = self._contents.problem
         first_rows = witness if self._moves_marked_rows else ()
         rows = list(dict.fromkeys([*first_rows, *range(problem.rows)]))
-        return heatmap.grid(problem.table, rows, range(problem.queries), witness, problem.rules.maxima_finish)
+        return heatmap.grid(problem, rows, witness)

@@ -50,7 +50,7 @@ def caption(node: Node, goal: str, every_name: bool = False) -> str:
     if node.query is not None:
         question = node.query.removesuffix("?") + "?"
         if node.guess:
-            question = f"Is it {_alternatives(names, every_name)}?"
+            question = f"Is it {alternatives(names, every_name)}?"
         return question if node.cost is None else f"{question} (cost {spell(node.cost)})"
     if node.pending:
         return f"{counted(node.rows, 'row')} left; the next query is chosen when asked"
@@ -61,10 +61,11 @@ def caption(node: Node, goal: str, every_name: bool = False) -> str:
         return f"{node.label} ({', '.join(names) if is_listed else counted(len(names), 'row')})"
     if rules_of(goal).maxima_finish:
         return f"maximum of {', '.join(names) if every_name else some(names)}"
-    return _alternatives(names, every_name)
+    return alternatives(names, every_name)
 
 
-def _alternatives(names: Sequence[str], every_name: bool) -> str:
+def alternatives(names: Sequence[str], every_name: bool = False) -> str:
+    """`relay or wire`. Without `every_name`, a very long list says how many it leaves out."""
     if len(names) > _MOST_NAMES and not every_name:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
     return either(names)
