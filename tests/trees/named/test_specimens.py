@@ -9,7 +9,7 @@ import pytest
 
 import hdsolve
 from hdsolve.trees.greedy import GREEDY_RULES
-from tests.support.folders import INSTANCES
+from tests.support.folders import ROOT
 from tests.support.real_tables import KINDS, seeded_real_case
 
 
@@ -75,7 +75,7 @@ def test_by_brute_force_every_specimen_is_named_at_the_stated_costs(kind):
 
 @pytest.mark.parametrize("given", [{}, {"petals": "5"}], ids=["from the start", "after an answer"])
 def test_specimens_drawn_at_random_cost_what_the_key_says(given):
-    table = hdsolve.read_table(INSTANCES / "wildflowers.csv", either="/", unknown="?")
+    table = hdsolve.read_table(ROOT / "instances" / "wildflowers.csv", either="/", unknown="?")
     prior = [5, 1, 3, 8, 2, 1, 4, 6]
     options = {"goal": "identify", "objective": "average", "costs": [1, 2, 3, 2, 5], "workers": 1}
     result = hdsolve.optimal_tree(table, prior=prior, given=given, **options)
