@@ -76,7 +76,7 @@ def test_by_brute_force_every_specimen_is_named_at_the_stated_costs(kind):
 @pytest.mark.parametrize("given", [{}, {"petals": "5"}], ids=["from the start", "after an answer"])
 def test_specimens_drawn_at_random_cost_what_the_key_says(given):
     table = hdsolve.read_table(ROOT / "instances" / "wildflowers.csv", either="/", unknown="?")
-    prior = [5, 1, 3, 8, 2, 1, 4, 6]
+    prior = [5, 1, 3, 8, 2, 1, 7, 4, 6]
     options = {"goal": "identify", "objective": "average", "costs": [1, 2, 3, 2, 5], "workers": 1}
     result = hdsolve.optimal_tree(table, prior=prior, given=given, **options)
     stored = result.tree.to_json()
