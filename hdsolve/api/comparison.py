@@ -7,6 +7,7 @@ from hdsolve.api.hd import HaystackResult
 from hdsolve.api.presenting import presented
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.trees.compare.result import ComparisonData, MistakeData
+from hdsolve.views.exports.latex import latex_text_table
 from hdsolve.views.plots.comparison import comparison_figure
 from hdsolve.views.text.comparison import bounds_table, describe_comparison, describe_mistake, remarks
 
@@ -27,8 +28,11 @@ class Comparison(ComparisonData):
     """Greedy beside the three optima, between the bounds that the haystack dimension gives.
 
     `hd` and `implied` are None under the goal identify, and `hd_reason` says why. `mistakes` has an entry for
-    each of depth and average on which a better tree than greedy's is known. `borrowed` says which bounds of
+    each rule and each of depth and average on which a better tree is known. `borrowed` says which bounds of
     one part came from another.
+
+    `rules` has the tree of each greedy rule, and `greedy` is the first of them. `implied.greedy` bounds the rule
+    `largest` only. If the comparison is `priced`, its bounds are costs and not numbers of queries.
     """
 
     hd: HaystackResult | None
@@ -36,6 +40,7 @@ class Comparison(ComparisonData):
     average: TreeResult
     randomized: TreeResult
     greedy: TreeResult
+    rules: tuple[TreeResult, ...]
     mistakes: tuple[Mistake, ...]
 
     def ladder(self) -> list[tuple[str, str, str, str]]:
@@ -46,8 +51,12 @@ class Comparison(ComparisonData):
         """Sentences on HD, on where greedy goes wrong, and on what was cut short."""
         return remarks(self)
 
+    def to_latex(self) -> str:
+        """The table of `ladder`, as a `tabular` that needs no package."""
+        return latex_text_table(self.ladder())
+
     def figure(self) -> "Figure":
-        """The rows by number of queries, for greedy's tree and the optimal ones."""
+        """The rows by number of queries, or else the costs, for greedy's trees and the optimal ones."""
         return comparison_figure(self)
 
     def __str__(self) -> str:
@@ -60,6 +69,7 @@ class Comparison(ComparisonData):
 
 
 def presented_comparison(data: ComparisonData) -> Comparison:
+    rules = tuple(presented(TreeResult, tree) for tree in data.rules)
     return presented(
         Comparison,
         data,
@@ -67,6 +77,7 @@ def presented_comparison(data: ComparisonData) -> Comparison:
         depth=presented(TreeResult, data.depth),
         average=presented(TreeResult, data.average),
         randomized=presented(TreeResult, data.randomized),
-        greedy=presented(TreeResult, data.greedy),
+        greedy=rules[0],
+        rules=rules,
         mistakes=tuple(presented(Mistake, mistake) for mistake in data.mistakes),
     )

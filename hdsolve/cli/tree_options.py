@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hdsolve.api.tree_result import TreeResult
     from hdsolve.model.table import Table
 
+RULE_NAMES = ("largest", "expected", "parts", "entropy")
+
 
 def add_prior(parser: argparse.ArgumentParser) -> None:
     text = "the rows' weights, matched by row name or else by order (default: uniform)"
@@ -31,7 +33,7 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
     text = f"search for the best tree, or build greedy's (default: {default_method})"
     parser.add_argument("--method", choices=("optimal", "greedy"), help=text)
     text = "build greedy's tree by this rule (default: largest, which keeps the largest block small)"
-    parser.add_argument("--rule", choices=("largest", "expected", "parts", "entropy"), help=text)
+    parser.add_argument("--rule", choices=RULE_NAMES, help=text)
     parser.add_argument(
         "--objective",
         choices=("depth", "average", "randomized"),

@@ -94,7 +94,7 @@ def test_borrowed_bounds_are_true_and_borrowed_trees_certified(tmp_path):
     solved["average"] = Solved(Fraction(3, 2), Fraction(2), plan)
     outside_bounds = {objective: {"nothing": Fraction(0)} for objective in solved}
     with certificate_file(tmp_path / "c", table) as proof:
-        notes = borrow(task, Run(proof=proof), solved, plan, outside_bounds)
+        notes = borrow(task, Run(proof=proof), solved, {"largest": plan}, outside_bounds)
     assert (solved["randomized"].lower, solved["randomized"].upper) == (Fraction(3, 2), 3)
     assert (solved["depth"].lower, solved["depth"].upper) == (2, 3)
     assert len(notes) == 4

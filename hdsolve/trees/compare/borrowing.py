@@ -1,6 +1,6 @@
 """Bounds that one objective lends to another.
 
-Under any prior, least average ≤ randomized value ≤ least depth, and any tree bounds every objective from
+Under any prior, least average ≤ randomized value ≤ least worst case, and any tree bounds every objective from
 above. A lower bound that is lent has its own claim in the certificate already. A tree that is lent gets one
 here.
 """
@@ -27,12 +27,13 @@ def better_of(one: Solved, other: Solved) -> Solved:
 
 
 def borrow(
-    task: Task, run: Run, solved: dict[str, Solved], greedy: Array, outside_bounds: OutsideBounds
+    task: Task, run: Run, solved: dict[str, Solved], greedy: dict[str, Array], outside_bounds: OutsideBounds
 ) -> list[str]:
-    """Tighten `solved` in place, and say what was borrowed."""
+    """Tighten `solved` in place, and say what was borrowed. `greedy` has each rule's plan, by its name."""
     notes: list[str] = []
     lent: dict[str, Fraction] = {}
-    plans = {"greedy": greedy}
+    unit = task.problem.cost_unit
+    plans = {"greedy" if len(greedy) == 1 else f"greedy ({rule})": plan for rule, plan in greedy.items()}
     for objective in ("depth", "average"):
         plan = solved[objective].plan
         if plan is not None:
@@ -42,7 +43,7 @@ def borrow(
         own = solved[objective]
         lowers = outside_bounds[objective] | lent
         source = max(lowers, key=lowers.__getitem__)
-        lower = Fraction(ceil(lowers[source])) if objective == "depth" else lowers[source]
+        lower = ceil(lowers[source] / unit) * unit if objective == "depth" else lowers[source]
         if lower > (own.lower or 0):
             own = replace(own, lower=lower, hardest_prior=())
             notes.append(f"The lower bound for {objective} comes from {source}.")

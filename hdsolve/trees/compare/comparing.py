@@ -1,17 +1,21 @@
 """Greedy against the optima, between the haystack bounds, under one time limit."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 from hdsolve._jit.kernels import Array
-from hdsolve.haystack.bounds import query_bounds
+from hdsolve.haystack.bounds import implied_bounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.bounds import status_of
+from hdsolve.model.problem import Problem
 from hdsolve.runtime.run import Run
 from hdsolve.trees.compare.borrowing import OutsideBounds, better_of, borrow
 from hdsolve.trees.compare.mistakes import first_mistake
 from hdsolve.trees.compare.result import ComparisonData, MistakeData
 from hdsolve.trees.compare.sharing import named_part, share_out
+from hdsolve.trees.greedy import RuleChoice, named_rules
 from hdsolve.trees.hd import solve_hd
 from hdsolve.trees.result import OBJECTIVES
 from hdsolve.trees.solving import greedy_plan, greedy_result, optimal_result, search_for
@@ -22,14 +26,17 @@ _NO_HD = "HD is not defined under the goal identify, where no query finishes a r
 _SHARE_FOR_MISTAKES = 0.08
 
 
-def solve_comparison(task: Task, run: Run) -> ComparisonData:
-    """The task has no depth cap and no first query. Its prior weighs the average only."""
+def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | None = None) -> ComparisonData:
+    """The task has no depth cap and no first query. `rules` are as `named_rules` gives them; by default, `largest`."""
     problem = task.problem
-    plan = greedy_plan(task, run)
-    greedy = greedy_result(task, run, "depth", plan)
     counted_average, witness = cheap_bound(task, "average", run.budget)
-    if run.proof is not None:
-        prove_plan(run.proof, task, "average", plan, counted_average, witness)
+    plans = {}
+    greedy = []
+    for name, rule in (rules or named_rules("largest")).items():
+        plans[name] = greedy_plan(task, run, rule)
+        greedy.append(replace(greedy_result(task, run, "depth", plans[name]), rule=name))
+        if run.proof is not None:
+            prove_plan(run.proof, task, "average", plans[name], counted_average, witness)
 
     parts = _ComparedParts(task)
     search_budget = run.budget.part(run.budget.remaining * (1 - _SHARE_FOR_MISTAKES))
@@ -37,12 +44,13 @@ def solve_comparison(task: Task, run: Run) -> ComparisonData:
 
     hd = parts.hd
     solved = parts.solved
-    outside_bounds = _outside_bounds(hd, greedy.lower or Fraction(0), counted_average)
-    borrowed = borrow(task, run, solved, plan, outside_bounds)
+    outside_bounds = _outside_bounds(hd, max(tree.lower or Fraction(0) for tree in greedy), counted_average)
+    borrowed = borrow(task, run, solved, plans, outside_bounds)
     best_depth = solved["depth"].upper
     if hd is not None and best_depth and best_depth < hd.upper:
-        hd = _with_upper(hd, best_depth)
-        borrowed.append("The upper bound for HD is the depth of the best tree.")
+        hd = _with_upper(problem, hd, best_depth)
+        measure = "worst-case cost" if problem.setting.is_priced else "depth"
+        borrowed.append(f"The upper bound for HD is the {measure} of the best tree.")
     return ComparisonData(
         goal=problem.goal,
         rows=problem.rows,
@@ -53,11 +61,13 @@ def solve_comparison(task: Task, run: Run) -> ComparisonData:
         depth=optimal_result(task, run, "depth", solved["depth"]),
         average=optimal_result(task, run, "average", solved["average"]),
         randomized=optimal_result(task, run, "randomized", solved["randomized"]),
-        greedy=greedy,
-        mistakes=_mistakes(task, run, plan, solved),
+        greedy=greedy[0],
+        rules=tuple(greedy),
+        mistakes=_mistakes(task, run, plans, solved),
         borrowed=tuple(borrowed),
         seconds=run.budget.seconds,
         interrupted=run.budget.interrupted,
+        priced=problem.setting.is_priced,
     )
 
 
@@ -85,7 +95,7 @@ class _ComparedParts:
         hd = solve_hd(self._task.problem, run)
         if self.hd is not None:
             hardest = max(hd, self.hd, key=lambda attempt: attempt.lower)
-            hd = _with_upper(hardest, min(hd.upper, self.hd.upper))
+            hd = _with_upper(self._task.problem, hardest, min(hd.upper, self.hd.upper))
         self.hd = hd
         return hd.status == "optimal"
 
@@ -97,23 +107,27 @@ def _outside_bounds(
     bounds: OutsideBounds = {objective: {} for objective in OBJECTIVES}
     if hd is not None:
         bounds["depth"]["HD"] = Fraction(hd.bounds.worst_case)
-        bounds["randomized"]["HD"] = hd.bounds.randomized
+        if hd.bounds.randomized is not None:
+            bounds["randomized"]["HD"] = hd.bounds.randomized
     bounds["depth"]["counting"] = counted_depth
     bounds["average"]["counting"] = counted_average
     return bounds
 
 
-def _with_upper(hd: HaystackData, upper: Fraction) -> HaystackData:
-    bounds = query_bounds(hd.lower, upper, hd.rows)
+def _with_upper(problem: Problem, hd: HaystackData, upper: Fraction) -> HaystackData:
+    bounds = implied_bounds(problem, hd.lower, upper)
     return replace(hd, upper=upper, status=status_of(hd.lower, upper), bounds=bounds)
 
 
-def _mistakes(task: Task, run: Run, greedy: Array, solved: dict[str, Solved]) -> tuple[MistakeData, ...]:
+def _mistakes(
+    task: Task, run: Run, plans: dict[str, Array], solved: dict[str, Solved]
+) -> tuple[MistakeData, ...]:
     mistakes = []
-    for objective, parts_left in (("depth", 2), ("average", 1)):
-        part = named_part(run, "greedy's first mistake", run.budget.remaining / parts_left)
+    searches = list(product(plans, ("depth", "average")))
+    for done, (rule, objective) in enumerate(searches):
+        part = named_part(run, "greedy's first mistake", run.budget.remaining / (len(searches) - done))
         best = solved[objective].plan
-        mistake = None if best is None else first_mistake(task, part, objective, greedy, best)
+        mistake = None if best is None else first_mistake(task, part, objective, rule, plans[rule], best)
         if mistake is not None:
             mistakes.append(mistake)
     return tuple(mistakes)

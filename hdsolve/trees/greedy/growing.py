@@ -1,6 +1,7 @@
 """What the rules share while they grow a tree."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,27 @@ def shares_of(problem: Problem, query: int, open_set: OpenSet) -> tuple[Array, i
     sizes = problem.cell_sizes(query, open_set.rows)
     scale = math.lcm(*np.unique(sizes).tolist())
     return open_set.weights * (scale // sizes.astype(object)), scale
+
+
+def root_set(problem: Problem, weights: Sequence[int] | None) -> OpenSet:
+    whole_weights = np.ones(problem.rows, object) if weights is None else np.array(weights, object)
+    return OpenSet(rows=np.arange(problem.rows), weights=whole_weights)
+
+
+def open_blocks(problem: Problem, query: int, parent: OpenSet) -> list[OpenSet]:
+    """The blocks of a query that are not done, in the order of a plan."""
+    shares, _ = shares_of(problem, query, parent)
+    return [
+        OpenSet(
+            rows=block,
+            weights=shares[parent.rows.searchsorted(block)],
+            depth=parent.depth + 1,
+            spent=parent.spent + int(problem.costs[query]),
+            asked=() if problem.rules.certain_cells else (*parent.asked, query),
+        )
+        for block in problem.split(query, parent.rows)
+        if not problem.is_done(block)
+    ]
 
 
 @inner_kernel

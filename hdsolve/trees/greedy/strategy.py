@@ -12,7 +12,14 @@ from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
 from hdsolve.trees.greedy.choosing import GainChooser
 from hdsolve.trees.greedy.function import FunctionChooser
-from hdsolve.trees.greedy.growing import SLICE_CELLS, OpenSet, TreeTooLargeError, require_plan_size, shares_of
+from hdsolve.trees.greedy.growing import (
+    SLICE_CELLS,
+    OpenSet,
+    TreeTooLargeError,
+    open_blocks,
+    require_plan_size,
+    root_set,
+)
 from hdsolve.trees.greedy.largest import grow_by_largest
 from hdsolve.trees.greedy.rules import GREEDY_RULES, RuleChoice, require_rule
 from hdsolve.trees.task import Task
@@ -38,7 +45,7 @@ def greedy_strategy(
     """
     require_rule(rule)
     budget = budget or Budget()
-    root = _root(problem, weights)
+    root = root_set(problem, weights)
     if rule == "largest":
         hurry = problem.codes.size > SLICE_CELLS and budget.spent()
         strategy = grow_by_largest(problem, [root], budget, first, hurry)
@@ -61,7 +68,7 @@ def greedy_plans(task: Task, budget: Budget | None = None) -> list[Array]:
         plans = [greedy_strategy(problem, budget, task.first).plan]
     except TreeTooLargeError:
         return [greedy_strategy(problem, budget, task.first, rule="entropy", weights=task.weights).plan]
-    root = _root(problem, task.weights)
+    root = root_set(problem, task.weights)
     most_queries = _MOST_GROWTH * max(len(plans[0]), problem.rows)
     # The rules that tend to do best come first.
     for rule in reversed(GREEDY_RULES[1:]):
@@ -74,11 +81,6 @@ def greedy_plans(task: Task, budget: Budget | None = None) -> list[Array]:
             if not any(np.array_equal(plan, other) for other in plans):
                 plans.append(plan)
     return plans
-
-
-def _root(problem: Problem, weights: Sequence[int] | None) -> OpenSet:
-    whole_weights = np.ones(problem.rows, object) if weights is None else np.array(weights, object)
-    return OpenSet(rows=np.arange(problem.rows), weights=whole_weights)
 
 
 def _grow_by_steps(
@@ -116,20 +118,5 @@ def _grow_by_steps(
             raise TreeTooLargeError(f"the greedy tree has more than {most_queries:,} queries")
         depth = max(depth, top.depth + 1)
         worst_cost = max(worst_cost, top.spent + int(problem.costs[query]))
-        stack[-1:] = reversed(_open_blocks(problem, query, top))
+        stack[-1:] = reversed(open_blocks(problem, query, top))
     return Strategy(plan=np.array(plan, np.int32), depth=depth, worst_cost=worst_cost, greedy=True)
-
-
-def _open_blocks(problem: Problem, query: int, parent: OpenSet) -> list[OpenSet]:
-    shares, _ = shares_of(problem, query, parent)
-    return [
-        OpenSet(
-            rows=block,
-            weights=shares[parent.rows.searchsorted(block)],
-            depth=parent.depth + 1,
-            spent=parent.spent + int(problem.costs[query]),
-            asked=() if problem.rules.certain_cells else (*parent.asked, query),
-        )
-        for block in problem.split(query, parent.rows)
-        if not problem.is_done(block)
-    ]

@@ -1,4 +1,4 @@
-"""Allocations as a LaTeX table that needs no package."""
+"""Allocations and comparisons as LaTeX tables that need no package."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -32,6 +32,14 @@ def latex_table(rows: Sequence[RowAllocation], arms: Sequence[str]) -> str:
                 head = [_text(row.name), _number(row.c)] if program == "gamma" else ["", ""]
                 lines.append(_line([*head, f"$\\{program}$", *map(_number, vector)]))
     return "\n".join([*lines, r"\end{tabular}"])
+
+
+def latex_text_table(rows: Sequence[Sequence[str]]) -> str:
+    """A `tabular` of texts, whose first row is the header."""
+    header, *body = (_line(list(map(_text, row))) for row in rows)
+    return "\n".join(
+        [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", header, r"\hline", *body, r"\end{tabular}"]
+    )
 
 
 def _line(cells: Sequence[str]) -> str:

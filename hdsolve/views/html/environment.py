@@ -12,7 +12,7 @@ from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.views.html import scale, trees
 from hdsolve.views.text import dimensions, folding
-from hdsolve.views.text.comparison import describe_mistake
+from hdsolve.views.text.comparison import describe_mistake, greedy_title, measure_name
 from hdsolve.views.text.terminal import printable
 
 _LONGEST_FRACTION = 13
@@ -46,6 +46,8 @@ def _environment() -> Environment:
     environment.filters.update(cost=_cost, given_text=folding.given_text, either=folding.alternatives)
     environment.globals.update(
         words=dimensions,
+        greedy_title=greedy_title,
+        measure_name=measure_name,
         bound_scale=scale.bound_scale,
         tree_items=trees.tree_items,
         depth_bars=trees.depth_bars,

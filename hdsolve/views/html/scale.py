@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.model.bounds import Bound
-from hdsolve.trees.compare.result import ComparisonData
-from hdsolve.trees.result import tree_costs
+from hdsolve.trees.compare.result import ComparisonData, paid_by
+from hdsolve.views.text.comparison import greedy_title, has_guarantee, measure_name
 
 
 class BoundBar(NamedTuple):
@@ -26,26 +26,30 @@ class BoundScale(NamedTuple):
 
 
 def bound_scale(comparison: ComparisonData, dimensions: Mapping[str, Bound]) -> BoundScale:
-    greedy_depth, greedy_average = tree_costs(comparison.greedy)
-    worst = [
-        BoundBar("Optimal", "the least depth of any tree", "optimum", comparison.depth),
-        BoundBar("Greedy", "the depth of greedy's tree", "greedy", _exactly(greedy_depth)),
-    ]
-    average = [
-        BoundBar("Optimal", "the least average of any tree", "optimum", comparison.average),
-        BoundBar("Greedy", "the average of greedy's tree", "greedy", _exactly(greedy_average)),
-    ]
+    worst_name = measure_name("depth", comparison.priced)
+    average_name = measure_name("average", comparison.priced)
+    worst = [BoundBar("Optimal", f"the least {worst_name} of any tree", "optimum", comparison.depth)]
+    average = [BoundBar("Optimal", f"the least {average_name} of any tree", "optimum", comparison.average)]
+    for tree in comparison.rules:
+        title = greedy_title(comparison, tree.rule)
+        worst_cost, average_cost = map(_exactly, paid_by(tree))
+        worst.append(BoundBar(title, f"the {worst_name} of greedy's tree", "greedy", worst_cost))
+        average.append(BoundBar(title, f"the {average_name} of greedy's tree", "greedy", average_cost))
     mixed = [BoundBar("Optimal", "the best mix of trees", "optimum", comparison.randomized)]
     if "hd_star" in dimensions:
         worst.insert(0, BoundBar("HD*", "HD with the rows weighted freely", "bound", dimensions["hd_star"]))
     if comparison.hd is not None:
         implied = comparison.hd.bounds
-        worst.insert(0, BoundBar("HD", "no tree is shallower", "bound", dimensions.get("hd", comparison.hd)))
-        worst.append(BoundBar("Guarantee", "HD keeps greedy within this", "bound", _exactly(implied.greedy)))
-        mixed.insert(0, BoundBar("From HD", "no mix does better", "bound", _exactly(implied.randomized)))
+        meaning = "no tree is cheaper" if comparison.priced else "no tree is shallower"
+        worst.insert(0, BoundBar("HD", meaning, "bound", dimensions.get("hd", comparison.hd)))
+        if has_guarantee(comparison):
+            meaning = f"HD keeps {greedy_title(comparison, 'largest').lower()} within this"
+            worst.append(BoundBar("Guarantee", meaning, "bound", _exactly(implied.greedy)))
+        if implied.randomized is not None:
+            mixed.insert(0, BoundBar("From HD", "no mix does better", "bound", _exactly(implied.randomized)))
     groups = {"Worst case": worst, "Average over the rows": average, "Randomized, on the worst row": mixed}
     top = max(bar.bound.upper or 0 for bars in groups.values() for bar in bars)
-    return BoundScale(groups, Fraction(max(top, 1)))
+    return BoundScale(groups, Fraction(top or 1))
 
 
 def _exactly(value: Fraction | int) -> Bound:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hdsolve.model.names import some
-from hdsolve.trees.compare.result import ComparisonData
+from hdsolve.trees.compare.result import ComparisonData, paid_by
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData, heights
-from hdsolve.trees.result import TreeData, tree_costs
+from hdsolve.trees.result import TreeData
+from hdsolve.views.text.comparison import greedy_title
 from hdsolve.views.text.folding import caption, counted, levels_that_fit, unfolded
 
 MOST_LINES = 6000
@@ -85,13 +86,14 @@ def depth_bars(results: Mapping[str, TreeData]) -> list[tuple[str, list[tuple[in
 
 
 def shown_trees(comparison: ComparisonData) -> dict[str, TreeData]:
-    """Greedy's tree and the optimal ones by title: one of the latter if it is best on both counts."""
+    """Greedy's trees and the optimal ones by title: one of the latter if it is best on both counts."""
+    greedy = {greedy_title(comparison, tree.rule): tree for tree in comparison.rules}
     depth = comparison.depth
     average = comparison.average
     word = "Optimal" if depth.status == average.status == "optimal" else "Best found"
     for tree, other in ((average, depth), (depth, average)):
-        tree_depth, tree_average = tree_costs(tree)
-        other_depth, other_average = tree_costs(other)
+        tree_depth, tree_average = paid_by(tree)
+        other_depth, other_average = paid_by(other)
         if tree_depth <= other_depth and tree_average <= other_average:
-            return {"Greedy": comparison.greedy, word: tree}
-    return {"Greedy": comparison.greedy, f"{word}: worst case": depth, f"{word}: average": average}
+            return {**greedy, word: tree}
+    return {**greedy, f"{word}: worst case": depth, f"{word}: average": average}

@@ -1,15 +1,18 @@
 """A comparison as text."""
 
 import textwrap
+from fractions import Fraction
 
 from hdsolve.model.bounds import Bound
-from hdsolve.trees.compare.result import ComparisonData, MistakeData
-from hdsolve.trees.result import tree_costs
+from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
+from hdsolve.views.text.folding import counted, given_text
 from hdsolve.views.text.terminal import decimal, interval, outward, printable, with_decimal
 from hdsolve.views.text.trees import aligned, stopped
 
 _LINE_LENGTH = 100
 _STEPS_AT_EACH_END = 3
+_LONG_DENOMINATOR = 10**9
+_PRICED_NAMES = {"depth": "worst-case cost", "average": "average cost"}
 
 
 def describe_comparison(result: ComparisonData) -> str:
@@ -19,25 +22,57 @@ def describe_comparison(result: ComparisonData) -> str:
     return "\n".join([aligned(bounds_table(result)), "", *sentences])
 
 
+def greedy_title(result: ComparisonData, rule: str | None) -> str:
+    """What to call a rule's tree. The default rule, if it stands alone, is plain "Greedy"."""
+    return f"Greedy ({rule})" if _names_rules(result) else "Greedy"
+
+
+def _names_rules(result: ComparisonData) -> bool:
+    return [tree.rule for tree in result.rules] != ["largest"]
+
+
+def has_guarantee(result: ComparisonData) -> bool:
+    """HD bounds the rule `largest`, and no other."""
+    return result.implied is not None and any(tree.rule == "largest" for tree in result.rules)
+
+
+def measure_name(objective: str, is_priced: bool) -> str:
+    """What to call "depth" or "average"."""
+    return _PRICED_NAMES[objective] if is_priced else objective
+
+
 def bounds_table(result: ComparisonData) -> list[tuple[str, str, str, str]]:
     """A header, then a line for each bound, from HD's lower bounds to greedy's guarantee."""
     implied = result.implied
-    greedy_depth, greedy_average = tree_costs(result.greedy)
-    average = "Average under the prior" if result.greedy.total is None else "Average"
-    lines = [("Queries", "Worst case", average, "Randomized")]
+    average = "Average under the prior" if result.greedy._is_weighted else "Average"
+    lines = [("Cost" if result.priced else "Queries", "Worst case", average, "Randomized")]
     if implied is not None:
-        lines.append(("Lower bound from HD", str(implied.worst_case), "", with_decimal(implied.randomized)))
+        randomized = "" if implied.randomized is None else _exact(implied.randomized)
+        lines.append(("Lower bound from HD", _exact(implied.worst_case), "", randomized))
     lines.append(("Optimal", _cell(result.depth), _cell(result.average), _cell(result.randomized)))
-    lines.append(("Greedy", str(greedy_depth), with_decimal(greedy_average), ""))
-    if implied is not None:
-        lines.append(("Greedy's guarantee from HD", str(implied.greedy), "", ""))
-    ratios = result.ratios
-    lines.append(("Greedy / optimal", _decimals(ratios["depth"]), _decimals(ratios["average"]), ""))
+    for tree in result.rules:
+        worst_cost, average_cost = paid_by(tree)
+        lines.append((greedy_title(result, tree.rule), _exact(worst_cost), _exact(average_cost), ""))
+    if implied is not None and has_guarantee(result):
+        title = "Guarantee from HD (largest)" if _names_rules(result) else "Greedy's guarantee from HD"
+        lines.append((title, _exact(implied.greedy), "", ""))
+    for tree in result.rules:
+        ratios = result.ratios_of(tree)
+        title = f"{greedy_title(result, tree.rule)} / optimal"
+        lines.append((title, _decimals(ratios["depth"]), _decimals(ratios["average"]), ""))
     return lines
 
 
+def _exact(value: Fraction | int) -> str:
+    """A fraction that would not fit a column is left to `--json`."""
+    value = Fraction(value)
+    return with_decimal(value) if value.denominator < _LONG_DENOMINATOR else f"about {decimal(value)}"
+
+
 def _cell(bound: Bound) -> str:
-    return interval(bound) if bound.status == "optimal" else _decimals(bound)
+    if bound.status == "optimal" and bound.upper is not None:
+        return _exact(bound.upper)
+    return _decimals(bound)
 
 
 def _decimals(bound: Bound) -> str:
@@ -48,14 +83,20 @@ def _decimals(bound: Bound) -> str:
 def remarks(result: ComparisonData) -> list[str]:
     """Sentences on HD, on where greedy goes wrong, and on what was cut short."""
     lines = []
+    if result.greedy.given:
+        lines.append(f"Given {given_text(result.greedy.given)}.")
     if result.hd is not None:
-        lines.append(f"The haystack dimension (HD) is {interval(result.hd)}.")
+        under_costs = " under the costs" if result.priced else ""
+        lines.append(f"The haystack dimension (HD){under_costs} is {interval(result.hd)}.")
     if result.hd_reason is not None:
         lines.append(result.hd_reason)
-    lines += map(describe_mistake, result.mistakes)
-    met = [objective for objective, ratio in result.ratios.items() if ratio.upper == 1]
-    if met:
-        lines.append(f"Greedy is optimal for the {' and the '.join(met)}.")
+    for tree in result.rules:
+        title = greedy_title(result, tree.rule)
+        lines += [describe_mistake(each, title) for each in result.mistakes if each.rule == tree.rule]
+        ratios = result.ratios_of(tree)
+        met = [measure_name(objective, result.priced) for objective in ratios if ratios[objective].upper == 1]
+        if met:
+            lines.append(f"{title} is optimal for the {' and the '.join(met)}.")
     parts = {
         "HD": result.hd,
         "depth": result.depth,
@@ -71,7 +112,11 @@ def remarks(result: ComparisonData) -> list[str]:
     return [*lines, *result.borrowed]
 
 
-def describe_mistake(mistake: MistakeData) -> str:
+def describe_mistake(mistake: MistakeData, title: str | None = None) -> str:
+    """`title` is the `greedy_title` of the mistake's rule, where it stands in a comparison."""
+    if title is None:
+        title = "Greedy" if mistake.rule == "largest" else f"Greedy ({mistake.rule})"
+    verb = "pays" if mistake._is_priced else "takes"
     steps = [f"{query} → {response}" for query, response in mistake.path]
     if len(steps) > 2 * _STEPS_AT_EACH_END + 1:
         steps[_STEPS_AT_EACH_END:-_STEPS_AT_EACH_END] = ["…"]
@@ -81,7 +126,8 @@ def describe_mistake(mistake: MistakeData) -> str:
     else:
         verdict = "Time ran out before it was settled whether this query or a later one is at fault"
     return (
-        f"For the {mistake.objective}, greedy first goes wrong {place}, with {mistake.rows} rows left: "
-        f"it asks {mistake.greedy_query} and takes {float(mistake.greedy_cost):.6g} from there, "
-        f"where {mistake.better_query} takes {float(mistake.better_cost):.6g}. {verdict}."
+        f"For the {measure_name(mistake.objective, mistake._is_priced)}, {title[0].lower()}{title[1:]} "
+        f"first goes wrong {place}, with {counted(mistake.rows, 'row')} left: "
+        f"it asks {mistake.greedy_query} and {verb} {decimal(mistake.greedy_cost)} from there, "
+        f"where {mistake.better_query} {verb} {decimal(mistake.better_cost)}. {verdict}."
     )
