@@ -47,23 +47,26 @@ def largest_blocks(problem: Problem, rows: Array) -> LargestBlocks:
     largest = LargestBlocks(
         numbers=np.zeros(problem.queries, np.int64), sizes=np.zeros(problem.queries, np.int64)
     )
-    up_to_code = np.empty(int(problem.responses.max()) + 2, np.int64)
-    _find_largest(problem.game, problem.blocks, rows, up_to_code, largest)
+    counts = np.empty(int(problem.responses.max()) + 2, np.int64)
+    # Two kernels, so that a table without uncertain cells does not wait for the compiling of the second.
+    if problem.rules.certain_cells:
+        _find_largest(problem.codes, problem.responses, problem.blocks, rows, counts, largest)
+    else:
+        _find_largest_uncertain(problem.game, rows, counts, largest)
     return largest
 
 
 @lean_kernel
-def _find_largest(game: Game, blocks: Blocks, rows: Array, up_to_code: Array, largest: LargestBlocks) -> None:
+def _find_largest(
+    codes: Array, responses: Array, blocks: Blocks, rows: Array, up_to_code: Array, largest: LargestBlocks
+) -> None:
     """A block may span several codes, so blocks are counted by prefix sums."""
-    for query in range(len(game.codes)):
-        code_count = game.responses[query] + 2
+    for query in range(len(codes)):
+        code_count = responses[query] + 2
         for code in range(code_count):
             up_to_code[code] = 0
-        if game.rules.certain_cells:
-            for row in rows:
-                up_to_code[game.codes[query, row]] += 1
-        else:
-            _count_uncertain(game, int64(query), rows, up_to_code)
+        for row in rows:
+            up_to_code[codes[query, row]] += 1
         for code in range(1, code_count):
             up_to_code[code] += up_to_code[code - 1]
         for block in range(blocks.start[query], blocks.start[query + 1]):
@@ -71,6 +74,19 @@ def _find_largest(game: Game, blocks: Blocks, rows: Array, up_to_code: Array, la
             if size > largest.sizes[query]:
                 largest.sizes[query] = size
                 largest.numbers[query] = block - blocks.start[query]
+
+
+@lean_kernel
+def _find_largest_uncertain(game: Game, rows: Array, counts: Array, largest: LargestBlocks) -> None:
+    """Where cells are uncertain, block b has the one code b + 1."""
+    for query in range(len(game.codes)):
+        for code in range(game.responses[query] + 1):
+            counts[code] = 0
+        _count_uncertain(game, int64(query), rows, counts)
+        for block in range(game.responses[query]):
+            if counts[block + 1] > largest.sizes[query]:
+                largest.sizes[query] = counts[block + 1]
+                largest.numbers[query] = block
 
 
 @inner_kernel

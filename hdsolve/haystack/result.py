@@ -77,5 +77,5 @@ def bounds_every_strategy(result: HaystackData) -> bool:
 
 
 def bounds_greedy(result: HaystackData) -> bool:
-    """HD bounds greedy from above, and HD⁺ bounds ε-greedy. HD⁻ bounds neither."""
-    return not result.eps or result.side == "upper"
+    """HD bounds greedy from above, and HD⁺ bounds ε-greedy. HD⁻ bounds neither, and ε-greedy takes no costs."""
+    return not result.eps or (result.side == "upper" and not result.priced)

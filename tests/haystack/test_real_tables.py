@@ -182,6 +182,12 @@ def test_the_text_speaks_of_costs_and_names_merged_rows():
     ]
 
 
+def test_hd_plus_under_costs_bounds_no_strategy():
+    result = hdsolve.haystack_dimension([[1, 0], [0, 1]], costs=[2, 3], eps="1/4", side="upper")
+    assert set(result.to_json()["bounds"].values()) == {None}
+    assert str(result).endswith("for each unit of its cost.")
+
+
 def test_hd_star_is_refused_where_costs_differ():
     with pytest.raises(hdsolve.InputError, match="cost the same; leave out fractional"):
         hdsolve.haystack_dimension([[1, 0], [0, 1]], costs=[2, 3], fractional=True)

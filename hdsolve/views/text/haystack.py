@@ -60,7 +60,7 @@ def _witness(result: HaystackData) -> list[str]:
 def _consequences(result: HaystackData) -> list[str]:
     aim = _AIMS[result.side] if result.eps else ""
     worst_case, randomized, greedy = result.bounds
-    lines = [f"{'Cost' if result.priced else 'Queries'}{aim}:"]
+    lines = []
     verb = "pays" if result.priced else "needs"
     if bounds_every_strategy(result):
         lines.append(
@@ -73,4 +73,6 @@ def _consequences(result: HaystackData) -> list[str]:
     if bounds_greedy(result):
         name = "ε-greedy" if result.eps else "greedy"
         lines.append(f"  {name} {verb} at most {with_decimal(Fraction(greedy))}")
-    return lines
+    if not lines:
+        return []
+    return [f"{'Cost' if result.priced else 'Queries'}{aim}:", *lines]
