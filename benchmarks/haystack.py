@@ -118,6 +118,28 @@ def _certificates(setting: Setting) -> Iterator[Figure]:
     yield at_most("MM(3,8): with a certificate against without", proved / bare, 2, "×")
 
 
+@case("hd-real-tables")
+def _real_tables(setting: Setting) -> Iterator[Figure]:
+    guess = "--goal", "guess", "--workers", 1
+    tanks = setting.data("tanks/fis.csv"), "--transpose", "--either", ","
+    yield from _record(setting, "Tanks, with uncertain cells", *tanks, *guess, value="4")
+    wiser = setting.data("wiser/wiser_clean.csv"), "--unknown", "u"
+    yield from _record(setting, "WISER, with unknown cells", *wiser, *guess, value="6")
+    name = "sequencing/m100-random-100000"
+    sequencing = setting.data(f"{name}.csv"), "--costs", setting.data(f"{name}-costs.csv")
+    yield from _record(setting, "Test sequencing, with costs", *sequencing, *guess, value="9")
+    board = setting.data("faults/board-unreliable.csv"), "--either", "/"
+    minutes = (
+        "--costs",
+        setting.data("faults/board-costs.csv"),
+        "--cost-column",
+        "minutes",
+        "--guess-cost",
+        30,
+    )
+    yield from _record(setting, "The unreliable board, with minutes", *board, *minutes, *guess)
+
+
 @case("hd-jester")
 def _jester(setting: Setting) -> Iterator[Figure]:
     result = _hd(setting.data("jester/jester_full_raters.csv"), "--time-limit", 1).json

@@ -115,6 +115,8 @@ def _exercise_symmetry(is_wide: bool) -> None:
 
 def _exercise_haystack(is_wide: bool) -> None:
     haystack_dimension(_game(is_wide), workers=1)
+    uncertain = Table([[row, {0, 1}] for row in range(300 if is_wide else 3)])
+    haystack_dimension(uncertain, "guess", workers=1)
 
 
 def _exercise_tree(objective: str, is_wide: bool) -> None:
