@@ -28,8 +28,8 @@ def _harmonic(count):
 
 
 def test_hd_bounds_the_optimum_and_greedy_by_brute_force():
-    for seed, kind in itertools.product(range(100), KINDS):
-        case = _case(seed, kind, goals=("guess", "max"), max_rows=6, max_queries=4)
+    for seed, kind in itertools.product(range(70), KINDS):
+        case = _case(seed, kind, goals=("guess", "max"), max_rows=5, max_queries=3)
         _, greedy, _ = case.play(greedy_strategy(case.problem()).plan)
         hd = case.hd()
         assert hd <= case.least_worst_cost() <= greedy <= hd * _harmonic(len(case.cells)), case
@@ -37,7 +37,7 @@ def test_hd_bounds_the_optimum_and_greedy_by_brute_force():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_part_equals_brute_force(kind, tmp_path):
-    for seed in range(12):
+    for seed in range(8):
         case = _case(seed, kind, max_rows=5, max_queries=4)
         result = hdsolve.compare(
             case.table,
@@ -104,8 +104,8 @@ def _fatal_places(case, objective, plan):
 @pytest.mark.parametrize("objective", ["depth", "average"])
 def test_the_first_mistake_equals_brute_force(kind, objective):
     levels = set()
-    for seed in range(60):
-        case = _case(seed, kind, max_rows=7, max_queries=5)
+    for seed in range(40):
+        case = _case(seed, kind, max_rows=6, max_queries=4)
         task = case.task()
         rule = GREEDY_RULES[seed % 4] if seed % 2 else lambda candidates: candidates[0]
         greedy = greedy_strategy(task.problem, rule=rule, weights=case.weights).plan

@@ -111,9 +111,12 @@ def strategy_parted(game: StatedGame, rows: list[int]) -> None:
                 together[row] |= mask
         for row in rows:
             unparted[row] &= together[row]
-    for mask in set(unparted.values()):
-        labels = {game.labels[row] for row in members(mask)}
-        require(len(labels) == 1, "no query parts two rows of the witness that differ in label")
+    of_label: Counter[object] = Counter()
+    for row in rows:
+        of_label[game.labels[row]] |= 1 << row
+    for row in rows:
+        others = unparted[row] & ~of_label[game.labels[row]]
+        require(not others, "no query parts two rows of the witness that differ in label")
 
 
 def strategy_counting(game: StatedGame, weights: list[int], rows: Sequence[int]) -> StrategyBounds:
