@@ -3144,7 +3144,7 @@ def _least_path_cost(game: StatedGame, length: Fraction) -> Fraction:
     ending = [costs.pop()] if game.goal.has_guesses else []
     cost = Fraction(0)
     for asked, step in enumerate([*ending, *sorted(costs)][: math.ceil(length)]):
-        cost += step * min(length - asked, 1)
+        cost += step * min(length - asked, Fraction(1))
     return cost
 
 

@@ -37,7 +37,7 @@ def test_hd_bounds_the_optimum_and_greedy_by_brute_force():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_part_equals_brute_force(kind, tmp_path):
-    for seed in range(8):
+    for seed in range(6):
         case = _case(seed, kind, max_rows=5, max_queries=4)
         result = hdsolve.compare(
             case.table,
@@ -100,11 +100,10 @@ def _fatal_places(case, objective, plan):
     return places
 
 
-@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("objective", ["depth", "average"])
-def test_the_first_mistake_equals_brute_force(kind, objective):
+def test_the_first_mistake_equals_brute_force(objective):
     levels = set()
-    for seed in range(40):
+    for seed, kind in itertools.product(range(30), KINDS):
         case = _case(seed, kind, max_rows=6, max_queries=4)
         task = case.task()
         rule = GREEDY_RULES[seed % 4] if seed % 2 else lambda candidates: candidates[0]

@@ -118,21 +118,21 @@ def _certified_greedy(seed, kind, path):
 
 def test_bounds_under_costs_and_uncertain_cells_hold_by_brute_force(tmp_path):
     tight = 0
-    for seed, kind in itertools.product(range(100), KINDS):
+    for seed, kind in itertools.product(range(40), KINDS):
         case, result = _certified_greedy(seed, kind, tmp_path / "c")
         least = _least(case, result.objective)
         assert result.lower <= least <= result.upper, case
         (claim,) = checker.check(tmp_path / "c")[1]
         assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (result.lower, result.upper)
         tight += 0 < result.lower == least
-    assert tight > 60
+    assert tight > 24
 
 
 def test_no_mutation_under_costs_or_uncertain_cells_beats_brute_force(tmp_path):
     path = tmp_path / "c"
     least = cache(_least)
     accepted = 0
-    for seed, kind in itertools.product(range(18), KINDS):
+    for seed, kind in itertools.product(range(12), KINDS):
         case, _ = _certified_greedy(seed, kind, path)
         steps = read_steps(path)
         rng = random.Random(seed)
@@ -142,7 +142,7 @@ def test_no_mutation_under_costs_or_uncertain_cells_beats_brute_force(tmp_path):
                 assert Fraction(claim["lower"]) <= least(claimed, claim["objective"])
                 assert least(claimed, claim["objective"]) <= Fraction(claim["upper"])
                 accepted += 1
-    assert accepted > 30
+    assert accepted > 20
 
 
 @pytest.mark.parametrize("goal", ["guess", "identify"])

@@ -223,7 +223,7 @@ def _choose(state: _GreedyState, start: int, stop: int, hurry: bool) -> int:
         best_finished = 1
         best_cost = game.costs[best]
         if hurry:
-            return best
+            return int64(best)
     # Neighbouring queries tend to be useless together, so a hurried scan starts somewhere new each time.
     shift = (7919 * start + 104729 * stop) % queries if hurry else 0
     for place in range(shift, shift + queries):
