@@ -98,3 +98,10 @@ def test_the_page_does_not_replace_the_costs(tmp_path):
     costs.write_text("1\n2\n")
     with pytest.raises(hdsolve.InputError, match="is the costs file"):
         hdsolve.report([[0, 1], [1, 0]], costs, costs=costs)
+
+
+def test_the_parts_of_a_report_repeat_no_warning_about_their_own_tables(cli, tmp_path):
+    arguments = (*FLOWERS[:3], "--goal", "identify", "-o", tmp_path / "page.html", "--workers", 1)
+    run = cli("report", *arguments, "--json")
+    assert run.json["comparison"]["mistakes"]
+    assert run.err.count("Warning:") == len(run.json["warnings"]) == 1

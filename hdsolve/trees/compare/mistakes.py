@@ -14,6 +14,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.origin import TableOrigin
 from hdsolve.model.problem import Problem
 from hdsolve.model.setting import GivenAnswer
 from hdsolve.model.table import Table
@@ -209,7 +210,9 @@ def _restricted(problem: Problem, start: OpenSet) -> Problem:
     """The problem on the rows of a set. It has the same costs, and so the same unit."""
     whole = problem.table
     labels = None if whole.labels is None else [whole.labels[row] for row in start.rows]
-    table = Table._from_codes(whole.codes[start.rows], whole._cells, labels=labels)
+    # The user has been warned about the whole table, and would not know this one's names.
+    origin = TableOrigin(is_literal=True)
+    table = Table._from_codes(whole.codes[start.rows], whole._cells, labels=labels, origin=origin)
     given = []
     if table._sets:
         # An uncertain cell that has answered would answer the same again. To say so, any common response serves.
