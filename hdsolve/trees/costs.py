@@ -4,7 +4,7 @@ from fractions import Fraction
 from operator import mul
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.evaluation import evaluate
+from hdsolve.model.evaluation import PlanCosts, evaluate
 from hdsolve.trees.task import Task
 
 
@@ -22,7 +22,11 @@ def average_of(task: Task, by_row: Array) -> Fraction:
 
 def cost_of(task: Task, objective: str, plan: Array) -> Fraction:
     """The cost as users count it, not in units. One tree's randomized cost is its worst row's mean."""
-    costs = evaluate(task.problem, plan)
+    return objective_value(task, objective, evaluate(task.problem, plan))
+
+
+def objective_value(task: Task, objective: str, costs: PlanCosts) -> Fraction:
+    """`cost_of` a plan that has been evaluated already."""
     if objective == "average":
         units = average_of(task, costs.mean_costs)
     elif objective == "randomized":

@@ -13,7 +13,7 @@ from hdsolve.model.evaluation import PlanCosts, evaluate
 from hdsolve.model.table import Table
 from hdsolve.model.warnings import result_warnings, warn
 from hdsolve.runtime.run import Run
-from hdsolve.trees.costs import average_of, cost_of
+from hdsolve.trees.costs import average_of, objective_value
 from hdsolve.trees.greedy import RuleChoice, greedy_strategy, rule_name
 from hdsolve.trees.named.eps_greedy import Unfolding
 from hdsolve.trees.named.given import named_answers
@@ -51,10 +51,10 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
     if solved.mix:
         mix = mix_of(task.problem, solved)
         plan = likeliest_plan(mix) if seed is None else draw_plan(mix, seed)
-        return _with_plan(replace(result, mix=mix, seed=seed), task, plan)
+        return _with_plan(replace(result, mix=mix, seed=seed), task, plan, evaluate(task.problem, plan))
     if solved.plan is None:
         return result
-    return _with_plan(result, task, solved.plan)
+    return _with_plan(result, task, solved.plan, evaluate(task.problem, solved.plan))
 
 
 def solve_greedy(task: Task, run: Run, objective: str = "depth", rule: RuleChoice = "largest") -> TreeData:
@@ -74,11 +74,12 @@ def greedy_result(
     task: Task, run: Run, objective: str, plan: Array, rule: RuleChoice = "largest"
 ) -> TreeData:
     lower, witness = cheap_bound(task, objective, run.budget)
-    upper = cost_of(task, objective, plan)
+    costs = evaluate(task.problem, plan)
+    upper = objective_value(task, objective, costs)
     if run.proof is not None:
         prove_plan(run.proof, task, objective, plan, lower, witness)
     result = _without_tree(task, run, "greedy", objective, lower, upper)
-    return _with_plan(replace(result, rule=rule_name(rule)), task, plan)
+    return _with_plan(replace(result, rule=rule_name(rule)), task, plan, costs)
 
 
 def _solve_eps_greedy(task: Task, run: Run) -> TreeData:
@@ -138,8 +139,7 @@ def _status(method: str, lower: Fraction | None, upper: Fraction | None) -> str:
     return status_of(lower, upper)
 
 
-def _with_plan(result: TreeData, task: Task, plan: Array) -> TreeData:
-    costs = evaluate(task.problem, plan)
+def _with_plan(result: TreeData, task: Task, plan: Array, costs: PlanCosts) -> TreeData:
     result = replace(
         result,
         depth=int(costs.worst_depths.max()),
