@@ -1,4 +1,4 @@
-"""Small tables as people really have them, through `tree` and `ask`."""
+"""Small tables as people really have them, through the command line."""
 
 import io
 import json
@@ -58,6 +58,7 @@ def test_an_uncertain_cell_is_on_each_of_its_branches(run, name):
     average = run(f"tree {name} {UNCERTAIN[name]} --objective average --json").json
     assert (depth["status"], depth["upper"], depth["warnings"]) == ("optimal", "2", [])
     assert (average["status"], average["upper"], average["average"]) == ("optimal", "5/3", "5/3")
+    assert run(f"hd {name} {UNCERTAIN[name]} --goal guess --json").json["upper"] == "3"
 
 
 @pytest.mark.parametrize("name", UNCERTAIN)
