@@ -103,7 +103,7 @@ def test_of_all_vertices_only_the_lexicographic_optimum_is_accepted(tmp_path):
         rivals = {(1, *rng.sample([2, rng.choice([-2, 2]), rng.choice([0, 1]), 0], 4)) for _ in range(4)}
         literal = Literal([(1, 0, 0, 0, 0), *sorted(rivals)])
         hdsolve.allocations(literal.rows, workers=1, certificate=path)
-        head, f, accepted = read_steps(path)[:7], literal.rows[0], set()
+        head, f, accepted = read_steps(path)[:8], literal.rows[0], set()
         best = literal.gamma(f)
         for tight, raised, x in bases(literal, f):
             value = dot([1 - mean for mean in f], x)
