@@ -82,6 +82,7 @@ class ComparisonData:
         implied = None
         if self.hd is not None:
             hd = {**Bound.to_json(self.hd), "witness": list(self.hd.witness)}
+            hd["witness_names"] = [list(names) for names in self.hd.witness_names]
             implied = self.hd.to_json()["bounds"]
         return {
             "rows": self.rows,
