@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.formats.grid import BLANK, CellGrid
-from hdsolve.formats.spellings import read_values
+from hdsolve.formats.spellings import read_values, spells_missing
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.warnings import warn
@@ -38,6 +38,9 @@ COSTS = AmountKind(
 def read_numbers(kind: AmountKind, cells: CellGrid, decimal: str | None) -> list[Fraction]:
     codes = cells.codes.ravel().tolist()
     spellings = {code: cells.spellings[code] for code in codes}
+    for code, text in spellings.items():
+        if spells_missing(text):  # A table's own ways out, such as an unknown cell, are none here.
+            raise InputError(f"{cells.place_of(code)} holds {brief(text)}; a {kind.amount} is {kind.range}")
     values = read_values(spellings, decimal, cells.delimiter == ";", cells.place_of).values
     numbers = []
     for code in codes:

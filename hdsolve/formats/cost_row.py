@@ -9,8 +9,8 @@ from hdsolve.formats.amount_kinds import COSTS, read_numbers
 from hdsolve.formats.grid import CellGrid
 from hdsolve.formats.layout import GridLayout
 from hdsolve.formats.options import ReadOptions
-from hdsolve.model.errors import InputError
-from hdsolve.model.exact import brief
+from hdsolve.model.errors import InputError, option
+from hdsolve.model.exact import brief, is_number
 from hdsolve.model.names import locate
 
 
@@ -26,6 +26,11 @@ def take_cost_row(
     holding = [at for at in others if wanted in below.texts(below.codes[:, at])]
     naming = holding[0] if holding and layout.names is None else layout.names
     if naming is None:
+        if wanted in below.spellings and not is_number(wanted):
+            raise InputError(
+                f"the rows of {below.name} have no names, so none is called {brief(wanted)}; "
+                f"give the column that holds them to {option('names')}"
+            )
         names = [f"f{row}" for row in range(1, len(below.codes) + 1)]
     else:
         names = below.texts(below.codes[:, naming])

@@ -244,7 +244,8 @@ def _numbering(below: CellGrid, title: str) -> list[str]:
 
 def _names_among_queries(below: CellGrid, titles: tuple[str, ...], columns: list[int]) -> list[str]:
     if len(below.codes) < _LEAST_NAMES:
-        return []
+        # So few rows may differ by accident, unless the title says what the column is.
+        columns = [at for at in columns if _HEADING.fullmatch(titles[at]) and len(below.codes) > 2]
     worded = (below.kinds[below.codes[:_LEAST_NAMES]] == TEXT).all(axis=0)
     return [
         f"column {brief(titles[at])} has other text in every row, so that one query tells all rows apart; "

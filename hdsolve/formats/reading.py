@@ -17,7 +17,7 @@ from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.reshaping import TableReading, finished_table, reshaped, threshold_facts
 from hdsolve.formats.source import Source, open_source, resolved
-from hdsolve.model.coding import first_cell
+from hdsolve.model.coding import Cell, first_cell
 from hdsolve.model.doubts import WrittenTable, find_doubts
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, is_number
@@ -102,7 +102,9 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
     if has_decimal_commas:
         facts.append("decimal commas")
     entries = {code: cell for code, cell in cells.items() if not isinstance(cell, frozenset)}
-    doubts = layout.warnings_about_telling_apart + _lookalikes(body, entries)
+    doubts = (
+        layout.warnings_about_telling_apart + _lookalikes(body, entries) + _lookalikes_in_lists(body, cells)
+    )
 
     rows = None if layout.names is None else below.texts(below.codes[:, layout.names])
     labels = None
@@ -207,12 +209,34 @@ def _layout_facts(layout: GridLayout, options: ReadOptions) -> list[str]:
     return facts + coarsening_facts(options)
 
 
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _lookalikes_in_lists(grid: CellGrid, cells: Mapping[int, Cell]) -> list[str]:
+    """A warning about a listed response that differs from another only in its case."""
+    lists = {code: cell for code, cell in cells.items() if isinstance(cell, frozenset)}
+    if not lists:
+        return []
+    alone = {cell for cell in cells.values() if isinstance(cell, str)}
+    first = {_folded(text): text for text in sorted(alone)}
+    for code, cell in lists.items():
+        for text in sorted(value for value in cell if isinstance(value, str) and value not in alone):
+            other = first.setdefault(_folded(text), text)
+            if other != text:
+                return [
+                    f"{grid.place_of(code)}: {brief(text)} and {brief(other)} differ only in letter case or "
+                    "spacing, and count as two responses"
+                ]
+    return []
+
+
 def _lookalikes(grid: CellGrid, values: Mapping[int, Value]) -> list[str]:
     """Warnings about spellings that are one number, or that differ only in their case."""
     first: dict[object, int] = {}
     pairs = []
     for code, value in values.items():
-        key = value.as_integer_ratio() if isinstance(value, Fraction) else " ".join(value.casefold().split())
+        key = value.as_integer_ratio() if isinstance(value, Fraction) else _folded(value)
         if grid.spellings[code] and first.setdefault(key, code) != code:
             pairs.append((first[key], code))
     warnings = []

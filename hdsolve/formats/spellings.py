@@ -20,6 +20,10 @@ _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 _MISSING = re.compile(r"[-+]?nan|#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)|#{4,}", re.IGNORECASE)
 
 
+def spells_missing(text: str) -> bool:
+    return _MISSING.fullmatch(text) is not None
+
+
 def spells_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
     return is_number(text) or any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
@@ -94,7 +98,7 @@ def _readings(text: str, decimal: str | None) -> dict[str, Fraction]:
     else:
         marks = ["point"]
     readings = {mark: number for mark in marks if (number := _read(text, mark)) is not None}
-    if not readings and _MISSING.fullmatch(text):
+    if not readings and spells_missing(text):
         raise InputError(
             f"{brief(text)} is a missing or failed value; put a number in its place, "
             f"give {option('unknown', text)} if it may be any response, "

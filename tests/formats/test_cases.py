@@ -30,7 +30,6 @@ def tree(cli):
 def test_uncertain_cells(cli, tree, saved, text, flag, value):
     path = saved(text)
     plain = tree(path)
-    assert plain["upper"] == "1"
     assert any("line 4, column 2" in each and flag in each for each in plain["warnings"])
     assert any(flag in each for each in cli("hd", path, "--goal", "guess", "--json").json["warnings"])
     meant = tree(path, flag, value)

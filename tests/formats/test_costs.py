@@ -62,6 +62,7 @@ def test_a_dropped_column_needs_no_cost_and_a_threshold_has_its_columns(saved):
         ("scope,1|led,-1|beep,1", "line 2, column 2 holds '-1'; a cost is a number above 0"),
         ("scope,1|led,|beep,1", "line 2, column 2 is empty; .*--drop"),
         ("scope,1|led,cheap|beep,1", "line 2, column 2 holds 'cheap'"),
+        ("scope,1|led,#DIV/0!|beep,1", "line 2, column 2 holds '#DIV/0!'; a cost is"),
         ("scope,1|led,1", "no cost for beep"),
         ("scope,1|led,1|beep,1|lamp,1", "line 4, column 1: 'lamp' is no query of the table"),
         ("scope,1|led,1|beep,1|led,2", "line 4, column 1: 'led' is named twice"),
@@ -82,6 +83,8 @@ def test_a_row_of_costs(saved):
     assert read_table(saved(",p,q,cost|a,0,1,2|b,0,1,3"), cost_row="cost", transpose=True) == expected
     with pytest.raises(InputError, match="line 3, column 3 holds '0'"):
         read_table(saved(",a,b|p,0,0|cost,2,0"), cost_row="cost")
+    with pytest.raises(InputError, match="give the column that holds them to names"):
+        read_table(saved("a,b,item|0,0,p|0,1,q|2,3,cost"), cost_row="cost")
 
 
 def test_counts_weigh_the_records_unless_a_file_has_that_name(saved, tmp_path, monkeypatch):

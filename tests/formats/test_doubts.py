@@ -30,6 +30,7 @@ def with_column(cells, title="x"):
         (with_column(" ".join(map(str, range(100, 130)))), "measurements"),
         (with_column("5 3 2", "failure rate"), "prior_column='failure rate'"),
         (with_column("5 3 2", "Cost ($)"), r"cost_row='Cost \(\$\)'"),
+        ("len,name|1,a|1,b|2,c", "column 'name' has other text in every row.* names"),
         (",a,b|p,0,1|q,1,0|minutes,5,2", "row 'minutes' .* cost_row='minutes'"),
     ],
 )
@@ -51,6 +52,11 @@ def test_a_doubt_names_the_place_and_the_option(saved, text, message):
 )
 def test_what_only_looks_alike_draws_none(saved, text):
     assert table_warnings(read_table(saved(text)), "identify") == ()
+
+
+def test_a_listed_response_in_another_case(saved):
+    [warning] = table_warnings(read_table(saved(with_column("red white Red/white")), either="/"), "guess")
+    assert "line 4, column 2: 'Red' and 'red' differ only in letter case" in warning
 
 
 def test_the_examples_draw_none():
