@@ -13,6 +13,7 @@ from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.run import Run
 from hdsolve.trees.task import Task
+from tests.support.real_tables import RealCase
 from tests.support.runs import certificate_file
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
 
@@ -136,3 +137,17 @@ class Countdown(Budget):
         if self._polls < 0:
             self.stop()
         return super().spent()
+
+
+def diagnosis(seed, rows, queries, *, responses=2, dearest=1, labels=0):
+    """A random table with a skewed prior of 17 digits."""
+    rng = random.Random(seed)
+    lines = (tuple(frozenset([rng.randrange(responses)]) for _ in range(queries)) for _ in range(rows))
+    cells = tuple(dict.fromkeys(lines))
+    return RealCase(
+        cells,
+        "identify",
+        labels=tuple(str(rng.randrange(labels)) for _ in cells) if labels else None,
+        costs=tuple(Fraction(rng.randint(1, dearest)) for _ in range(queries)),
+        weights=tuple(int(rng.random() ** 3 * 10**17) for _ in cells),
+    )

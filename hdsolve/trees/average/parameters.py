@@ -18,6 +18,7 @@ class AverageParameters(Parameters):
     equal_splits: bool = switch()
     symmetry: bool = switch(needs=("disjoint_blocks",))
     witness: bool = switch(needs=("unit_cost",))
+    greedy_rules: bool = switch()
     beam: bool = switch()
     rising_targets: bool = switch()
 
@@ -28,6 +29,7 @@ class AverageParameters(Parameters):
     )
     closing_share: int = 24  # A round gives so many times as much to closing the gap.
     symmetry_share: float = 0.25  # Of the time left, what finding the symmetry may take.
+    greedy_share: float = 0.5  # And what the greedy rules may take.
     solo_seconds: float = 0.05  # A search that ends sooner never starts a helper.
     least_split_rows: int = 8  # The options of a smaller set are not worth a helper.
     most_huffman_blocks: int = 8  # With more responses, and no costs or shared labels, counting is as good.
@@ -51,6 +53,7 @@ class AverageStatistics(Statistics):
     equal_splits: int = 0  # Options dropped for one that leaves the same blocks and is no dearer.
     symmetric_queries: int = 0  # Options dropped as images of others.
     witness_cutoffs: int = 0
+    greedy_plans: int = 0  # Trees of the greedy rules that were offered.
     beam_searches: int = 0
     rising_targets: int = 0
     merged_jobs: int = 0  # Results of helpers that were taken in.

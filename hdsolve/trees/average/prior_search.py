@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from hdsolve.trees.average.engine import AverageEngine, AverageJob, AverageOutco
 from hdsolve.trees.average.kernels.layout import AverageData
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
 from hdsolve.trees.cache import new_cache
+from hdsolve.trees.greedy import greedy_plans
 from hdsolve.trees.task import Task
 
 _FIRST_BEAM_WIDTH = 2
@@ -32,6 +34,24 @@ _FREE_WITNESS_CELLS = 4096
 _WITNESS_TIME_SHARE = 0.1
 
 
+class _Subtree(NamedTuple):
+    """A better plan for some rows, to take the place of the queries from `start` up to `stop` of a whole plan."""
+
+    start: int
+    stop: int
+    rows: Array
+    plan: Array
+
+
+def _grafted(plan: Array, subtrees: list[_Subtree]) -> Array:
+    pieces = []
+    copied = 0
+    for subtree in subtrees:
+        pieces += [plan[copied : subtree.start], subtree.plan]
+        copied = subtree.stop
+    return np.concatenate([*pieces, plan[copied:]])
+
+
 class PriorSearch:
     """Bounds on a task's least cost, and a plan that meets the upper one, for `weights` divided by `scale`.
 
@@ -39,6 +59,7 @@ class PriorSearch:
 
     Attributes:
         lower, upper: the bounds. `upper` is `infinity` while there is no plan, and so is `lower` if none fits.
+        cost_cap: no plan is kept that costs a row more. The bounds take no notice, so only `polish` sets it.
         order: all rows, heaviest first.
         is_stuck: whether the search has outgrown its stack, and can go no further.
     """
@@ -56,6 +77,7 @@ class PriorSearch:
         self.infinity = self.data.infinity
         self.order = np.argsort(-self.data.weights, kind="stable")
         self.depth_cap = task.problem.rows + 1 if task.max_depth is None else task.max_depth
+        self.cost_cap: float = math.inf
         factory = EngineFactory(
             new_cache=partial(new_cache, task.memory),
             new_engine=partial(AverageEngine, self.data, parameters, run.proof is not None),
@@ -106,13 +128,14 @@ class PriorSearch:
             self.pool.cache.import_records(chunk)
 
     def offer(self, plan: Array | None) -> None:
-        """Keep a plan that is within the cap, if it is cheaper or as cheap and shallower."""
+        """Keep a plan that is within the caps, if it is cheaper or as cheap and shallower."""
         if plan is None:
             return
         by_row = evaluate(self.task.problem, plan)
         cost = int(self.data.weights @ by_row.worst_costs)
         depth = int(by_row.worst_depths.max())
-        if depth <= self.depth_cap and (cost, depth) < (self.upper, self._plan_depth):
+        fits = depth <= self.depth_cap and int(by_row.worst_costs.max()) <= self.cost_cap
+        if fits and (cost, depth) < (self.upper, self._plan_depth):
             self.plan = plan
             self.upper = cost
             self._plan_depth = depth
@@ -143,6 +166,19 @@ class PriorSearch:
         """Run the narrowest beam, so that the rounds have a good target."""
         if self._parameters.beam:
             yield from self.improve(self._round_work * self._parameters.closing_share, self.infinity + 1)
+
+    def try_greedy_rules(self) -> None:
+        """Offer the tree of each rule. Where no beam gets through the table, the best of them is what is polished."""
+        task = self.task
+        rules = task.problem.rules
+        # On games the first beams are quicker than these rules, and do better.
+        is_game = rules.unit_cost and not rules.shared_labels and task.weights is None
+        if is_game or not self._parameters.greedy_rules or not self.is_open:
+            return
+        budget = self.run.budget
+        for plan in greedy_plans(task, budget.part(budget.remaining * self._parameters.greedy_share)):
+            self._statistics.greedy_plans += 1
+            self.offer(plan)
 
     def play_round(self) -> Steps[None]:
         """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
@@ -215,14 +251,14 @@ class PriorSearch:
             halfway = (self.work + until) / 2
             outcome = yield from self.solve(self.root_job(self.upper, self._beam_width), halfway)
             if outcome is None:
-                yield from self._polish(until)
+                yield from self.improve_subtrees(until)
                 return
             self.offer(outcome.plan)
             self._beam_width *= 2
             if self.upper < enough or self.work >= until:
                 return
 
-    def _polish(self, until: float) -> Steps[None]:
+    def improve_subtrees(self, until: float) -> Steps[None]:
         """Search afresh below the plan's queries, in ever larger subtrees."""
         rows = self.task.problem.rows
         most_rows = _FIRST_POLISHED_ROWS
@@ -242,8 +278,7 @@ class PriorSearch:
         )
         is_chosen[0] = False
         ranks = np.argsort(self.order)
-        pieces: list[Array] = []
-        copied = 0
+        subtrees: list[_Subtree] = []
         try:
             for index in np.flatnonzero(is_chosen):
                 node = nodes[index]
@@ -252,12 +287,14 @@ class PriorSearch:
                 job = AverageJob(members, self.depth_cap - int(node["depth"]), cost, self._beam_width)
                 outcome = yield from self.solve(job, until)
                 if outcome is not None and outcome.plan is not None:
-                    pieces += [plan[copied:index], outcome.plan]
-                    copied = node["subtree_end"]
+                    subtrees.append(_Subtree(int(index), int(node["subtree_end"]), members, outcome.plan))
                 if outcome is None or self.work >= until:
                     break
         finally:
-            self.offer(np.concatenate([*pieces, plan[copied:]]))
+            if self.cost_cap < math.inf:
+                costs = evaluate(self.task.problem, _grafted(plan, subtrees)).worst_costs
+                subtrees = [each for each in subtrees if int(costs[each.rows].max()) <= self.cost_cap]
+            self.offer(_grafted(plan, subtrees))
 
     def flatten(self) -> Steps[None]:
         """Look briefly for a shallower plan of the same cost."""

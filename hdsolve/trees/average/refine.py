@@ -18,6 +18,8 @@ from hdsolve.runtime.proof import encode_step
 from hdsolve.trees.average.engine import AverageJob
 from hdsolve.trees.average.prior_search import PriorSearch
 
+_Key = tuple[bytes, int]
+
 
 class ExactPlan(NamedTuple):
     """A plan, and its cost in units under the weights as given."""
@@ -31,8 +33,13 @@ class _Subproblem(NamedTuple):
     depth: int
 
     @property
-    def key(self) -> tuple[bytes, int]:
+    def key(self) -> _Key:
         return self.rows.tobytes(), min(self.depth, len(self.rows))
+
+    def below(self, problem: Problem, query: int) -> "list[_Subproblem]":
+        """What a query leaves to be done, in the order of a plan."""
+        blocks = problem.split(query, self.rows)
+        return [_Subproblem(block, self.depth - 1) for block in blocks if not problem.is_done(block)]
 
 
 def priced_exactly(search: PriorSearch, plan: Array) -> ExactPlan:
@@ -47,16 +54,18 @@ def refine(search: PriorSearch) -> Steps[ExactPlan | None]:
     found = priced_exactly(search, search.plan)
     if found.cost == search.lower * search.scale:
         return found
-    best = yield from _solve_all(search)
+    best = yield from _solve_all(search, search.plan)
     # Of two plans that tie, the search's own is the shallower.
     return found if best is not None and best.cost == found.cost else best
 
 
-def _solve_all(search: PriorSearch) -> Steps[ExactPlan | None]:
+def _solve_all(search: PriorSearch, plan: Array) -> Steps[ExactPlan | None]:
     """Run `_solve_one` with a memo. Generators stand in for recursion: a tree can be as deep as the table is long."""
-    known: dict[tuple[bytes, int], ExactPlan] = {}
+    known: dict[_Key, ExactPlan] = {}
+    openings: dict[_Key, int] = {}
     root = _Subproblem(search.order, search.depth_cap)
-    stack = [(root, _solve_one(search, root, search.task.first))]
+    _note_openings(search.task.problem, root, plan, openings)
+    stack = [(root, _solve_one(search, root, openings, search.task.first))]
     reply: ExactPlan | None = None
     try:
         while stack:
@@ -76,48 +85,66 @@ def _solve_all(search: PriorSearch) -> Steps[ExactPlan | None]:
                 continue
             reply = known.get(request.key)
             if reply is None:
-                stack.append((request, _solve_one(search, request, None)))
+                stack.append((request, _solve_one(search, request, openings, None)))
         return reply
     finally:
         for _, solving in stack:
             solving.close()
 
 
+def _note_openings(problem: Problem, top: _Subproblem, plan: Array, openings: dict[_Key, int]) -> None:
+    """Note what a plan asks of each of its sets. Starting from that, the search has only the others to refute."""
+    waiting = [top]
+    for query in plan.tolist():
+        subproblem = waiting.pop()
+        openings[subproblem.key] = query
+        waiting += reversed(subproblem.below(problem, query))
+
+
 def _solve_one(
-    search: PriorSearch, subproblem: _Subproblem, first: int | None
+    search: PriorSearch, subproblem: _Subproblem, openings: dict[_Key, int], first: int | None
 ) -> Generator[_Subproblem | None, Any, ExactPlan | None]:
-    """Take the queries in the order of their rounded costs, until those pass the best exact one.
+    """Follow a set's opening, then the other queries by their rounded costs, until those pass the best exact one.
 
     It yields a subproblem to be sent its optimum, and None between the slices of the compiled search.
     """
+    if first is not None:
+        return (yield from _follow(search, subproblem, first))
     problem = search.task.problem
     rows, depth = subproblem
-    weight = sum(search.weights[row] for row in rows)
-    queries = (
-        _distinct_queries(problem, search.data.queries_by_cost, rows) if first is None else np.array([first])
-    )
-    best: ExactPlan | None = None
+    queries = _distinct_queries(problem, search.data.queries_by_cost, rows)
+    query = openings[subproblem.key]
+    best = yield from _follow(search, subproblem, query)
     while True:
-        beta = search.infinity if best is None else -(-best.cost // search.scale)
+        queries = queries[queries != query]
+        beta = -(-best.cost // search.scale)
         outcome = yield from search.solve(AverageJob(rows, depth, beta, queries=queries))
         if outcome is None:
             return None
         if outcome.plan is None:
             break
+        _note_openings(problem, subproblem, outcome.plan, openings)
         query = int(outcome.plan[0])
-        queries = queries[queries != query]
-        cost = weight * int(problem.costs[query])
-        pieces = [outcome.plan[:1]]
-        for block in problem.split(query, rows):
-            if not problem.is_done(block):
-                below: ExactPlan = yield _Subproblem(block, depth - 1)
-                cost += below.cost
-                pieces.append(below.plan)
-        if best is None or cost < best.cost:
-            best = ExactPlan(cost, np.concatenate(pieces))
-    if best is not None and first is None and search.run.proof is not None:
+        other = yield from _follow(search, subproblem, query)
+        if other.cost < best.cost:
+            best = other
+    if search.run.proof is not None:
         search.pool.lemmas.add(encode_step("exactly", best.cost, min(depth, len(rows)), rows, []))
     return best
+
+
+def _follow(
+    search: PriorSearch, subproblem: _Subproblem, query: int
+) -> Generator[_Subproblem, Any, ExactPlan]:
+    """The best plan that starts with a query."""
+    problem = search.task.problem
+    cost = sum(search.weights[row] for row in subproblem.rows) * int(problem.costs[query])
+    pieces = [np.array([query], np.int32)]
+    for block in subproblem.below(problem, query):
+        below: ExactPlan = yield block
+        cost += below.cost
+        pieces.append(below.plan)
+    return ExactPlan(cost, np.concatenate(pieces))
 
 
 def _distinct_queries(problem: Problem, by_cost: Array, rows: Array) -> Array:

@@ -80,6 +80,9 @@ class AverageSolver(Solver[Solved]):
             return
         search = self._search
         yield from search.find_first_plan()
+        if search.is_open:
+            yield from search.play_round()
+        search.try_greedy_rules()
         while search.is_open:
             yield from search.play_round()
         if search.lower == search.upper:

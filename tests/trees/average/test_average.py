@@ -21,7 +21,7 @@ from hdsolve.trees.average.solver import AverageSolver, least_average
 from hdsolve.trees.cache import new_cache
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Task
-from tests.support.least_cost import Case, Countdown, certified, mastermind, seeded_case
+from tests.support.least_cost import Case, Countdown, certified, diagnosis, mastermind, seeded_case
 from tests.support.mutation import read_steps
 from tests.support.tables import parse
 
@@ -76,6 +76,7 @@ COUNTER_OF_SWITCH = {
     "equal_splits": "equal_splits",
     "symmetry": "symmetric_queries",
     "witness": "witness_cutoffs",
+    "greedy_rules": "greedy_plans",
     "beam": "beam_searches",
     "rising_targets": "rising_targets",
 }
@@ -90,6 +91,8 @@ def test_each_switch_changes_the_search(switch):
         task = Case(NEEDLES, "guess", weights=tuple(range(1, 10))).task()
     elif switch in ("huffman", "equal_splits"):
         task = Task(Problem(hdsolve.family("mastermind:3,3"), "identify"), tuple(range(1, 28)))
+    elif switch == "greedy_rules":
+        task = diagnosis(1, 40, 20, dearest=10).task()
     # Rounds this short cannot close the gap at once, and so raise the lower bound too.
     parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
     switched_on = statistics_of(task, parameters)

@@ -1,21 +1,24 @@
 """The least average with costs, and with Huffman's bound: against brute force, with every certificate verified."""
 
-import random
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
 from hdsolve.model.problem import Problem
+from hdsolve.model.setting import GivenAnswer, Setting
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.checkpoint import Checkpoint
 from hdsolve.runtime.run import Run
 from hdsolve.trees.average.parameters import AverageParameters
 from hdsolve.trees.average.polish import polish
 from hdsolve.trees.average.solver import least_average
-from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.trees.costs import cost_of
+from hdsolve.trees.greedy import greedy_plans, greedy_strategy
 from hdsolve.trees.task import Task
-from tests.support.least_cost import Countdown, certified
+from tests.support.least_cost import Countdown, certified, diagnosis
 from tests.support.real_tables import RealCase, seeded_real_case
 
 SWITCHES = AverageParameters.switches()
@@ -30,20 +33,6 @@ def check(case, path, parameters=None):
         assert sum(w * cost for w, cost in zip(weights, costs, strict=True)) == solved.upper * sum(weights)
         assert case.max_depth is None or depth <= case.max_depth
         assert case.first is None or solved.plan[:1].tolist() in ([], [case.first])
-
-
-def diagnosis(seed, rows, queries, *, responses=2, dearest=1, labels=0):
-    """A random table with a skewed prior of 17 digits."""
-    rng = random.Random(seed)
-    lines = (tuple(frozenset([rng.randrange(responses)]) for _ in range(queries)) for _ in range(rows))
-    cells = tuple(dict.fromkeys(lines))
-    return RealCase(
-        cells,
-        "identify",
-        labels=tuple(str(rng.randrange(labels)) for _ in cells) if labels else None,
-        costs=tuple(Fraction(rng.randint(1, dearest)) for _ in range(queries)),
-        weights=tuple(int(rng.random() ** 3 * 10**17) for _ in cells),
-    )
 
 
 @pytest.mark.parametrize("start", range(0, 360, 60))
@@ -94,11 +83,84 @@ def test_bounds_at_a_limit_hold_with_costs(tmp_path):
         assert 0 < cut.lower < best <= cut.upper
 
 
-def test_polish_leaves_a_plan_with_costs_alone():
-    """A lower average could make the worst case dearer."""
-    task = diagnosis(2, 30, 12, dearest=10).task()
-    plan = greedy_strategy(task.problem).plan
-    assert polish(task, plan, Budget()).tolist() == plan.tolist()
+def test_rounded_weights_equal_brute_force(tmp_path):
+    """So small a word rounds many weights to 0, and leaves it to the exact steps to show what fits the cap."""
+    for seed in range(40):
+        case = diagnosis(seed, 9, 7, dearest=5)
+        goal = ("identify", "guess", "max")[seed % 3]
+        case = replace(case, goal=goal, max_depth=4 + seed % 2, first=None if seed % 4 else 0)
+        check(case, tmp_path, AverageParameters(most_cost=(40, 400)[seed % 5 > 1]))
+
+
+@pytest.mark.parametrize("goal", ["identify", "guess", "max"])
+def test_given_answers_equal_brute_force_on_the_rows_left(goal, tmp_path):
+    """The given query is of no use any more, but is still paid for if it must be first."""
+    for seed in range(8):
+        case = replace(
+            diagnosis(seed, 16, 6, responses=3, dearest=9), goal=goal, first=None if seed % 2 else 0
+        )
+        answer = case.table.values.index(0)
+        problem = Problem(
+            case.table, goal, setting=Setting(costs=case.costs, given=(GivenAnswer(0, answer),))
+        )
+        left = replace(
+            case,
+            cells=tuple(case.cells[row] for row in problem.whole_rows),
+            weights=tuple(case.weights[row] for row in problem.whole_rows),
+        )
+        solved = certified(least_average, Task(problem, left.weights, first=case.first), tmp_path / "a.cert")
+        assert solved.lower == solved.upper == left.least_average_cost()
+
+
+def test_the_greedy_rules_give_a_first_tree_where_no_beam_gets_through():
+    task = diagnosis(3, 60, 20, dearest=10).task()
+    parameters = AverageParameters(slice_work=100, first_round_work=100, closing_share=1)
+    best_rule = min(cost_of(task, "average", plan) for plan in greedy_plans(task))
+    with_rules, without = (
+        least_average(task, Run(Countdown(60)), each).upper
+        for each in (parameters, parameters.without("greedy_rules"))
+    )
+    assert with_rules <= best_rule < without
+
+
+def test_polish_lowers_the_average_and_never_raises_the_worst_cost():
+    improved = 0
+    held_back = 0
+    for seed in range(8):
+        task = diagnosis(seed, 30, 12, dearest=10).task()
+        plan = greedy_strategy(task.problem).plan
+        polished = polish(task, plan, Budget(), 10**7)
+        worst = cost_of(task, "depth", plan)
+        assert cost_of(task, "depth", polished) <= worst
+        assert cost_of(task, "average", polished) <= cost_of(task, "average", plan)
+        improved += cost_of(task, "average", polished) < cost_of(task, "average", plan)
+        held_back += cost_of(task, "depth", least_average(task, Run()).plan) > worst
+    assert improved > 4 and held_back > 4
+
+
+def test_a_run_with_costs_resumes_with_its_proof(tmp_path):
+    task = diagnosis(1, 30, 12, dearest=10).task()
+    parameters = AverageParameters(slice_work=5000)
+    sittings = []
+    while len(sittings) < 3 or sittings[-1].lower < sittings[-1].upper:
+        checkpoint = Checkpoint(tmp_path / "run.ckpt", task.problem.table, {})
+        budget = Countdown(20 * 4 ** len(sittings))
+        path = tmp_path / "a.cert"
+        sittings.append(
+            certified(least_average, task, path, parameters, checkpoint=checkpoint, budget=budget)
+        )
+    assert sittings[0].lower < sittings[0].upper
+    for before, after in pairwise(sittings):
+        assert before.lower <= after.lower <= after.upper <= before.upper
+    assert sittings[-1].upper == least_average(task, Run()).upper
+
+
+@pytest.mark.parametrize("goal", ["identify", "guess", "max"])
+def test_helpers_keep_to_the_costs(goal, tmp_path):
+    task = replace(diagnosis(4, 24, 12, responses=3, dearest=10), goal=goal).task()
+    parameters = AverageParameters(slice_work=2000, solo_seconds=0, least_split_rows=3)
+    together = certified(least_average, task, tmp_path / "a.cert", parameters, workers=2)
+    assert together.lower == together.upper == least_average(task, Run()).upper
 
 
 @pytest.mark.parametrize("off", [(), ("shares",)])

@@ -5,7 +5,8 @@ Counting bounds it by the cost of an ideal tree, all of whose queries split as w
 """
 
 from collections.abc import Iterable
-from heapq import heappop, heappush
+from functools import lru_cache
+from heapq import heappop, heapreplace
 from typing import NamedTuple
 
 from hdsolve.certificates.source.game import StatedGame, StatedGoal
@@ -55,21 +56,26 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int, costs: Iterable[int] =
     return IdealTree(levels, room, branching=shape[0], costs=sorted(costs))
 
 
-def huffman_queries(label_weights: Iterable[int], branching: int) -> int:
-    """The least Σ weight × length of a prefix code for two labels or more, by Huffman's method.
+@lru_cache(2**18)
+def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
+    """The least Σ weight × length of a prefix code with no empty word for labels of these weights, by Huffman's method.
 
     A tree does no better: the paths to the shallowest leaf of each label are such a code.
     """
     branching = max(branching, 2)
-    heap = sorted(label_weights)
-    # The first merge takes so many that every later one is full.
-    width = 2 + (len(heap) - 2) % (branching - 1)
+    if len(ascending) <= branching:
+        return sum(ascending)
+    # Labels of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
+    others = range(branching - 1)
     total = 0
     while len(heap) > 1:
-        merged = sum(heappop(heap) for _ in range(width))
-        heappush(heap, merged)
+        merged = 0
+        for _ in others:
+            merged += heappop(heap)
+        merged += heap[0]
+        heapreplace(heap, merged)
         total += merged
-        width = branching
     return total
 
 

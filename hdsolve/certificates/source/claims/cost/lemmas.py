@@ -50,6 +50,7 @@ class LemmaBook:
         # No tree without a useless query costs so much, so a bound that reaches this shows that there is no tree.
         self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
+        self._has_shared_labels = len(set(game.labels)) < game.rows
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
         """Keep [name, value, depth, rows, cited] if it is the strongest so far. It cites numbers below `citable`."""
@@ -71,20 +72,11 @@ class LemmaBook:
 
     def bound(self, rows: list[int], depth: int, ideal: IdealTree) -> int:
         """A lower bound on the cost of a set within a depth: the best of counting and of the lemmas on it."""
-        if self.game.goal.stops_at_one_label:
-            if self.game.done(rows):
-                return 0
-            # Only the heaviest row of each label has a rank and takes room. The others count one query each.
-            ranked = self._heaviest_of_each_label(rows)
-            cost = self.weight(rows) - sum(ranked)
-        else:
-            ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
-            cost = 0
-        if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
+        if self.game.goal.stops_at_one_label and self.game.done(rows):
+            return 0
+        cost = self._least_queries(rows, depth, ideal)
+        if cost is None:
             return self.infinity
-        cost += sum(map(mul, ranked, ideal.levels))
-        if self.game.goal.stops_at_one_label and self.game.table.version > 1:
-            cost = max(cost, huffman_queries(self._label_weights(rows), ideal.branching))
         if not self.game.unit_cost:
             cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
 
@@ -94,9 +86,31 @@ class LemmaBook:
             lemma = self.lemmas.get((key, cap))
             if lemma is not None:
                 cost = max(cost, lemma.value)
-        if self.rounded is not None:
-            cost = max(cost, self.rounded.scale * self.rounded.bound(rows, depth, ideal))
-        return cost
+        if self.rounded is None:
+            return cost
+        rounded_cost = self.rounded.bound(rows, depth, ideal)
+        if rounded_cost >= self.rounded.infinity:  # There is no tree, whatever the weights.
+            return self.infinity
+        return max(cost, self.rounded.scale * rounded_cost)
+
+    def _least_queries(self, rows: list[int], depth: int, ideal: IdealTree) -> int | None:
+        """A bound by counting on Σ weight × queries for a set that is not done; None if it has no room."""
+        game = self.game
+        uses_huffman = game.goal.stops_at_one_label and game.table.version > 1
+        if not self._has_shared_labels:
+            ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
+        elif uses_huffman:
+            ranked = sorted(self._label_weights(rows), reverse=True)
+        else:
+            ranked = self._heaviest_of_each_label(rows)
+        if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
+            return None
+        if uses_huffman:
+            return huffman_queries(tuple(reversed(ranked)), ideal.branching)
+        queries: int = sum(map(mul, ranked, ideal.levels))
+        if self._has_shared_labels:  # The rows without a rank count one query each.
+            queries += self.weight(rows) - sum(ranked)
+        return queries
 
     def _heaviest_of_each_label(self, rows: list[int]) -> list[int]:
         """Their weights, descending."""
