@@ -19,6 +19,12 @@ from benchmarks.harness import (
 )
 
 _TOTALS = {(4, 6): 5625, (5, 4): 3954, (3, 9): 3596, (5, 5): 13496, (4, 7): 11228}
+_SEQUENCING_COSTS = {
+    "m10-unit-10000": 3.3318384580948077,
+    "m10-random-10000": 4.896779846882814,
+    "m100-unit-100004": 5.954904121549155,
+    "m100-random-100000": 7.267584385125158,
+}
 _LONG_GAMES = "mastermind:3,11", "mastermind:6,4"
 
 
@@ -120,6 +126,23 @@ def _wiser(setting: Setting) -> Iterator[Figure]:
         yield at_most(
             f"{name}: gap", float(Fraction(done["upper"]) - Fraction(done["lower"])), 0.1, "queries"
         )
+
+
+@case("average-sequencing")
+def _test_sequencing(setting: Setting) -> Iterator[Figure]:
+    """Fault tables with costs and priors, against the least costs that were published with them as floats."""
+    certificate = setting.scratch / "sequencing.cert"
+    for name, published in _SEQUENCING_COSTS.items():
+        table, costs, prior = (
+            setting.data(f"sequencing/{name}{part}.csv") for part in ("", "-costs", "-prior")
+        )
+        arguments = (table, "--goal", "identify", "--costs", costs, "--prior", prior)
+        _tree(*arguments)  # This compiles what the table needs.
+        done = _tree(*arguments, "--certificate", certificate).json
+        cost = float(Fraction(done["upper"]))
+        yield equals(f"{name}: average cost", f"{done['status']} {cost:.12f}", f"optimal {published:.12f}")
+        yield at_most(f"{name}: solving", done["seconds"], 1)
+        yield from _verifying(name, certificate)
 
 
 @case("average-workers")

@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
-from heapq import heappop, heappush
+from heapq import heappop, heapreplace
 from itertools import accumulate
 from operator import eq, itemgetter, mul
 from pathlib import Path
@@ -1161,21 +1161,26 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int, costs: Iterable[int] =
     return IdealTree(levels, room, branching=shape[0], costs=sorted(costs))
 
 
-def huffman_queries(label_weights: Iterable[int], branching: int) -> int:
-    """The least Σ weight × length of a prefix code for two labels or more, by Huffman's method.
+@lru_cache(2**18)
+def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
+    """The least Σ weight × length of a prefix code with no empty word for labels of these weights, by Huffman's method.
 
     A tree does no better: the paths to the shallowest leaf of each label are such a code.
     """
     branching = max(branching, 2)
-    heap = sorted(label_weights)
-    # The first merge takes so many that every later one is full.
-    width = 2 + (len(heap) - 2) % (branching - 1)
+    if len(ascending) <= branching:
+        return sum(ascending)
+    # Labels of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
+    others = range(branching - 1)
     total = 0
     while len(heap) > 1:
-        merged = sum(heappop(heap) for _ in range(width))
-        heappush(heap, merged)
+        merged = 0
+        for _ in others:
+            merged += heappop(heap)
+        merged += heap[0]
+        heapreplace(heap, merged)
         total += merged
-        width = branching
     return total
 
 
@@ -1243,6 +1248,7 @@ class LemmaBook:
         # No tree without a useless query costs so much, so a bound that reaches this shows that there is no tree.
         self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
+        self._has_shared_labels = len(set(game.labels)) < game.rows
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
         """Keep [name, value, depth, rows, cited] if it is the strongest so far. It cites numbers below `citable`."""
@@ -1264,20 +1270,11 @@ class LemmaBook:
 
     def bound(self, rows: list[int], depth: int, ideal: IdealTree) -> int:
         """A lower bound on the cost of a set within a depth: the best of counting and of the lemmas on it."""
-        if self.game.goal.stops_at_one_label:
-            if self.game.done(rows):
-                return 0
-            # Only the heaviest row of each label has a rank and takes room. The others count one query each.
-            ranked = self._heaviest_of_each_label(rows)
-            cost = self.weight(rows) - sum(ranked)
-        else:
-            ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
-            cost = 0
-        if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
+        if self.game.goal.stops_at_one_label and self.game.done(rows):
+            return 0
+        cost = self._least_queries(rows, depth, ideal)
+        if cost is None:
             return self.infinity
-        cost += sum(map(mul, ranked, ideal.levels))
-        if self.game.goal.stops_at_one_label and self.game.table.version > 1:
-            cost = max(cost, huffman_queries(self._label_weights(rows), ideal.branching))
         if not self.game.unit_cost:
             cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
 
@@ -1287,9 +1284,31 @@ class LemmaBook:
             lemma = self.lemmas.get((key, cap))
             if lemma is not None:
                 cost = max(cost, lemma.value)
-        if self.rounded is not None:
-            cost = max(cost, self.rounded.scale * self.rounded.bound(rows, depth, ideal))
-        return cost
+        if self.rounded is None:
+            return cost
+        rounded_cost = self.rounded.bound(rows, depth, ideal)
+        if rounded_cost >= self.rounded.infinity:  # There is no tree, whatever the weights.
+            return self.infinity
+        return max(cost, self.rounded.scale * rounded_cost)
+
+    def _least_queries(self, rows: list[int], depth: int, ideal: IdealTree) -> int | None:
+        """A bound by counting on Σ weight × queries for a set that is not done; None if it has no room."""
+        game = self.game
+        uses_huffman = game.goal.stops_at_one_label and game.table.version > 1
+        if not self._has_shared_labels:
+            ranked = sorted(map(self.weights.__getitem__, rows), reverse=True)
+        elif uses_huffman:
+            ranked = sorted(self._label_weights(rows), reverse=True)
+        else:
+            ranked = self._heaviest_of_each_label(rows)
+        if depth < len(ideal.room) and len(ranked) > ideal.room[depth]:
+            return None
+        if uses_huffman:
+            return huffman_queries(tuple(reversed(ranked)), ideal.branching)
+        queries: int = sum(map(mul, ranked, ideal.levels))
+        if self._has_shared_labels:  # The rows without a rank count one query each.
+            queries += self.weight(rows) - sum(ranked)
+        return queries
 
     def _heaviest_of_each_label(self, rows: list[int]) -> list[int]:
         """Their weights, descending."""

@@ -89,10 +89,10 @@ def test_each_switch_changes_the_search(switch):
         task = Case(NEEDLES, max_depth=6).task()
     elif switch == "thin_guesses":
         task = Case(NEEDLES, "guess", weights=tuple(range(1, 10))).task()
-    elif switch in ("huffman", "equal_splits"):
+    elif switch == "huffman":
         task = Task(Problem(hdsolve.family("mastermind:3,3"), "identify"), tuple(range(1, 28)))
-    elif switch == "greedy_rules":
-        task = diagnosis(1, 40, 20, dearest=10).task()
+    elif switch in ("greedy_rules", "equal_splits"):
+        task = diagnosis(1, 24, 12, dearest=10).task()
     # Rounds this short cannot close the gap at once, and so raise the lower bound too.
     parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
     switched_on = statistics_of(task, parameters)

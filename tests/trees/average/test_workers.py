@@ -16,6 +16,7 @@ from hdsolve.trees.average.parameters import AverageParameters
 from hdsolve.trees.average.solver import least_average
 from tests.support.cluster import local_cluster
 from tests.support.least_cost import certified, mastermind, seeded_case
+from tests.support.real_tables import seeded_real_case
 
 BEST = Fraction(854, 216)
 # Even small searches split off their work.
@@ -75,6 +76,17 @@ def test_jobs_that_are_split_off_equal_brute_force(merged, tmp_path):
             task = case.task(memory=2**16)
             solved = certified(least_average, task, tmp_path / "a.cert", parameters, workers=workers)
             assert solved.lower == solved.upper == case.least_average()
+    assert any(outcome.plan is not None for outcome in merged)
+
+
+def test_jobs_with_costs_equal_brute_force(merged, tmp_path):
+    parameters = replace(EAGER, slice_work=1, beam=False)
+    with open_workers(2, executor=AtOnce()) as workers:
+        for seed in range(30):
+            case = seeded_real_case(seed, "costs")
+            task = case.task(memory=2**16)
+            solved = certified(least_average, task, tmp_path / "a.cert", parameters, workers=workers)
+            assert solved.lower == solved.upper == case.least_average_cost()
     assert any(outcome.plan is not None for outcome in merged)
 
 
