@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def _require_same_table(stated: checker.StatedTable, given: Any) -> None:
             f"not {table.shape[0]} by {table.shape[1]}"
         )
     if table.costs is not None:
-        stated_costs = stated.costs or [1] * stated.queries
+        stated_costs = stated.costs or [Fraction(1)] * stated.queries
         for name, stated_cost, cost in zip(table.query_names, stated_costs, table.costs, strict=True):
             if stated_cost != cost:
                 raise checker.WrongProofError(

@@ -81,15 +81,15 @@ def _is_fasta(head: str) -> bool:
 
 def _from_nexus() -> str:
     return (
-        f"convert it with DendroPy, and read table.json with {option('unknown', '?')}:\n"
-        f'  pip install dendropy\n  python -c "{NEXUS_TO_JSON}" FILE > table.json'
+        f"convert it with DendroPy (pip install dendropy), and read table.json with {option('unknown', '?')}: "
+        f'python -c "{NEXUS_TO_JSON}" FILE > table.json'
     )
 
 
 def _from_fasta() -> str:
     return (
-        "align its sequences, and convert it with Biopython, which makes each position a query:\n"
-        f'  pip install biopython\n  python -c "{FASTA_TO_JSON}" FILE > table.json'
+        "align its sequences, and make each position a query with Biopython (pip install biopython): "
+        f'python -c "{FASTA_TO_JSON}" FILE > table.json'
     )
 
 

@@ -1,6 +1,7 @@
 """Biologists' formats are refused by name, the conversion on offer works, and no table is taken for one."""
 
 import re
+import shlex
 import subprocess
 import sys
 
@@ -44,8 +45,10 @@ def test_so_does_the_suffix_unless_a_delimiter_is_given(name, suffix, tmp_path):
         ("FASTA", [list("AAC"), list("GTC")], ["p1", "p2", "p3"]),
     ],
 )
-def test_the_command_in_the_refusal_converts_the_file(name, cells, queries, tmp_path):
-    code = re.search(r'python -c "(.*)" FILE', refusal(tmp_path / "given", FILES[name]))[1]
+def test_the_command_in_the_refusal_converts_the_file(name, cells, queries, tmp_path, cli):
+    (tmp_path / "given").write_text(FILES[name])
+    printed = cli("tree", tmp_path / "given").err
+    [code] = shlex.split(re.search(r'python -c (".*") FILE', printed)[1])
     converted = subprocess.run(
         [sys.executable, "-c", code, tmp_path / "given"], check=True, capture_output=True
     )

@@ -11,9 +11,11 @@ import pytest
 
 import hdsolve
 from hdsolve.families.registry import FAMILIES
+from hdsolve.formats.costs import query_costs
 from hdsolve.formats.priors import prior_weights
 from hdsolve.formats.writing import writer_for
 from hdsolve.model.exact import parse_number, spell, to_number
+from hdsolve.model.goal_checks import table_warnings
 from tests.support.fuzzing import MARKS, NUMBERS, damage_file, damage_text, fuzz
 
 INSTANCES = Path(__file__).parents[2] / "instances"
@@ -24,6 +26,7 @@ TEXTS = [
     "1 0  3\n0 1  2\n",
     "name\tcolour\tlegs\tclass\r\nfrog\tgreen\t4\twet\r\ncrow\tblack\t2\tdry\r\nnewt\t?\t4\twet\r\n",
     "[[1, 0.5], [0, 2]]",
+    "name,a,b,class\np,red/white,1.5,x\nq,?,2/3,y\nr,red,?,x\ns,white,4,y\ncost,1,2,3\n",
 ]
 SELF_DESCRIBED = {
     "arff": [
@@ -53,6 +56,11 @@ OPTIONS = {
     "label": [1, 2, "class"],
     "text": [True],
     "blank": ["0", "", "?"],
+    "unknown": ["?", "", ["1", "nan"]],
+    "either": ["/", ",", ".", " "],
+    "threshold": [2, "b", [2, 3]],
+    "thresholds": [True],
+    "cost_row": ["cost", 1, "g"],
     "round": [0, 2, -1, 10**6],
     "levels": [1, 3, 10**30],
     "sheet": [1, 2, "table"],
@@ -99,6 +107,7 @@ def require_sound(table):
     except hdsolve.InputError as error:
         raise AssertionError(f"it does not read back: {error}") from error
     assert again == table
+    assert all(table_warnings(table, "identify"))
 
 
 def test_numbers():
@@ -135,13 +144,15 @@ def test_tables(suffix, inputs):
         clean = SELF_DESCRIBED[suffix]
     else:
         clean = [written(hdsolve.family(spec), name) for spec in ("staircase", "mastermind:2,2")]
+    if suffix == "json":
+        clean.append((Path(__file__).parents[1] / "fixtures" / "formats" / "table-v2.json").read_bytes())
     if suffix == "xlsx":
         clean.append(untidy_workbook())
 
     def make(rng):
         data = rng.choice(clean)
         options = {
-            key: rng.choice(OPTIONS[key]) for key in rng.sample(list(OPTIONS), rng.choice([0, 0, 1, 2]))
+            key: rng.choice(OPTIONS[key]) for key in rng.sample(list(OPTIONS), rng.choice([0, 0, 1, 2, 3]))
         }
         return options, data if options and rng.random() < 0.3 else damage_file(data, rng)
 
@@ -167,6 +178,22 @@ def test_priors():
     fuzz(
         lambda rng: (rng.choice([None] * 5 + [2, "weight"]), damage_file(rng.choice(clean), rng)), parse, 600
     )
+
+
+def test_costs():
+    table = hdsolve.Table([[1, 0, 0], [0, 1, 2]], queries=["scope", "led", "3"])
+    clean = [
+        b"test,minutes,other\nled,1/2,1\nscope,50,2\n3,1,3\n",
+        b"scope;led;3\n0,5;2;1\n",
+        b'[{"test": "led", "cost": 1}, {"test": "scope", "cost": 0.5}, {"test": "3", "cost": 2}]',
+    ]
+
+    def parse(given):
+        costs = query_costs(table, on_disk("costs", given[1]), given[0])
+        assert len(costs) == 3
+        assert all(type(cost) is Fraction and cost > 0 for cost in costs)
+
+    fuzz(lambda rng: (rng.choice([None, 2, "minutes"]), damage_file(rng.choice(clean), rng)), parse, 300)
 
 
 def test_word_lists():
