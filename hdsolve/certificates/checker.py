@@ -9,7 +9,6 @@ Exit 0: every claim is proved. Exit 1: a proof is wrong. Exit 2: the file is mal
 
 import copy
 import gzip
-import heapq
 import json
 import math
 import re
@@ -703,6 +702,29 @@ def widest_shape(shapes: Iterable[Shape], at_least: Shape = (1, 1)) -> Shape:
     return max(blocks), max(finished)
 
 
+@lru_cache(2**18)
+def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
+    """The least Σ weight × length of a prefix code for labels of these weights, by Huffman's method. No word is empty.
+
+    A tree does no better: the paths to the shallowest leaf of each label are such a code.
+    """
+    branching = max(branching, 2)
+    if len(ascending) <= branching:
+        return sum(ascending)
+    # Labels of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
+    others = range(branching - 1)
+    total = 0
+    while len(heap) > 1:
+        merged = 0
+        for _ in others:
+            merged += heappop(heap)
+        merged += heap[0]
+        heapreplace(heap, merged)
+        total += merged
+    return total
+
+
 # ============================================================================================================
 # symmetries.py
 #
@@ -1159,29 +1181,6 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int, costs: Iterable[int] =
         if len(levels) == size and room[-1] == size:
             break
     return IdealTree(levels, room, branching=shape[0], costs=sorted(costs))
-
-
-@lru_cache(2**18)
-def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
-    """The least Σ weight × length of a prefix code with no empty word for labels of these weights, by Huffman's method.
-
-    A tree does no better: the paths to the shallowest leaf of each label are such a code.
-    """
-    branching = max(branching, 2)
-    if len(ascending) <= branching:
-        return sum(ascending)
-    # Labels of no weight are added until every merge is full.
-    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
-    others = range(branching - 1)
-    total = 0
-    while len(heap) > 1:
-        merged = 0
-        for _ in others:
-            merged += heappop(heap)
-        merged += heap[0]
-        heapreplace(heap, merged)
-        total += merged
-    return total
 
 
 def cost_of_queries(game: StatedGame, ideal: IdealTree, weight: int, queries: int) -> int:
@@ -1812,7 +1811,7 @@ class ChanceProof:
             return 0
         if depth is not None and (depth == 0 or len(by_group) > options.arity ** min(depth, len(by_group))):
             return self.infinity
-        weighted_depth = ungrouped + huffman_cost(tuple(sorted(by_group.values())), options.arity)
+        weighted_depth = ungrouped + huffman_queries(tuple(sorted(by_group.values())), options.arity)
         if self.game.unit_cost:
             return weighted_depth
         return self._cost_of_depth(weighted_depth, ungrouped + sum(by_group.values()), options, query)
@@ -1834,21 +1833,6 @@ class ChanceProof:
             total += paid * cost
             unpaid -= paid
         return total
-
-
-@lru_cache(2**18)
-def huffman_cost(ascending: tuple[int, ...], arity: int) -> int:
-    """The least Σ weight × depth of a tree with these leaves and at least one query."""
-    if len(ascending) <= arity:
-        return sum(ascending)
-    # Leaves of no weight are added until every merge is full.
-    heap = [0] * (-(len(ascending) - 1) % (arity - 1)) + list(ascending)
-    cost = 0
-    while len(heap) > 1:
-        merged = sum([heapq.heappop(heap) for _ in range(arity)])
-        heapq.heappush(heap, merged)
-        cost += merged
-    return cost
 
 
 def chance_spends(proof: ChanceProof, step: Step) -> None:
@@ -3195,15 +3179,9 @@ def _count_by_prefix_code(label_weights: list[int], shape: Shape) -> tuple[int, 
     while arity**depth < len(label_weights):
         depth += 1
 
-    # Leaves of weight 0 are added until every merge is full.
-    padding = (1 - len(label_weights)) % (arity - 1)
-    heap = [0] * padding + sorted(label_weights)
-    total = 0
-    while len(heap) > 1:
-        merged = sum(heapq.heappop(heap) for _ in range(arity))
-        heapq.heappush(heap, merged)
-        total += merged
-    return depth, total
+    if depth == 0:
+        return 0, 0
+    return depth, huffman_queries(tuple(sorted(label_weights)), arity)
 
 
 def strategy_plan(game: StatedGame, plan: Any, objective: str, weights: list[int]) -> Fraction:

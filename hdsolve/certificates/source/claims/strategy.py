@@ -3,7 +3,6 @@
 docs/certificates/strategy.md defines it.
 """
 
-import heapq
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import StatedGame, split
 from hdsolve.certificates.source.plans import play
 from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
-from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
+from hdsolve.certificates.source.shapes import Shape, huffman_queries, shape_of, widest_shape
 from hdsolve.certificates.source.steps import StepReader
 from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import Fields, array, integer, integers, rational, record
@@ -183,15 +182,9 @@ def _count_by_prefix_code(label_weights: list[int], shape: Shape) -> tuple[int, 
     while arity**depth < len(label_weights):
         depth += 1
 
-    # Leaves of weight 0 are added until every merge is full.
-    padding = (1 - len(label_weights)) % (arity - 1)
-    heap = [0] * padding + sorted(label_weights)
-    total = 0
-    while len(heap) > 1:
-        merged = sum(heapq.heappop(heap) for _ in range(arity))
-        heapq.heappush(heap, merged)
-        total += merged
-    return depth, total
+    if depth == 0:
+        return 0, 0
+    return depth, huffman_queries(tuple(sorted(label_weights)), arity)
 
 
 def strategy_plan(game: StatedGame, plan: Any, objective: str, weights: list[int]) -> Fraction:

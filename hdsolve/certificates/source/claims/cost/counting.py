@@ -5,8 +5,6 @@ Counting bounds it by the cost of an ideal tree, all of whose queries split as w
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
-from heapq import heappop, heapreplace
 from typing import NamedTuple
 
 from hdsolve.certificates.source.game import StatedGame, StatedGoal
@@ -54,29 +52,6 @@ def ideal_tree(goal: StatedGoal, shape: Shape, size: int, costs: Iterable[int] =
         if len(levels) == size and room[-1] == size:
             break
     return IdealTree(levels, room, branching=shape[0], costs=sorted(costs))
-
-
-@lru_cache(2**18)
-def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
-    """The least Σ weight × length of a prefix code with no empty word for labels of these weights, by Huffman's method.
-
-    A tree does no better: the paths to the shallowest leaf of each label are such a code.
-    """
-    branching = max(branching, 2)
-    if len(ascending) <= branching:
-        return sum(ascending)
-    # Labels of no weight are added until every merge is full.
-    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
-    others = range(branching - 1)
-    total = 0
-    while len(heap) > 1:
-        merged = 0
-        for _ in others:
-            merged += heappop(heap)
-        merged += heap[0]
-        heapreplace(heap, merged)
-        total += merged
-    return total
 
 
 def cost_of_queries(game: StatedGame, ideal: IdealTree, weight: int, queries: int) -> int:

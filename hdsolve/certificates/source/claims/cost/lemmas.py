@@ -6,11 +6,11 @@ from functools import cache
 from operator import mul
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.claims.cost.counting import IdealTree, cost_of_queries, huffman_queries
+from hdsolve.certificates.source.claims.cost.counting import IdealTree, cost_of_queries
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import FINISHED, StatedGame, split
 from hdsolve.certificates.source.plans import play, starts_with
-from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
+from hdsolve.certificates.source.shapes import Shape, huffman_queries, shape_of, widest_shape
 from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.symmetries import ClaimState
 from hdsolve.certificates.source.values import Fields, array, integer, integer_or_null, integers

@@ -5,7 +5,6 @@ row's weight there is its prior, times the proof's factor, over the sizes of its
 state's cost is the least, over trees that ask none of those again, of Σ weight × mean cost.
 """
 
-import heapq
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -16,6 +15,7 @@ from hdsolve.certificates.source.errors import WrongProofError, require, well_fo
 from hdsolve.certificates.source.game import StatedGame
 from hdsolve.certificates.source.plans import play, starts_with
 from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
+from hdsolve.certificates.source.shapes import huffman_queries
 from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.values import Fields, array, integer, integer_or_null, integers, rational
 
@@ -198,7 +198,7 @@ class ChanceProof:
             return 0
         if depth is not None and (depth == 0 or len(by_group) > options.arity ** min(depth, len(by_group))):
             return self.infinity
-        weighted_depth = ungrouped + huffman_cost(tuple(sorted(by_group.values())), options.arity)
+        weighted_depth = ungrouped + huffman_queries(tuple(sorted(by_group.values())), options.arity)
         if self.game.unit_cost:
             return weighted_depth
         return self._cost_of_depth(weighted_depth, ungrouped + sum(by_group.values()), options, query)
@@ -220,21 +220,6 @@ class ChanceProof:
             total += paid * cost
             unpaid -= paid
         return total
-
-
-@lru_cache(2**18)
-def huffman_cost(ascending: tuple[int, ...], arity: int) -> int:
-    """The least Σ weight × depth of a tree with these leaves and at least one query."""
-    if len(ascending) <= arity:
-        return sum(ascending)
-    # Leaves of no weight are added until every merge is full.
-    heap = [0] * (-(len(ascending) - 1) % (arity - 1)) + list(ascending)
-    cost = 0
-    while len(heap) > 1:
-        merged = sum([heapq.heappop(heap) for _ in range(arity)])
-        heapq.heappush(heap, merged)
-        cost += merged
-    return cost
 
 
 def chance_spends(proof: ChanceProof, step: Step) -> None:
