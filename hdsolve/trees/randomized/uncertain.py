@@ -12,12 +12,14 @@ from hdsolve.runtime.spool import Spool
 from hdsolve.symmetry import Group
 from hdsolve.trees.greedy import greedy_plans
 from hdsolve.trees.randomized.pricing import Pricing, read_weights, saved_weights
+from hdsolve.trees.uncertain.helpers import PlanHelpers
 from hdsolve.trees.uncertain.parameters import UncertainParameters
 from hdsolve.trees.uncertain.search import UncertainSearch, read_fraction, saved_fraction
 
 
 class UncertainPricing(Pricing[UncertainSearch]):
     _search_parameters: UncertainParameters
+    _helpers: PlanHelpers
     _target: Fraction  # A plan that costs less beats the mix.
 
     def start(self) -> None:
@@ -41,6 +43,7 @@ class UncertainPricing(Pricing[UncertainSearch]):
 
     def _open(self, weights: Sequence[int]) -> None:
         self.search = UncertainSearch(self._task, self._run, self._search_parameters, weights)
+        self._helpers = PlanHelpers(self.search, self._task, self._run, self._search_parameters)
         self._target = self.search.upper
 
     def aim_below(self, plan: Array, weights: Sequence[int]) -> None:
@@ -53,7 +56,7 @@ class UncertainPricing(Pricing[UncertainSearch]):
     def next_column(self) -> Steps[Array | None]:
         search = self.search
         while search.is_open and search.upper >= self._target:
-            yield from search.play_round(enough=self._target)
+            yield from self._helpers.assist(search.play_round(enough=self._target))
         yield from self._raise_lower_if_due(self._search_parameters.first_round_work)
         return search.plan
 
@@ -73,5 +76,5 @@ class UncertainPricing(Pricing[UncertainSearch]):
         return replace(snapshot, state=state)
 
     def close(self) -> None:
-        if hasattr(self, "search"):
-            self.search.close()
+        if hasattr(self, "_helpers"):
+            self._helpers.close()

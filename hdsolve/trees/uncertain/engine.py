@@ -20,7 +20,7 @@ _FIRST_LEVELS = 8
 _FIRST_SLOTS = 2**10
 _FIRST_WORDS = 2**14
 _KEY_WORDS_PER_CHUNK = 2**17
-_COUNTERS = ("work", "nodes", "tries", "cache_hits", "equal_splits", "shares_asked")
+_COUNTERS = ("work", "nodes", "tries", "cache_hits", "toll_bounds", "equal_splits", "shares_asked")
 
 
 class UncertainMemoryFullError(Exception):
@@ -82,6 +82,7 @@ class UncertainEngine:
             weight_of_row=np.empty(problem.rows, np.int64),
             weight_of_group=np.full(problem.rows, NONE, np.int64),
             groups_met=np.empty(problem.rows, np.int64),
+            is_in_block=np.zeros(problem.rows, bool),
             leaves=np.empty(problem.rows, np.int64),
             merged=np.empty(problem.rows, np.int64),
             scores=np.empty(problem.queries_and_guesses, np.float64),

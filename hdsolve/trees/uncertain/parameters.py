@@ -10,6 +10,7 @@ class UncertainParameters(Parameters):
     """docs/uncertain-search.md describes each switch. A unit of work is about one cell read."""
 
     huffman: bool = switch()
+    tolls: bool = switch(needs=("stops_at_one_label",))
     equal_splits: bool = switch()
     shares: bool = switch()
     beam: bool = switch()
@@ -21,6 +22,8 @@ class UncertainParameters(Parameters):
     first_round_work: int = 2_000_000  # What the first round gives to the lower bound, and again to the plan.
     closing_share: int = 4  # A round gives so many times as much to closing the gap.
     most_grouped_rows: int = 2048  # Huffman's bound looks for partable rows among so many of the heaviest.
+    most_toll_cells: int = 2**23  # The heaviest rows get tolls, until so many cells have been compared.
+    solo_seconds: float = 0.2  # A search that ends sooner never starts a helper.
     most_cost: int = 2**60  # Weights are scaled so that every cost is below this.
 
 
@@ -32,6 +35,7 @@ class UncertainStatistics(Statistics):
     nodes: int = 0  # States whose queries were listed.
     tries: int = 0  # Queries whose blocks were formed.
     cache_hits: int = 0
+    toll_bounds: int = 0  # Blocks that the tolls bounded better than Huffman's code did.
     equal_splits: int = 0  # Queries dropped for one that splits alike and costs no more.
     shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
     beam_searches: int = 0

@@ -39,6 +39,7 @@ class UncertainSearch:
     Attributes:
         lower, upper: the bounds. `upper` is `infinity` while there is no plan, and so is `lower` if none fits.
         is_stuck: whether the search has outgrown its memory or the limit on plans, and can go no further.
+        seeks_plans: whether rounds look for better plans, or leave that to helpers.
     """
 
     def __init__(self, task: Task, run: Run, parameters: UncertainParameters, weights: Sequence[int]) -> None:
@@ -54,6 +55,7 @@ class UncertainSearch:
         self.upper = Fraction(self.infinity)
         self.plan: Array | None = None
         self.is_stuck = False
+        self.seeks_plans = True
         self._beam_memory = task.memory // _BEAM_MEMORY_SHARE
         self._engine = UncertainEngine(self._weighed, task.memory - self._beam_memory)
         self._beam = UncertainEngine(self._weighed, self._beam_memory, beam_width=1)
@@ -121,7 +123,8 @@ class UncertainSearch:
         budget = self._run.budget
         work = self._round_work
         self._round_work *= 2
-        yield from self.improve(work)
+        if self.seeks_plans:
+            yield from self.improve(work)
         if self.upper < enough:
             return
         # Once half the time is gone, a proof cut off by the limit would show nothing for it.
@@ -215,12 +218,8 @@ class UncertainSearch:
     def improve(self, work: int) -> Steps[None]:
         """Look for a better plan. The beam widens once it has been through the whole table and every subtree."""
         until = self.work + work
-        while (
-            self.is_open
-            and self.work < until
-            and self._beam.beam_width < self._task.problem.queries_and_guesses
-        ):
-            is_through = self._parameters.beam or self._parameters.polish
+        while self.work < until and self.has_use_for_beam(self.beam_width):
+            is_through = True
             if self._parameters.beam:
                 self._statistics.beam_searches += 1
                 beam = self._beam
@@ -234,7 +233,20 @@ class UncertainSearch:
                 is_through = is_through and is_polished
             if not is_through:
                 return
-            self._new_beam(self._beam.beam_width + 1 + self._beam.beam_width // 4)
+            self.widen_beam(self.beam_width + 1 + self.beam_width // 4)
+
+    @property
+    def beam_width(self) -> int:
+        return self._beam.beam_width
+
+    def has_use_for_beam(self, width: int) -> bool:
+        """A beam that holds every query is the full search."""
+        is_wanted = self._parameters.beam or self._parameters.polish
+        return is_wanted and self.is_open and width < self._task.problem.queries_and_guesses
+
+    def widen_beam(self, width: int) -> None:
+        if width > self.beam_width:
+            self._new_beam(width)
 
     def _new_beam(self, width: int) -> None:
         self._statistics.add(self._beam.statistics)
@@ -267,7 +279,12 @@ class UncertainSearch:
 
     def proof_steps(self) -> Iterator[bytes]:
         """The steps that prove `lower`."""
-        yield encode_step("weighing", self._weighed.factor, self._weighed.grouped_rows)
+        weighed = self._weighed
+        yield encode_step("weighing", weighed.factor, weighed.grouped_rows)
+        for row in range(self._task.problem.rows):
+            rivals, amounts = weighed.tolls.of_row(row)
+            if len(rivals):
+                yield encode_step("tolls", row, rivals, amounts)
         yield from self._lemmas()
 
     def _lemmas(self) -> Iterator[bytes]:
@@ -278,7 +295,7 @@ class UncertainSearch:
         state: dict[str, Any] = {
             "lower": saved_fraction(self.lower),
             "plan": None if self.plan is None else self.plan.tolist(),
-            "beam_width": self._beam.beam_width,
+            "beam_width": self.beam_width,
         }
         return Snapshot(
             state=state, proofs={"lemmas": self._lemmas()}, caches={"records": self._engine.saved_cache()}
@@ -288,12 +305,9 @@ class UncertainSearch:
         """Take up what `snapshot` saved under the same prior."""
         self._take_lower(read_fraction(saved.state["lower"]), [], Spool(saved.proof("lemmas")))
         self._engine.restore_cache(saved.cache("records"))
-        self._new_beam(int(saved.state["beam_width"]))
+        self.widen_beam(int(saved.state["beam_width"]))
         if saved.state["plan"] is not None:
             self.offer(checked_plan(self._task.problem, saved.state["plan"]))
-
-    def close(self) -> None:
-        pass
 
 
 def saved_fraction(number: Fraction) -> list[str]:

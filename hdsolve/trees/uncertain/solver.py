@@ -8,6 +8,7 @@ from hdsolve.trees.average.claims import average_claim
 from hdsolve.trees.costs import weights_of
 from hdsolve.trees.greedy import greedy_plans
 from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.uncertain.helpers import PlanHelpers
 from hdsolve.trees.uncertain.parameters import UncertainParameters, UncertainStatistics
 from hdsolve.trees.uncertain.search import UncertainSearch
 
@@ -24,6 +25,7 @@ class UncertainSolver(Solver[Solved]):
         self._task = task
         self._run = run
         self._search = UncertainSearch(task, run, parameters, weights_of(task))
+        self._helpers = PlanHelpers(self._search, task, run, parameters)
 
     @property
     def statistics(self) -> UncertainStatistics:
@@ -39,7 +41,7 @@ class UncertainSolver(Solver[Solved]):
 
     def search(self) -> Steps[None]:
         while self._search.is_open:
-            yield from self._search.play_round()
+            yield from self._helpers.assist(self._search.play_round())
 
     def progress(self) -> str:
         solved = self.answer()
@@ -65,4 +67,4 @@ class UncertainSolver(Solver[Solved]):
         return self._search.snapshot()
 
     def close(self) -> None:
-        self._search.close()
+        self._helpers.close()

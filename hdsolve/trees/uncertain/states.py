@@ -11,6 +11,7 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.problem import Problem
 from hdsolve.trees.uncertain.kernels.layout import NONE, UNCAPPED, WORD_BITS, UncertainData
 from hdsolve.trees.uncertain.parameters import UncertainParameters
+from hdsolve.trees.uncertain.tolls import Tolls, find_tolls, no_tolls
 
 
 class ChanceNode(NamedTuple):
@@ -44,6 +45,7 @@ class WeighedProblem:
     Attributes:
         root: the state in which nothing has been asked.
         grouped_rows: rows of which any two have the same label, or never end in the same leaf.
+        tolls: what rows must pay to be rid of their rivals. They are left out where they say little.
     """
 
     def __init__(
@@ -63,10 +65,16 @@ class WeighedProblem:
         self.factor = _weight_factor(room, math.lcm(*np.unique(sizes).tolist()))
         self.weights = np.array(weights, object)
         self._base_weights = self.weights * self.factor.numerator // self.factor.denominator
-        self.grouped_rows = np.empty(0, np.int64)
-        if parameters.huffman:
-            heaviest_first = np.argsort(-self._base_weights.astype(np.int64), kind="stable")
-            self.grouped_rows = _partable_rows(problem, heaviest_first, parameters.most_grouped_rows)
+        heaviest_first = np.argsort(-self._base_weights.astype(np.int64), kind="stable")
+        partable = _partable_rows(problem, heaviest_first, parameters.most_grouped_rows)
+        self.grouped_rows = partable if parameters.huffman else partable[:0]
+        self.tolls = no_tolls(problem)
+        if parameters.suited_to(problem.rules).tolls:
+            most_paying = parameters.most_toll_cells // (len(partable) * problem.queries)
+            paying = heaviest_first[np.isin(heaviest_first, partable)][:most_paying]
+            tolls = find_tolls(problem, sizes, partable, paying)
+            if self._outdo_counting(tolls):
+                self.tolls = tolls
         groups = np.full(problem.rows, NONE, np.int64)
         groups[self.grouped_rows] = problem.labels[self.grouped_rows]
         self.data = UncertainData(
@@ -75,6 +83,9 @@ class WeighedProblem:
             uncertain_queries=bit_words(sizes.T > 1),
             by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
             groups=groups,
+            toll_starts=self.tolls.starts,
+            toll_rivals=self.tolls.rivals,
+            toll_amounts=self.tolls.amounts,
             row_words=word_count(problem.rows),
             infinity=math.floor(self.factor * sum(weights) * longest_path) + 1,
             equal_splits=parameters.equal_splits,
@@ -83,6 +94,16 @@ class WeighedProblem:
         )
         depth = UNCAPPED if max_depth is None or max_depth >= problem.queries_and_guesses else max_depth
         self.root = ChanceNode(everyone, np.ones(problem.rows, object), (), depth)
+
+    def _outdo_counting(self, tolls: Tolls) -> bool:
+        """Whether the mean toll is above what the labels' entropy costs in the cheapest queries. This only guides."""
+        problem = self.problem
+        masses = self._base_weights.astype(float) + 1
+        chances = masses / masses.sum()
+        by_label = np.bincount(problem.labels, chances)
+        queries = -(by_label @ np.log(by_label)) / math.log(max(2, problem.responses.max()))
+        counted = np.sort(problem.costs) @ np.clip(queries - np.arange(problem.queries), 0, 1)
+        return bool(np.repeat(chances, np.diff(tolls.starts)) @ tolls.amounts > counted)
 
     def rounded_weights(self, node: ChanceNode) -> Array:
         rounded: Array = (self._base_weights[node.rows] // node.ways).astype(np.int64)

@@ -17,6 +17,7 @@ from tests.support.real_tables import RealCase, seeded_real_case
 from tests.support.uncertain import SHORT_ROUNDS, unreliable
 
 COUNTERS = {
+    "tolls": "toll_bounds",
     "equal_splits": "equal_splits",
     "shares": "shares_asked",
     "beam": "beam_searches",

@@ -102,3 +102,19 @@ def least_cost(
         cost += paid * query_cost
         unpaid -= paid
     return int64(cost)
+
+
+@inner_kernel
+def tolls_due(data: UncertainData, scratch: UncertainScratch, rows: Array, weights: Array) -> int:
+    """Σ weight × the row's tolls on its rivals among these rows. The module `tolls` says why that is a bound."""
+    for row in rows:
+        scratch.is_in_block[row] = True
+    total = 0
+    for i in range(len(rows)):
+        due = 0
+        for place in range(data.toll_starts[rows[i]], data.toll_starts[rows[i] + 1]):
+            due += data.toll_amounts[place] * scratch.is_in_block[data.toll_rivals[place]]
+        total += weights[i] * due
+    for row in rows:
+        scratch.is_in_block[row] = False
+    return int64(total)

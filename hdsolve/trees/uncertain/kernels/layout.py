@@ -39,6 +39,9 @@ class UncertainData(NamedTuple):
     uncertain_queries: Array  # For each row, the bits of the queries at which its cell is uncertain.
     by_cost: Array  # The table's queries, cheapest first.
     groups: Array  # For each row, its group or NONE. No leaf holds rows of two groups.
+    toll_starts: Array  # These three are the fields of `Tolls`.
+    toll_rivals: Array
+    toll_amounts: Array
     row_words: int
     infinity: int
     equal_splits: bool
@@ -73,7 +76,7 @@ class UncertainBlock:
     start: int
     stop: int
     weight: int
-    counted: int  # Its bound by counting.
+    counted: int  # Its bound by counting or by tolls, which needs no lemma.
     bound: int
     record: int
 
@@ -88,6 +91,7 @@ class UncertainTotals:
     nodes: int
     tries: int
     cache_hits: int
+    toll_bounds: int
     equal_splits: int
     shares_asked: int
 
@@ -117,6 +121,7 @@ class UncertainScratch(NamedTuple):
     weight_of_row: Array
     weight_of_group: Array  # NONE between uses.
     groups_met: Array
+    is_in_block: Array  # For each row. False between uses.
     leaves: Array
     merged: Array
     scores: Array  # For each option.

@@ -8,7 +8,7 @@ the rounded weights. With a beam, the values are no bounds and only the plans ar
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve.model.partition import spread
 from hdsolve.model.rules import FINISHED
-from hdsolve.trees.uncertain.kernels.counting import least_cost, least_weighted_depth
+from hdsolve.trees.uncertain.kernels.counting import least_cost, least_weighted_depth, tolls_due
 from hdsolve.trees.uncertain.kernels.layout import (
     DONE,
     KEY,
@@ -150,6 +150,11 @@ def _form_blocks(state: UncertainState, level: int, query: int) -> None:
             continue
         if bound < data.infinity:
             bound = least_cost(data, stack.useful_costs[level, : frame.useful], asked_cost, weight, bound)
+        if len(data.toll_rivals):
+            due = tolls_due(data, scratch, block_rows[start:stop], block_weights[start:stop])
+            if due > bound:
+                totals.toll_bounds += 1
+                bound = due
         block: UncertainBlock = stack.blocks[level, frame.blocks]
         block.start = start
         block.stop = stop
