@@ -82,6 +82,7 @@ def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
         exercises[f"the search for HD{suffix}"] = partial(_exercise_haystack, is_wide)
         exercises[f"the search for the average{suffix}"] = partial(_exercise_tree, "average", is_wide)
         exercises[f"the search for the depth{suffix}"] = partial(_exercise_tree, "depth", is_wide)
+        exercises[f"the average on uncertain cells{suffix}"] = partial(_exercise_uncertain_average, is_wide)
     exercises["the simplex"] = _exercise_simplex
     for name in POLICIES:
         exercises[f"the policy {name}"] = partial(_exercise_policy, name)
@@ -125,6 +126,26 @@ def _exercise_tree(objective: str, is_wide: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(2):
             optimal_tree(table, objective=objective, workers=1, checkpoint=Path(folder, "checkpoint"))
+
+
+def _exercise_uncertain_average(is_wide: bool) -> None:
+    """The search must outgrow its first cache and write a proof. Wide codes take many rows and many values."""
+    rng = np.random.default_rng(0)
+    draws = rng.choice(3, size=(300 if is_wide else 48, 16), p=[0.4, 0.4, 0.2]).tolist()
+    rows: list[list[object]] = [[{0, 1} if draw == 2 else draw for draw in line] for line in draws]
+    if is_wide:
+        rows = [[number, *row] for number, row in enumerate(rows)]
+    costs = [100 if is_wide and query == 0 else 1 for query in range(len(rows[0]))]
+    with tempfile.TemporaryDirectory() as folder:
+        optimal_tree(
+            Table(rows),
+            goal="identify",
+            objective="average",
+            costs=costs,
+            workers=1,
+            time_limit=1,
+            certificate=Path(folder, "certificate"),
+        )
 
 
 def _exercise_simplex() -> None:

@@ -182,6 +182,7 @@ def test_the_fused_removal_agrees_with_the_blocks(seed, tmp_path):
         (checker.HD_RULES, "haystack"),
         (checker.DEPTH_RULES, "depth"),
         (checker.RANDOMIZED_RULES, "trees"),
+        (checker.CHANCE_MIX_RULES, "uncertain"),
     ],
 )
 def test_each_step_has_a_function_of_its_name_and_a_place_in_the_docs(rules, page):

@@ -39,7 +39,9 @@ class _Attempt(NamedTuple):
 class PlanHelpers:
     """The helpers of one search. They start once it has run alone for `solo_seconds`."""
 
-    def __init__(self, search: UncertainSearch, task: Task, run: Run, parameters: UncertainParameters) -> None:
+    def __init__(
+        self, search: UncertainSearch, task: Task, run: Run, parameters: UncertainParameters
+    ) -> None:
         self._search = search
         self._run = run
         share = replace(task, memory=task.memory // max(1, run.workers.cores - 1))

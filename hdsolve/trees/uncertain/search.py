@@ -282,9 +282,9 @@ class UncertainSearch:
         weighed = self._weighed
         yield encode_step("weighing", weighed.factor, weighed.grouped_rows)
         for row in range(self._task.problem.rows):
-            rivals, amounts = weighed.tolls.of_row(row)
-            if len(rivals):
-                yield encode_step("tolls", row, rivals, amounts)
+            contenders, amounts = weighed.tolls.of_row(row)
+            if len(contenders):
+                yield encode_step("tolls", row, contenders, amounts)
         yield from self._lemmas()
 
     def _lemmas(self) -> Iterator[bytes]:

@@ -45,7 +45,7 @@ class WeighedProblem:
     Attributes:
         root: the state in which nothing has been asked.
         grouped_rows: rows of which any two have the same label, or never end in the same leaf.
-        tolls: what rows must pay to be rid of their rivals. They are left out where they say little.
+        tolls: what rows must pay to be rid of their contenders. They are left out where they say little.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class WeighedProblem:
             by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
             groups=groups,
             toll_starts=self.tolls.starts,
-            toll_rivals=self.tolls.rivals,
+            toll_contenders=self.tolls.contenders,
             toll_amounts=self.tolls.amounts,
             row_words=word_count(problem.rows),
             infinity=math.floor(self.factor * sum(weights) * longest_path) + 1,

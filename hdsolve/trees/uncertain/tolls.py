@@ -1,8 +1,8 @@
 """What a row's own path must cost, under `identify`.
 
-A row's *rivals* never end in its leaf, so each path of the row asks, for each rival, a query that can remove it.
-That is a covering problem. A *toll* on each rival is a solution of its dual: no query can remove rivals whose tolls
-add up to more than its cost. The row then pays at least the tolls of the rivals that are still with it.
+A row's *contenders* never end in its leaf, so each path of the row asks, for each contender, a query that can remove it.
+That is a covering problem. A *toll* on each contender is a solution of its dual: no query can remove contenders whose tolls
+add up to more than its cost. The row then pays at least the tolls of the contenders that are still with it.
 """
 
 from typing import NamedTuple
@@ -14,15 +14,15 @@ from hdsolve.model.problem import Problem
 
 
 class Tolls(NamedTuple):
-    """The tolls of row f are `amounts[starts[f] : starts[f + 1]]`, on the rows at the same places of `rivals`."""
+    """The tolls of row f are `amounts[starts[f] : starts[f + 1]]`, on the rows at the same places of `contenders`."""
 
     starts: Array
-    rivals: Array
+    contenders: Array
     amounts: Array
 
     def of_row(self, row: int) -> tuple[Array, Array]:
         places = slice(self.starts[row], self.starts[row + 1])
-        return self.rivals[places], self.amounts[places]
+        return self.contenders[places], self.amounts[places]
 
 
 def no_tolls(problem: Problem) -> Tolls:
@@ -30,23 +30,23 @@ def no_tolls(problem: Problem) -> Tolls:
 
 
 def find_tolls(problem: Problem, sizes: Array, partable: Array, paying: Array) -> Tolls:
-    """Tolls for the `paying` rows. They and their rivals are `partable`: two with different labels share no leaf."""
+    """Tolls for the `paying` rows. They and their contenders are `partable`: two with different labels share no leaf."""
     codes = problem.codes[:, partable].astype(np.int64)
     is_certain = sizes[:, partable] == 1
     masks = _cell_masks(problem, codes, is_certain)
     labels = problem.labels[partable]
     counts = np.zeros(problem.rows + 1, np.int64)
-    rivals: list[int] = []
+    contenders: list[int] = []
     amounts: list[int] = []
     for place in partable.searchsorted(np.sort(paying)).tolist():
-        # A query can remove a rival if the row's cell has a response that the rival's lacks.
+        # A query can remove a contender if the row's cell has a response that the contender's lacks.
         removes = np.where(is_certain, codes != codes[:, [place]], masks[:, [place]] & ~masks != 0)
-        is_rival = labels != labels[place]
-        tolls = _dual_ascent(removes[:, is_rival].T, problem.costs[: problem.queries])
+        is_contender = labels != labels[place]
+        tolls = _dual_ascent(removes[:, is_contender].T, problem.costs[: problem.queries])
         counts[partable[place] + 1] = len(tolls)
-        rivals += partable[is_rival][list(tolls)].tolist()
+        contenders += partable[is_contender][list(tolls)].tolist()
         amounts += tolls.values()
-    return Tolls(np.cumsum(counts), np.array(rivals, np.int64), np.array(amounts, np.int64))
+    return Tolls(np.cumsum(counts), np.array(contenders, np.int64), np.array(amounts, np.int64))
 
 
 def _cell_masks(problem: Problem, codes: Array, is_certain: Array) -> Array:
@@ -59,7 +59,7 @@ def _cell_masks(problem: Problem, codes: Array, is_certain: Array) -> Array:
 
 
 def _dual_ascent(removers: Array, costs: Array) -> dict[int, int]:
-    """Tolls by the rivals' places. Each turn takes the rival that yields most for the queries that it uses up."""
+    """Tolls by the contenders' places. Each turn takes the contender that yields most for the queries that it uses up."""
     slack = costs.copy()
     places = np.arange(len(removers))
     tolls = {}

@@ -17,7 +17,6 @@ from tests.support.real_tables import RealCase, seeded_real_case
 from tests.support.uncertain import SHORT_ROUNDS, unreliable
 
 COUNTERS = {
-    "tolls": "toll_bounds",
     "equal_splits": "equal_splits",
     "shares": "shares_asked",
     "beam": "beam_searches",
@@ -47,8 +46,11 @@ def searched(task, parameters):
 
 @pytest.mark.parametrize("kind", ["uncertain", "both"])
 def test_equals_brute_force(kind, tmp_path):
-    for seed in range(300):
-        check(seeded_real_case(seed, kind, max_rows=5, max_queries=4), tmp_path)
+    """Guesses multiply the states that brute force must visit, so their tables are smaller."""
+    for seed in range(200):
+        check(seeded_real_case(seed, kind, goals=["identify"], max_queries=4), tmp_path)
+    for seed in range(200, 300):
+        check(seeded_real_case(seed, kind, goals=["guess"], max_rows=4, max_queries=3), tmp_path)
 
 
 def test_weights_that_lose_most_digits_equal_brute_force(tmp_path):
@@ -73,7 +75,7 @@ def with_all_techniques():
     return task, *searched(task, SHORT_ROUNDS)
 
 
-@pytest.mark.parametrize("switch", UncertainParameters.switches())
+@pytest.mark.parametrize("switch", ["huffman", *COUNTERS])
 def test_each_switch_changes_the_search_and_not_the_value(switch, with_all_techniques):
     task, value, statistics = with_all_techniques
     value_without, without = searched(task, SHORT_ROUNDS.without(switch))
@@ -82,6 +84,20 @@ def test_each_switch_changes_the_search_and_not_the_value(switch, with_all_techn
         assert without.nodes > statistics.nodes
     else:
         assert getattr(without, COUNTERS[switch]) == 0 < getattr(statistics, COUNTERS[switch])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tolls_save_nodes_and_equal_brute_force(seed, tmp_path):
+    """Each of the first three rows has a twin, from which only a dear test of its own tells it."""
+    case = unreliable(seed, 5, 4, dearest=3)
+    lines = [*case.cells[:3], *case.cells]
+    cells = tuple((*line, *(frozenset([int(f == x)]) for x in range(3))) for f, line in enumerate(lines))
+    case = RealCase(cells, "identify", costs=(*case.costs, *map(Fraction, [40, 50, 60])))
+    check(case, tmp_path)
+    _, statistics = searched(case.task(), UncertainParameters())
+    _, without = searched(case.task(), UncertainParameters(tolls=False))
+    assert without.toll_bounds == 0 < statistics.toll_bounds
+    assert statistics.nodes < without.nodes
 
 
 def test_no_technique_at_all_equals_brute_force(tmp_path):

@@ -106,14 +106,14 @@ def least_cost(
 
 @inner_kernel
 def tolls_due(data: UncertainData, scratch: UncertainScratch, rows: Array, weights: Array) -> int:
-    """Σ weight × the row's tolls on its rivals among these rows. The module `tolls` says why that is a bound."""
+    """Σ weight × the row's tolls on its contenders among these rows. The module `tolls` says why that is a bound."""
     for row in rows:
         scratch.is_in_block[row] = True
     total = 0
     for i in range(len(rows)):
         due = 0
         for place in range(data.toll_starts[rows[i]], data.toll_starts[rows[i] + 1]):
-            due += data.toll_amounts[place] * scratch.is_in_block[data.toll_rivals[place]]
+            due += data.toll_amounts[place] * scratch.is_in_block[data.toll_contenders[place]]
         total += weights[i] * due
     for row in rows:
         scratch.is_in_block[row] = False

@@ -40,7 +40,7 @@ class UncertainData(NamedTuple):
     by_cost: Array  # The table's queries, cheapest first.
     groups: Array  # For each row, its group or NONE. No leaf holds rows of two groups.
     toll_starts: Array  # These three are the fields of `Tolls`.
-    toll_rivals: Array
+    toll_contenders: Array
     toll_amounts: Array
     row_words: int
     infinity: int

@@ -150,7 +150,7 @@ def _form_blocks(state: UncertainState, level: int, query: int) -> None:
             continue
         if bound < data.infinity:
             bound = least_cost(data, stack.useful_costs[level, : frame.useful], asked_cost, weight, bound)
-        if len(data.toll_rivals):
+        if len(data.toll_contenders):
             due = tolls_due(data, scratch, block_rows[start:stop], block_weights[start:stop])
             if due > bound:
                 totals.toll_bounds += 1

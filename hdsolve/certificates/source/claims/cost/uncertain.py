@@ -48,7 +48,7 @@ class ChanceProof:
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
-        self._tolls: dict[int, dict[int, int]] = {}  # For a row, the mask of its rivals by their toll.
+        self._tolls: dict[int, dict[int, int]] = {}  # For a row, the mask of its contenders by their toll.
 
         everyone = range(game.rows)
         table = game.table
@@ -95,22 +95,22 @@ class ChanceProof:
         self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
 
     def set_tolls(self, row: int, tolls: dict[int, int]) -> None:
-        """No rival ends in the row's leaf, and no query can remove rivals whose tolls are more than its cost.
+        """No contender ends in the row's leaf, and no query can remove contenders whose tolls are more than its cost.
 
-        So every path of the row costs at least the tolls of the rivals that it starts with.
+        So every path of the row costs at least the tolls of the contenders that it starts with.
         """
         game = self.game
         well_formed(game.goal.stops_at_one_label, "tolls go with the goal identify only")
-        shares_label = any(game.labels[rival] == game.labels[row] for rival in tolls)
+        shares_label = any(game.labels[contender] == game.labels[row] for contender in tolls)
         shares_leaf = shares_label or self._never_parted(row, mask_of(tolls))
-        require(not shares_leaf, "a rival may end in the row's leaf")
+        require(not shares_leaf, "a contender may end in the row's leaf")
         for cells, cost in zip(self._cells, game.costs, strict=True):
             own = set(cells[row])
-            removable = sum(toll for rival, toll in tolls.items() if not own.issubset(cells[rival]))
+            removable = sum(toll for contender, toll in tolls.items() if not own.issubset(cells[contender]))
             require(removable <= cost, "a query removes more tolls than it costs")
         by_toll: dict[int, int] = {}
-        for rival, toll in tolls.items():
-            by_toll[toll] = by_toll.get(toll, 0) | 1 << rival
+        for contender, toll in tolls.items():
+            by_toll[toll] = by_toll.get(toll, 0) | 1 << contender
         self._tolls[row] = by_toll
 
     def _never_parted(self, row: int, others: int) -> int:
@@ -189,11 +189,13 @@ class ChanceProof:
         return sum([max(bound, self._tolls_due(block, weights, query)) for block, bound in known]) >= needed
 
     def _tolls_due(self, block: int, weights: dict[int, int], query: int) -> int:
-        """Σ weight × the row's tolls on its rivals, within a block of a query."""
+        """Σ weight × the row's tolls on its contenders, within a block of a query."""
         total = 0
         for row, weight in weights.items():
             if row in self._tolls and block >> row & 1:
-                due = sum([toll * (rivals & block).bit_count() for toll, rivals in self._tolls[row].items()])
+                due = sum(
+                    [toll * (contenders & block).bit_count() for toll, contenders in self._tolls[row].items()]
+                )
                 total += weight // len(self._cells[query][row]) * due
         return total
 
@@ -274,10 +276,10 @@ def chance_weighing(proof: ChanceProof, step: Step) -> None:
 
 
 def chance_tolls(proof: ChanceProof, step: Step) -> None:
-    """["tolls", f, rivals, amounts]: what row f must pay to be rid of each rival. Only its last such step counts."""
-    _, row, rivals, amounts = array(step, 4)
-    rivals = distinct_rows(rivals, proof.game.rows)
-    tolls = dict(zip(rivals, integers(amounts, length=len(rivals)), strict=True))
+    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each contender. Only its last such step counts."""
+    _, row, contenders, amounts = array(step, 4)
+    contenders = distinct_rows(contenders, proof.game.rows)
+    tolls = dict(zip(contenders, integers(amounts, length=len(contenders)), strict=True))
     proof.set_tolls(integer(row, proof.game.rows), tolls)
 
 
