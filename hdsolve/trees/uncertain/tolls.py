@@ -1,8 +1,8 @@
 """What a row's own path must cost, under `identify`.
 
-A row's *contenders* never end in its leaf, so each path of the row asks, for each contender, a query that can remove it.
-That is a covering problem. A *toll* on each contender is a solution of its dual: no query can remove contenders whose tolls
-add up to more than its cost. The row then pays at least the tolls of the contenders that are still with it.
+A row's *contenders* never end in its leaf, so each path of the row asks, for each of them, a query that can remove
+it. That is a covering problem. A *toll* on each contender is a solution of its dual: no query can remove contenders
+whose tolls add up to more than its cost. The row then pays at least the tolls of those that are still with it.
 """
 
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def no_tolls(problem: Problem) -> Tolls:
 
 
 def find_tolls(problem: Problem, sizes: Array, partable: Array, paying: Array) -> Tolls:
-    """Tolls for the `paying` rows. They and their contenders are `partable`: two with different labels share no leaf."""
+    """Tolls for the `paying` rows, on the `partable` ones. Two of those with different labels share no leaf."""
     codes = problem.codes[:, partable].astype(np.int64)
     is_certain = sizes[:, partable] == 1
     masks = _cell_masks(problem, codes, is_certain)
@@ -59,7 +59,7 @@ def _cell_masks(problem: Problem, codes: Array, is_certain: Array) -> Array:
 
 
 def _dual_ascent(removers: Array, costs: Array) -> dict[int, int]:
-    """Tolls by the contenders' places. Each turn takes the contender that yields most for the queries that it uses up."""
+    """Tolls by the contenders' places. Each turn takes the one that yields most for the queries that it uses up."""
     slack = costs.copy()
     places = np.arange(len(removers))
     tolls = {}

@@ -276,7 +276,7 @@ def chance_weighing(proof: ChanceProof, step: Step) -> None:
 
 
 def chance_tolls(proof: ChanceProof, step: Step) -> None:
-    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each contender. Only its last such step counts."""
+    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each. Only its last such step counts."""
     _, row, contenders, amounts = array(step, 4)
     contenders = distinct_rows(contenders, proof.game.rows)
     tolls = dict(zip(contenders, integers(amounts, length=len(contenders)), strict=True))
