@@ -1625,7 +1625,7 @@ def cost_statement(what: str, fields: Fields) -> str:
 # ============================================================================================================
 # claims/cost/uncertain.py
 #
-# The claims `average` and `randomized` where cells are uncertain: states, their lemmas, and Huffman's bound.
+# The claims `average` and `randomized` where cells are uncertain: states, their lemmas, and two bounds.
 #
 # A *state* is a set of rows, the asked queries that are uncertain on one of them, and the depth that is left. A
 # row's weight there is its prior, times the proof's factor, over the sizes of its cells at the asked queries. A
@@ -1661,6 +1661,7 @@ class ChanceProof:
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
+        self._tolls: dict[int, dict[int, int]] = {}  # For a row, the mask of its contenders by their toll.
 
         everyone = range(game.rows)
         table = game.table
@@ -1705,6 +1706,25 @@ class ChanceProof:
         # No tree costs so much, so a bound that reaches this shows that there is no tree.
         self.infinity = math.floor(self.factor * sum(self.weights) * max(sum(game.costs), game.rows)) + 1
         self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
+
+    def set_tolls(self, row: int, tolls: dict[int, int]) -> None:
+        """No contender ends in the row's leaf, and no query can remove contenders whose tolls are more than its cost.
+
+        So every path of the row costs at least the tolls of the contenders that it starts with.
+        """
+        game = self.game
+        well_formed(game.goal.stops_at_one_label, "tolls go with the goal identify only")
+        shares_label = any(game.labels[contender] == game.labels[row] for contender in tolls)
+        shares_leaf = shares_label or self._never_parted(row, mask_of(tolls))
+        require(not shares_leaf, "a contender may end in the row's leaf")
+        for cells, cost in zip(self._cells, game.costs, strict=True):
+            own = set(cells[row])
+            removable = sum(toll for contender, toll in tolls.items() if not own.issubset(cells[contender]))
+            require(removable <= cost, "a query removes more tolls than it costs")
+        by_toll: dict[int, int] = {}
+        for contender, toll in tolls.items():
+            by_toll[toll] = by_toll.get(toll, 0) | 1 << contender
+        self._tolls[row] = by_toll
 
     def _never_parted(self, row: int, others: int) -> int:
         """Those of `others` that share a response with a row at every query."""
@@ -1764,7 +1784,7 @@ class ChanceProof:
         query: int,
         needed: int | Fraction,
     ) -> bool:
-        """Whether a query's blocks cost so much in all: by counting, or else with the lemmas on them."""
+        """Whether a query's blocks cost so much in all: by counting, or else with their lemmas and tolls."""
         depth = None if state.depth is None else state.depth - 1
         counted = [
             (block, self._count(block, by_group, depth, options, query))
@@ -1773,10 +1793,24 @@ class ChanceProof:
         if sum([bound for _, bound in counted]) >= needed:
             return True
         asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
+        known = []
         for block, bound in counted:
             still_matter = tuple([each for each in asked if self._uncertain_rows[each] & block])
-            needed -= max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
-        return needed <= 0
+            known.append((block, max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))))
+        if sum([bound for _, bound in known]) >= needed:
+            return True
+        return sum([max(bound, self._tolls_due(block, weights, query)) for block, bound in known]) >= needed
+
+    def _tolls_due(self, block: int, weights: dict[int, int], query: int) -> int:
+        """Σ weight × the row's tolls on its contenders, within a block of a query."""
+        total = 0
+        for row, weight in weights.items():
+            if row in self._tolls and block >> row & 1:
+                due = sum(
+                    [toll * (contenders & block).bit_count() for toll, contenders in self._tolls[row].items()]
+                )
+                total += weight // len(self._cells[query][row]) * due
+        return total
 
     def _weighed_blocks(
         self, rows: int, weights: dict[int, int], query: int
@@ -1854,8 +1888,17 @@ def chance_weighing(proof: ChanceProof, step: Step) -> None:
     proof.weigh(factor, grouped)
 
 
+def chance_tolls(proof: ChanceProof, step: Step) -> None:
+    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each. Only its last such step counts."""
+    _, row, contenders, amounts = array(step, 4)
+    contenders = distinct_rows(contenders, proof.game.rows)
+    tolls = dict(zip(contenders, integers(amounts, length=len(contenders)), strict=True))
+    proof.set_tolls(integer(row, proof.game.rows), tolls)
+
+
 CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {
     "weighing": chance_weighing,
+    "tolls": chance_tolls,
     "spends": chance_spends,
 }
 
