@@ -31,6 +31,7 @@ CP4IM_DEPTHS = {
     "tic-tac-toe": 7,
 }
 BY_LABEL = ("--goal", "identify", "--label", "@1")
+IDENTIFY = ("--goal=identify", "--workers=1")
 
 
 def _streed_depth(data: np.ndarray) -> int:
@@ -77,7 +78,7 @@ def beside_streed(setting: Setting) -> Iterator[Figure]:
 
 
 def _certified(setting: Setting, name: str, depth: int | None, *table: object) -> Iterator[Figure]:
-    """Solve within a minute, and verify. Without a known `depth`, report the bounds."""
+    """Solve within a minute, and verify. Without a known `depth`, which may be a cost, report the bounds."""
     path = setting.scratch / "depth.cert"
     answer = hdsolve(
         "tree", *table, "--objective=depth", "--time-limit=60", "--certificate", path, "--json"
@@ -112,6 +113,32 @@ def mastermind(setting: Setting) -> Iterator[Figure]:
 def diagnosis(setting: Setting) -> Iterator[Figure]:
     yield from _certified(setting, "zoo", 7, setting.data("uci/zoo.csv"), "--goal=guess", "--drop=class_type")
     yield from _certified(setting, "wiser", None, setting.data("wiser/wiser_clean.csv"), "--goal=guess")
+
+
+@case("depth-uncertain")
+def uncertain(setting: Setting) -> Iterator[Figure]:
+    wiser = setting.data("wiser/wiser_clean.csv")
+    yield from _certified(setting, "wiser, u unknown", 9, wiser, *IDENTIFY, "--unknown=u")
+    tanks = setting.data("tanks/fis.csv")
+    yield from _certified(setting, "tanks", 3, tanks, *IDENTIFY, "--transpose", "--either=,")
+
+
+@case("depth-thresholds")
+def thresholds(setting: Setting) -> Iterator[Figure]:
+    iris = setting.data("uci/iris.csv")
+    yield from _certified(setting, "iris", 4, iris, *IDENTIFY, "--label=class", "--thresholds")
+
+
+@case("depth-costs")
+def costs(setting: Setting) -> Iterator[Figure]:
+    for name, worst_cost in (("m10-random-10000", 7), ("m100-random-100000", 10)):
+        table = setting.data(f"sequencing/{name}.csv")
+        prices = setting.data(f"sequencing/{name}-costs.csv")
+        yield from _certified(setting, name, worst_cost, table, *IDENTIFY, "--costs", prices)
+    minutes = (*IDENTIFY, "--costs", setting.data("faults/board-costs.csv"), "--cost-column=minutes")
+    yield from _certified(setting, "board, minutes", 228, setting.data("faults/board.csv"), *minutes)
+    unreliable = setting.data("faults/board-unreliable.csv")
+    yield from _certified(setting, "unreliable board, minutes", None, unreliable, *minutes, "--either=/")
 
 
 @case("depth-wordle")

@@ -54,6 +54,20 @@ def larger_real_case(seed, kind, rows=24, queries=14):
     return RealCase(cells, "identify", costs=costs)
 
 
+def sparse_real_case(seed, rows=40, queries=24):
+    """A fault table: one row passes every test, and the others fail, or may fail, a few."""
+    rng = random.Random(seed)
+    cells = [(frozenset([0]),) * queries]
+    for _ in range(rows):
+        row = list(cells[0])
+        row[rng.randrange(queries)] = frozenset([0, 1])
+        for query in rng.sample(range(queries), rng.randint(1, 3)):
+            row[query] = frozenset([1])
+        cells.append(tuple(row))
+    costs = tuple(Fraction(rng.choice([1, 5, 15, 60])) for _ in range(queries))
+    return RealCase(tuple(dict.fromkeys(cells)), "identify", costs=costs)
+
+
 def symmetric_priced_case(seed):
     """A symmetric table whose costs keep some of its symmetries, or all."""
     rng = random.Random(seed)

@@ -27,7 +27,7 @@ class DepthRoot:
 
     def __init__(self, task: Task) -> None:
         problem = task.problem
-        self.rows = np.argsort(np.arange(problem.rows) * _GOLDEN_RATIO % 2**32).astype(np.int32)
+        self.rows = self.in_order(np.arange(problem.rows))
         self.opening: list[int] = []
         self.forced = task.first
         if task.first is not None and problem.is_guess(task.first):
@@ -42,6 +42,11 @@ class DepthRoot:
         # A path removes a row with each query but a forced one, so a higher cap never binds.
         if task.max_depth is not None and task.max_depth <= problem.rows and not problem.rules.unit_cost:
             self.cap = task.max_depth - self.guesses
+
+    @staticmethod
+    def in_order(rows: Array) -> Array:
+        """These rows in the order that every set of the search has."""
+        return rows[np.argsort(rows * _GOLDEN_RATIO % 2**32)].astype(np.int32)
 
 
 class DepthBounds:

@@ -39,6 +39,7 @@ class DepthData(NamedTuple):
     by_cost: Array  # The queries, the cheapest first.
     path_costs: Array  # By d: the least that d different queries or guesses cost, or ENDLESS.
     is_countable: Array  # By row. No two of these rows end in one leaf, unless they have one label.
+    typicality: Array  # By row: how many cells of the table equal its own in their column.
 
     uncertain_queries: Array  # The mask of those that have an uncertain cell.
     # (rows, responses × words): for each code, the mask of the uncertain queries at which the row allows it.
@@ -48,6 +49,7 @@ class DepthData(NamedTuple):
     use_cores: bool
     use_similar: bool
     use_counting: bool
+    use_covering: bool
     use_last_levels: bool
     use_ranking: bool
 
@@ -69,6 +71,7 @@ def new_data(
         is_uncertain = problem.codes.max(axis=1) > problem.responses
         longest_plan = parameters.longest_plan
     allowed = _allowed_masks(problem, np.flatnonzero(is_uncertain), len(all_queries))
+    has_budgets = needs_budgets(problem.rules)
     return DepthData(
         game=problem.game,
         planes=planes,
@@ -76,17 +79,20 @@ def new_data(
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
         longest_plan=longest_plan,
-        has_budgets=needs_budgets(problem.rules),
+        has_budgets=has_budgets,
         is_capped=is_capped,
         by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
         path_costs=np.concatenate(([0], np.sort(problem.costs).cumsum(), [ENDLESS])),
         is_countable=_countable_rows(problem, planes, allowed, all_queries),
+        typicality=_typicality(problem) if has_budgets else np.empty(0, np.int64),
         uncertain_queries=to_mask(is_uncertain),
         allowed=allowed.reshape(problem.rows, -1),
         use_cache=parameters.cache,
         use_cores=parameters.cores,
         use_similar=parameters.similar,
         use_counting=parameters.counting,
+        # The query that finishes the anchor removes every row, so under `max` a cover says next to nothing.
+        use_covering=parameters.covering and has_budgets and not problem.rules.maxima_finish,
         use_last_levels=parameters.last_levels,
         use_ranking=parameters.ranking,
     )
@@ -138,6 +144,13 @@ def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries
             shared = np.bitwise_or.reduce(allowed[later] & allowed[row], axis=1)
             is_countable[later] &= (all_queries & unlike & ~shared).any(axis=1)
     return is_countable
+
+
+def _typicality(problem: Problem) -> Array:
+    typicality = np.zeros(problem.rows, np.int64)
+    for column in problem.codes:
+        typicality += np.bincount(column)[column]
+    return typicality
 
 
 def _bit_planes(problem: Problem, words: int) -> Array:

@@ -13,7 +13,7 @@ from hdsolve.runtime.proof import encode_step
 from hdsolve.runtime.spool import Spool
 from hdsolve.symmetry import Group
 from hdsolve.trees.depth.groups import PathGroups, QueryPath
-from hdsolve.trees.depth.lemmas import BY_COUNT, BY_ORBITS
+from hdsolve.trees.depth.lemmas import BY_COUNT, BY_COVER, BY_ORBITS
 from hdsolve.trees.depth.state import (
     KIND_BITS,
     LEMMA_CITATIONS,
@@ -30,6 +30,7 @@ _STEP_WORDS = 2**17
 _STEP_BYTES = 2**16
 # A NumPy integer is slow to compare with a plain one.
 _BY_COUNT = int(BY_COUNT)
+_BY_COVER = int(BY_COVER)
 _BY_ORBITS = int(BY_ORBITS)
 
 
@@ -100,7 +101,7 @@ class _DepthProofWriter:
             kind, statement = self._statement(start)
             path_start = rows_start + words[start + LEMMA_ROWS]
             rows = words[rows_start:path_start].tolist()
-            if kind == _BY_COUNT:
+            if kind in (_BY_COUNT, _BY_COVER):
                 yield encode_step(*statement, rows)
                 continue
             symmetries: list[int] = []
@@ -115,6 +116,8 @@ class _DepthProofWriter:
         """A lemma's kind, and the start of its step: the name, the need and, with budgets, the depth."""
         depth_plus_one, kind = divmod(self._words[start + LEMMA_KIND], 2**KIND_BITS)
         need = self._words[start + LEMMA_NEED]
+        if kind == _BY_COVER:
+            return kind, ("cost_cover", need)
         name = "count" if kind == _BY_COUNT else "cases"
         if not self._has_budgets:
             return kind, (name, need)

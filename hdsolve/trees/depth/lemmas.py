@@ -20,6 +20,7 @@ from hdsolve.trees.depth.state import (
 BY_COUNT = int64(0)  # The rows are too many for the depth.
 BY_CASES = int64(1)  # Every query fails.
 BY_ORBITS = int64(2)  # One query of every orbit fails, under the group of the path.
+BY_COVER = int64(3)  # The path of the first row costs too much, since it must remove the others.
 
 # The name of every lemma while no proof is wanted.
 UNLOGGED = 0

@@ -14,6 +14,7 @@ class DepthParameters(Parameters):
     cores: bool = switch(needs=("exact_answers", "subsets_no_harder"))
     similar: bool = switch(needs=("exact_answers", "subsets_no_harder"))
     counting: bool = switch(needs=("exact_answers",))
+    covering: bool = switch(needs=("exact_answers",))
     ranking: bool = switch()
     last_levels: bool = switch(needs=("disjoint_blocks", "unit_cost"))
     witness: bool = switch(needs=("certain_cells", "subsets_no_harder", "unit_cost"))
@@ -32,7 +33,7 @@ class DepthParameters(Parameters):
     # The least work spent on the tree's average. A step of that search achieves far less on labels.
     polish_work: int = 100_000_000
     label_polish_work: int = 1_000_000
-    # Where cells are uncertain, the search ends with an error once a plan has more queries than this.
+    # Where cells are uncertain, the search ends with its bounds open once a plan has more queries than this.
     longest_plan: int = MAX_PLAN_QUERIES
 
     def __post_init__(self) -> None:

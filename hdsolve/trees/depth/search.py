@@ -35,6 +35,7 @@ from hdsolve.trees.depth.cores import (
 )
 from hdsolve.trees.depth.cost_counting import is_over_budget, rank_by_costs
 from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
+from hdsolve.trees.depth.covering import is_too_dear_to_cover
 from hdsolve.trees.depth.last_levels import fits_two_levels
 from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
@@ -124,6 +125,8 @@ def _enter(state: DepthState, level: int) -> int:
             return known
         # The look-up may have left a core that turned out to be of no use.
         start_core(state, level)
+    if data.use_covering and is_too_dear_to_cover(state, level):
+        return REFUTED
 
     is_simple = not (data.has_budgets or data.game.rules.shared_labels)
     if is_simple and node.size <= node.depth + data.capacity[0]:

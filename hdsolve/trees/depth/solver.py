@@ -20,9 +20,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from hdsolve.haystack.witness import Witness, find_witness, measure
-from hdsolve.model.errors import InputError, option
+from hdsolve.model.errors import option
 from hdsolve.model.plan import checked_plan
 from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import warn
 from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
 from hdsolve.runtime.helpers import EngineFactory, HelperPool
@@ -34,11 +35,12 @@ from hdsolve.trees.average.polish import polish
 from hdsolve.trees.cache import new_cache
 from hdsolve.trees.costs import cost_of
 from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
-from hdsolve.trees.depth.data import capacity_without_queries, needs_budgets, new_data
+from hdsolve.trees.depth.data import DepthData, capacity_without_queries, needs_budgets, new_data
 from hdsolve.trees.depth.engine import DepthEngine, DepthJob, DepthVerdict
 from hdsolve.trees.depth.evidence import trimmed_proof
 from hdsolve.trees.depth.groups import PathGroups
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
+from hdsolve.trees.depth.polish import BudgetPolisher
 from hdsolve.trees.greedy import greedy_plans, greedy_strategy
 from hdsolve.trees.task import Solved, Task
 
@@ -47,6 +49,10 @@ _CELLS_AN_ALLOWANCE = 2**23
 # The search for a witness may take this part of the time left, and polishing this part of the work done.
 _WITNESS_PARTS = 8
 _POLISH_PARTS = 8
+
+
+class _OvergrownError(Exception):
+    """The search met a plan past the limit, and cannot go on."""
 
 
 def least_depth(task: Task, run: Run, parameters: DepthParameters | None = None) -> Solved:
@@ -71,12 +77,15 @@ class DepthSolver(Solver[Solved]):
         self._jobs = 0
 
     @cached_property
+    def _data(self) -> DepthData:
+        return new_data(self._problem, self._deepest, self._parameters, self._root.cap is not None)
+
+    @cached_property
     def _pool(self) -> HelperPool[DepthEngine]:
         """Made when first needed, since many tasks need no search."""
-        data = new_data(self._problem, self._deepest, self._parameters, self._root.cap is not None)
         factory = EngineFactory(
             new_cache=partial(new_cache, self._task.memory),
-            new_engine=partial(DepthEngine, data, self._parameters),
+            new_engine=partial(DepthEngine, self._data, self._parameters),
         )
         return HelperPool(self._run, factory, self._parameters.solo_seconds)
 
@@ -89,7 +98,7 @@ class DepthSolver(Solver[Solved]):
             return self._root.cap
         problem = self._problem
         path_costs = np.sort(problem.costs[: problem.queries]).cumsum()
-        affordable = int(path_costs.searchsorted(self._bounds.highest, "right"))
+        affordable = int(path_costs.searchsorted(self._bounds.highest + 1, "right"))
         # Every query but a forced one removes a row. One more keeps every depth above 0.
         return min(affordable, problem.rows) + 1
 
@@ -106,7 +115,7 @@ class DepthSolver(Solver[Solved]):
     def start(self) -> None:
         task = self._task
         if self._has_budgets:
-            # These trees are not polished, so the average breaks ties here.
+            # Of the trees with the least worst case, the last is kept: the one with the least average.
             plans = greedy_plans(task, self._run.budget)
             plans.sort(key=partial(cost_of, task, "average"), reverse=True)
         else:
@@ -114,6 +123,24 @@ class DepthSolver(Solver[Solved]):
         self._bounds = DepthBounds(task, self._root, plans)
 
     def search(self) -> Steps[None]:
+        try:
+            yield from self._close_bounds()
+        except _OvergrownError:
+            warn(
+                f"The search stopped at a tree past the limit of {self._parameters.longest_plan:,} queries, since a "
+                "row with uncertain cells reaches many leaves. "
+                f"Leave out the least certain columns with {option('drop')}."
+            )
+            return
+        yield
+        if not self._bounds.plan_meets_cap:
+            return
+        if self._has_budgets:
+            yield from self._polish_within_budgets()
+        else:
+            self._polish()
+
+    def _close_bounds(self) -> Steps[None]:
         bounds = self._bounds
         # A resumed run repeats these first tries, since time may have cut them short. They cost what they
         # would in a new run, or less.
@@ -125,9 +152,6 @@ class DepthSolver(Solver[Solved]):
             yield from self._descend(self._allowance)
             self._allowance *= 2
             yield from self._climb(self._allowance, may_finish=True)
-        yield
-        if bounds.plan_meets_cap and not self._has_budgets:
-            self._polish()
 
     def progress(self) -> str:
         bounds = self._bounds
@@ -328,10 +352,7 @@ class DepthSolver(Solver[Solved]):
 
         verdict: DepthVerdict | None = yield from self._pool.solve(job, is_within_allowance)
         if verdict is not None and verdict.is_overgrown:
-            raise InputError(
-                f"the search met a tree past the limit of {self._parameters.longest_plan:,} queries, since a row "
-                f"with uncertain cells reaches many leaves; leave out the least certain columns with {option('drop')}"
-            )
+            raise _OvergrownError
         return verdict
 
     def _polish(self) -> None:
@@ -342,3 +363,13 @@ class DepthSolver(Solver[Solved]):
         work = max(least_work, self.statistics.work // _POLISH_PARTS)
         capped = replace(self._task, max_depth=self._bounds.upper)
         self._bounds.plan = polish(capped, self._bounds.plan, self._run.budget, work)
+
+    def _polish_within_budgets(self) -> Steps[None]:
+        """Improve the tree's average without making it dearer."""
+        bounds = self._bounds
+        engine = DepthEngine(self._data._replace(use_similar=False), self._parameters, self._pool.cache)
+        work = max(self._parameters.polish_work, self.statistics.work // _POLISH_PARTS)
+        polisher = BudgetPolisher(
+            self._task, self._root, engine, deepest=self._deepest, worst_case=bounds.upper, work=work
+        )
+        bounds.offer((yield from polisher.polish(bounds.plan)))

@@ -153,6 +153,10 @@ class DepthStack(NamedTuple):
     spread_blocks: Partition
     largest_blocks: Array  # By query.
     block_needs: Array  # By size: the least that a block of so many rows costs.
+    rivals: Array  # The rows that the path of a cover's anchor must remove.
+    removing: Array  # By row: the mask of the queries that remove it from that path.
+    unshared_costs: Array  # By query: what is left of its cost.
+    shared_out: Array  # The mask of the queries that have nothing left.
     joined_plan: Array
     payload: Array  # Of a record of the cache.
     outer_marks: Array  # A BlockMark for each code of the last query but one.
@@ -175,6 +179,7 @@ def new_stack(data: DepthData) -> DepthStack:
     core_words = words + data.allowed.shape[1]
     widest_cell = max(1, data.allowed.shape[1] // words)
     budgeted_queries = queries if data.has_budgets else 0
+    budgeted_rows = rows if data.has_budgets else 0
     # A plan at the limit may be followed by one more from the cache, or by a guess of every row.
     plan_room = 2 * data.longest_plan + rows + levels
     # A step logs one lemma, which may cite one for each query, list every row, and spell a path.
@@ -208,6 +213,10 @@ def new_stack(data: DepthData) -> DepthStack:
         spread_blocks=new_partition(0, codes),
         largest_blocks=np.empty(budgeted_queries, np.int64),
         block_needs=np.empty(rows + 1, np.int64),
+        rivals=np.empty(budgeted_rows, np.int32),
+        removing=np.empty((budgeted_rows, words), np.uint64),
+        unshared_costs=np.empty(budgeted_queries, np.int64),
+        shared_out=np.empty(words, np.uint64),
         joined_plan=np.empty(plan_room, np.int32),
         payload=np.empty(plan_room + 2 * core_words, np.int32),
         outer_marks=np.zeros(codes, record_type(BlockMark)),
