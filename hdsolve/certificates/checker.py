@@ -2277,9 +2277,8 @@ class CommonBlocks(NamedTuple):
 
     anchor: int  # One of its rows.
     alike: int  # The queries that finish none of its rows, and at which all have the anchor's cell.
-    allowed: (
-        int  # Bit r·m + x, of m queries: x has uncertain cells, and all the rows allow its r-th response.
-    )
+    # Bit r·m + x, of m queries: x has uncertain cells, and all the rows allow its r-th response.
+    allowed: int
 
 
 class WorstCostLemma(NamedTuple):
@@ -2357,6 +2356,19 @@ class WorstCostState(DepthClaimState):
             allowed >>= self.game.table.queries
         return queries
 
+    def removing(self, anchor: int, row: int) -> int:
+        """The mask of the queries that finish one of two rows, or whose first response for `anchor` removes `row`."""
+        keeping = self.keeping_pair(anchor, row)
+        answered = 0
+        ours = self._allowed[anchor]
+        theirs = self._allowed[row]
+        while ours:
+            keeping |= ours & theirs & ~answered
+            answered |= ours
+            ours >>= self.game.table.queries
+            theirs >>= self.game.table.queries
+        return self.all_queries & ~keeping
+
     def is_open(self, rows: list[int]) -> bool:
         """Whether some distinct rows need a query, or more than one guess."""
         if self.game.goal.maxima_finish:
@@ -2403,6 +2415,37 @@ def worst_cost_count(proof: WorstCostState, step: Step) -> None:
     is_too_deep = depth is not None and length > depth
     require(is_too_deep or proof.path_costs[min(length, game.queries)] >= need, "a count has too few rows")
     proof.cost_lemmas.append(WorstCostLemma(need, depth, proof.common_blocks(rows)))
+
+
+def worst_cost_cover(proof: WorstCostState, step: Step) -> None:
+    """["cost_cover", need, rows]: the path of the first row, the anchor, must remove or guess all the others.
+
+    Each of those in turn takes a share from every query that removes it. No query gives more than its cost, and no
+    share is more than a guess costs, so the path costs at least all the shares.
+    """
+    _, need, rows = array(step, 3)
+    game = proof.game
+    need = integer(need)
+    rows = proof.read_rows(distinct_rows(rows, game.rows))
+    require(len(rows) > 1, "a lemma's set is done")
+    proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
+    if not proof.steps.next_part_is_mine():
+        return
+
+    anchor, *rivals = rows
+    unshared = game.costs[: game.table.queries]
+    shares = 0
+    for row in rivals:
+        require(proof.is_open([anchor, row]), "a cover holds a row that may share the anchor's leaf")
+        removing = members(proof.removing(anchor, row))
+        prices = [unshared[query] for query in removing]
+        if game.goal.has_guesses:
+            prices.append(proof.guess_cost)
+        share = min(prices)
+        for query in removing:
+            unshared[query] -= share
+        shares += share
+    require(shares >= need, "the shares of a cover are too small")
 
 
 def worst_cost_cases(proof: WorstCostState, step: Step) -> None:
@@ -2472,6 +2515,7 @@ def _require_dear_blocks(
 
 WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
     "cost_count": worst_cost_count,
+    "cost_cover": worst_cost_cover,
     "cost_cases": worst_cost_cases,
     **SYMMETRY_RULES,
 }
