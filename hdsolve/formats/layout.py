@@ -88,9 +88,7 @@ def find_layout(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Gri
         queries=queries,
         names_question=question,
         warnings_about_maxima=_numbering(below, titles[0]) if question else [],
-        warnings_about_telling_apart=_names_among_queries(below, titles, queries)
-        if options.names is None
-        else [],
+        warnings_about_telling_apart=_names_among_queries(below, titles, queries, options),
     )
 
 
@@ -193,10 +191,12 @@ def _holds_names(below: CellGrid, options: ReadOptions) -> bool:
     if len(distinct) == len(cells):
         return True
     # A few rows of yes and no are mostly distinct by accident, and more so with ? and yes/no among them.
-    certain = set(below.texts(distinct)) - set(options.unknowns)
-    if options.either is not None:
-        certain = {text for text in certain if options.either not in text}
+    certain = [text for text in below.texts(distinct) if not _is_uncertain(text, options)]
     return 2 * len(certain) > len(cells) and len(_shared(below)) < len(distinct)
+
+
+def _is_uncertain(text: str, options: ReadOptions) -> bool:
+    return text in options.unknowns or (options.either is not None and options.either in text)
 
 
 def _shared(below: CellGrid) -> Codes:
@@ -242,7 +242,11 @@ def _numbering(below: CellGrid, title: str) -> list[str]:
     ]
 
 
-def _names_among_queries(below: CellGrid, titles: tuple[str, ...], columns: list[int]) -> list[str]:
+def _names_among_queries(
+    below: CellGrid, titles: tuple[str, ...], columns: list[int], options: ReadOptions
+) -> list[str]:
+    if options.names is not None:
+        return []
     if len(below.codes) < _LEAST_NAMES:
         # So few rows may differ by accident, unless the title says what the column is.
         columns = [at for at in columns if _HEADING.fullmatch(titles[at]) and len(below.codes) > 2]
@@ -251,8 +255,15 @@ def _names_among_queries(below: CellGrid, titles: tuple[str, ...], columns: list
         f"column {brief(titles[at])} has other text in every row, so that one query tells all rows apart; "
         f"if it holds names, give it to {option('names')} or {option('drop')}"
         for at in columns
-        if worded[at] and _all_distinct(below.codes[:_LEAST_NAMES, at]) and _all_distinct(below.codes[:, at])
+        if worded[at] and _tells_all_apart(below, at, options)
     ][:3]
+
+
+def _tells_all_apart(below: CellGrid, column: int, options: ReadOptions) -> bool:
+    cells = below.codes[:, column]
+    if not _all_distinct(cells[:_LEAST_NAMES]) or not _all_distinct(cells):
+        return False
+    return not any(_is_uncertain(text, options) for text in below.texts(cells))
 
 
 def _warn_of_second_header(grid: CellGrid, queries: list[int], notes: ReaderNotes) -> None:

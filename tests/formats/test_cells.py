@@ -46,6 +46,14 @@ def test_uncertain_cells_do_not_turn_a_query_into_names(saved):
     assert read_table(saved("x,y|on,1|on,2|off,1|on/off,3"), either="/").query_names == ("x", "y")
 
 
+def test_cells_that_overlap_are_not_taken_for_names(tmp_path):
+    colours = ["a", "b", "c", "d", "a/b", "b/c", "c/d", "a/d"]
+    path = tmp_path / "key.csv"
+    path.write_text("plant,petal\n" + "".join(f"p{row},{cell}\n" for row, cell in enumerate(colours)))
+    assert any("other text in every row" in text for text in table_warnings(read_table(path), "identify"))
+    assert not table_warnings(read_table(path, either="/"), "identify")
+
+
 def test_an_array_may_mark_unknown_cells_with_nan(tmp_path):
     np.save(tmp_path / "t.npy", [[0, 0], [1, 1], [np.nan, 2]])
     assert column(read_table(tmp_path / "t.npy", unknown="nan")) == [0, 1, {0, 1}]

@@ -99,12 +99,6 @@ class StatedGame:
             return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
 
-    def require_plain(self) -> None:
-        """OLD: goes once every claim handles costs and uncertain cells."""
-        well_formed(
-            self.certain_cells and not self.table.is_priced, "this claim needs unit costs and certain cells"
-        )
-
     def guessed_row(self, query: int) -> int | None:
         """The row that a query guesses, or None for one of the table's own queries."""
         return query - self.table.queries if query >= self.table.queries else None

@@ -61,12 +61,6 @@ def _mean(by_ways: Counter[int]) -> Fraction | int:
     return sum(cost if ways == 1 else Fraction(cost, ways) for ways, cost in by_ways.items())
 
 
-def replay(game: StatedGame, plan: Any) -> list[int]:
-    """OLD: goes once every claim calls `play`."""
-    game.require_plain()
-    return [int(cost) for cost in play(game, plan).mean_costs]
-
-
 def starts_with(plan: list[int], first: int | None) -> bool:
     """Whether a plan asks the query `first` first, if there is one and the plan asks anything."""
     return first is None or not plan or plan[0] == first
