@@ -474,12 +474,6 @@ class StatedGame:
             return list(maxima)
         return [bisect_left(table.numbers, table.numbers[entry] - slack) for entry in maxima]
 
-    def require_plain(self) -> None:
-        """OLD: goes once every claim handles costs and uncertain cells."""
-        well_formed(
-            self.certain_cells and not self.table.is_priced, "this claim needs unit costs and certain cells"
-        )
-
     def guessed_row(self, query: int) -> int | None:
         """The row that a query guesses, or None for one of the table's own queries."""
         return query - self.table.queries if query >= self.table.queries else None
@@ -664,12 +658,6 @@ def play(game: StatedGame, plan: Any) -> PlayedPlan:
 
 def _mean(by_ways: Counter[int]) -> Fraction | int:
     return sum(cost if ways == 1 else Fraction(cost, ways) for ways, cost in by_ways.items())
-
-
-def replay(game: StatedGame, plan: Any) -> list[int]:
-    """OLD: goes once every claim calls `play`."""
-    game.require_plain()
-    return [int(cost) for cost in play(game, plan).mean_costs]
 
 
 def starts_with(plan: list[int], first: int | None) -> bool:
