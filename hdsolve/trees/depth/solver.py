@@ -16,6 +16,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
@@ -32,7 +33,7 @@ from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import ProofLostError, Spool
 from hdsolve.symmetry import Group, find_symmetry
 from hdsolve.trees.average.polish import polish
-from hdsolve.trees.cache import new_cache
+from hdsolve.trees.cache import Cache, new_cache
 from hdsolve.trees.costs import cost_of
 from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
 from hdsolve.trees.depth.data import DepthData, capacity_without_queries, needs_budgets, new_data
@@ -367,7 +368,8 @@ class DepthSolver(Solver[Solved]):
     def _polish_within_budgets(self) -> Steps[None]:
         """Improve the tree's average without making it dearer."""
         bounds = self._bounds
-        engine = DepthEngine(self._data._replace(use_similar=False), self._parameters, self._pool.cache)
+        cache = cast("Cache", self._pool.cache)
+        engine = DepthEngine(self._data._replace(use_similar=False), self._parameters, cache)
         work = max(self._parameters.polish_work, self.statistics.work // _POLISH_PARTS)
         polisher = BudgetPolisher(
             self._task, self._root, engine, deepest=self._deepest, worst_case=bounds.upper, work=work
