@@ -138,8 +138,7 @@ class DepthSolver(Solver[Solved]):
             return
         if self._has_budgets:
             yield from self._polish_within_budgets()
-        else:
-            self._polish()
+        self._polish()
 
     def _close_bounds(self) -> Steps[None]:
         bounds = self._bounds
@@ -357,13 +356,12 @@ class DepthSolver(Solver[Solved]):
         return verdict
 
     def _polish(self) -> None:
-        """Improve the tree's average without making it deeper."""
+        """Improve the tree's average by the search for the least one, without raising its worst case."""
         parameters = self._parameters
         has_labels = self._problem.table.labels is not None
         least_work = parameters.label_polish_work if has_labels else parameters.polish_work
         work = max(least_work, self.statistics.work // _POLISH_PARTS)
-        capped = replace(self._task, max_depth=self._bounds.upper)
-        self._bounds.plan = polish(capped, self._bounds.plan, self._run.budget, work)
+        self._bounds.plan = polish(self._task, self._bounds.plan, self._run.budget, work)
 
     def _polish_within_budgets(self) -> Steps[None]:
         """Improve the tree's average without making it dearer."""

@@ -141,6 +141,7 @@ def test_polishing_follows_the_prior_and_keeps_the_worst_case(goal, monkeypatch)
         task = replace(case, goal=goal, weights=weights).task()
         with monkeypatch.context() as patch:
             patch.setattr(DepthSolver, "_polish_within_budgets", lambda _: ())
+            patch.setattr(DepthSolver, "_polish", lambda _: None)
             rough = least_depth(task, Run())
         polished = least_depth(task, Run())
         assert cost_of(task, "depth", polished.plan) == rough.lower
