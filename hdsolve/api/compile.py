@@ -129,21 +129,19 @@ def _exercise_tree(objective: str, is_wide: bool) -> None:
 
 
 def _exercise_uncertain_average(is_wide: bool) -> None:
-    """The search must outgrow its first cache and write a proof. Wide codes take many rows and many values."""
-    rng = np.random.default_rng(0)
-    draws = rng.choice(3, size=(300 if is_wide else 48, 16), p=[0.4, 0.4, 0.2]).tolist()
-    rows: list[list[object]] = [[{0, 1} if draw == 2 else draw for draw in line] for line in draws]
-    if is_wide:
-        rows = [[number, *row] for number, row in enumerate(rows)]
-    costs = [100 if is_wide and query == 0 else 1 for query in range(len(rows[0]))]
+    """The narrow search outgrows its first cache and writes a proof. The wide one need only begin."""
+    shape = (200, 130) if is_wide else (48, 16)
+    draws = np.random.default_rng(0).choice(3, size=shape, p=[0.4, 0.4, 0.2]).tolist()
+    # Each query has its own two responses, so many queries make wide codes.
+    cells = [[2 * query, 2 * query + 1, {2 * query, 2 * query + 1}] for query in range(shape[1])]
+    rows = [[cells[query][draw] for query, draw in enumerate(line)] for line in draws]
     with tempfile.TemporaryDirectory() as folder:
         optimal_tree(
             Table(rows),
             goal="identify",
             objective="average",
-            costs=costs,
             workers=1,
-            time_limit=1,
+            time_limit=0 if is_wide else None,
             certificate=Path(folder, "certificate"),
         )
 
