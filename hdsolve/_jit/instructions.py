@@ -17,6 +17,16 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def count_bits(_: Any, word: Any) -> Any:
+    """The number of set bits of a uint64."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def atomic_exchange(_: Any, words: Any, index: Any, value: Any) -> Any:
     """Set `words[index]` to `value`, and return what it held, with no other thread in between."""
 

@@ -15,6 +15,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
+from hdsolve.runtime.recursion import recurse
 from hdsolve.trees.average.engine import AverageJob
 from hdsolve.trees.average.prior_search import PriorSearch
 
@@ -60,36 +61,14 @@ def refine(search: PriorSearch) -> Steps[ExactPlan | None]:
 
 
 def _solve_all(search: PriorSearch, plan: Array) -> Steps[ExactPlan | None]:
-    """Run `_solve_one` with a memo. Generators stand in for recursion: a tree can be as deep as the table is long."""
-    known: dict[_Key, ExactPlan] = {}
     openings: dict[_Key, int] = {}
     root = _Subproblem(search.order, search.depth_cap)
     _note_openings(search.task.problem, root, plan, openings)
-    stack = [(root, _solve_one(search, root, openings, search.task.first))]
-    reply: ExactPlan | None = None
-    try:
-        while stack:
-            current, solving = stack[-1]
-            try:
-                request = solving.send(reply)
-            except StopIteration as stop:
-                reply = stop.value
-                if reply is None:
-                    return None
-                known[current.key] = reply
-                stack.pop()
-                continue
-            if request is None:
-                reply = None
-                yield
-                continue
-            reply = known.get(request.key)
-            if reply is None:
-                stack.append((request, _solve_one(search, request, openings, None)))
-        return reply
-    finally:
-        for _, solving in stack:
-            solving.close()
+
+    def solve(subproblem: _Subproblem) -> Generator[_Subproblem | None, Any, ExactPlan | None]:
+        return _solve_one(search, subproblem, openings, search.task.first if subproblem is root else None)
+
+    return (yield from recurse(root, solve))
 
 
 def _note_openings(problem: Problem, top: _Subproblem, plan: Array, openings: dict[_Key, int]) -> None:

@@ -9,12 +9,12 @@ It is nearly tight on sparse tables, where the dearest row is the one that passe
 
 import numpy as np
 
-from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.trees.depth.cores import add_to_core, together
 from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.depth.lemmas import BY_COVER, log_lemma
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of, count_bits
+from hdsolve.trees.depth.masks import WORD_BITS, bit_of
 from hdsolve.trees.depth.state import NONE, DepthNode, DepthState
 
 

@@ -25,12 +25,3 @@ def word_of(query: int) -> int:
 @inner_kernel
 def bit_of(query: int) -> np.uint64:
     return np.uint64(1) << np.uint64(query & (WORD_BITS - 1))
-
-
-@inner_kernel
-def count_bits(word: np.uint64) -> int:
-    count = 0
-    while word:
-        word &= word - np.uint64(1)
-        count += 1
-    return count

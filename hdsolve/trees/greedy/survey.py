@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel, record_type
 from hdsolve.model.partition import NOT_GUESSED, code_of, set_mask
 from hdsolve.model.problem import Problem
@@ -154,20 +154,11 @@ def _tally(state: _SurveyState, query: int, weights: Array, start: int, stop: in
             blocks = _add(state, blocks, code, weights[i], weights[i])
             continue
         mask = set_mask(game, query, code)
-        share = weights[i] / _count_bits(mask)
+        share = weights[i] / count_bits(mask)
         while mask:
             blocks = _add(state, blocks, lowest_bit(mask) + 1, weights[i], share)
             mask &= mask - np.uint64(1)
     return blocks
-
-
-@inner_kernel
-def _count_bits(mask: np.uint64) -> int:
-    count = 0
-    while mask:
-        mask &= mask - np.uint64(1)
-        count += 1
-    return count
 
 
 @inner_kernel

@@ -13,6 +13,7 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.runtime.driver import Steps
+from hdsolve.runtime.recursion import recurse
 from hdsolve.runtime.spool import Spool
 from hdsolve.trees.uncertain.engine import UncertainEngine, UncertainJob, encode_lemma
 from hdsolve.trees.uncertain.states import ChanceNode, WeighedProblem
@@ -53,30 +54,9 @@ class ExactSearch:
         self._run_job = run_job
 
     def solve(self, first: int | None) -> Steps[ExactSubtree | None]:
-        """None if a job could not finish. Generators stand in for recursion, since a tree can be very deep."""
-        known: dict[object, ExactSubtree] = {}
+        """None if a job could not finish."""
         root = self._weighed.root
-        stack = [(root, self._solve_one(root, first))]
-        reply: ExactSubtree | None = None
-        while stack:
-            node, solving = stack[-1]
-            try:
-                request = solving.send(reply)
-            except StopIteration as stop:
-                reply = stop.value
-                if reply is None:
-                    return None
-                known[node.key] = reply
-                stack.pop()
-                continue
-            if request is None:
-                reply = None
-                yield
-                continue
-            reply = known.get(request.key)
-            if reply is None:
-                stack.append((request, self._solve_one(request, None)))
-        return reply
+        return (yield from recurse(root, lambda node: self._solve_one(node, first if node is root else None)))
 
     def _solve_one(
         self, node: ChanceNode, first: int | None
