@@ -9,6 +9,7 @@ import hdsolve
 MILLION = 10**6
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("family", "truth", "known", "oracle"),
     [

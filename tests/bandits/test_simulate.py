@@ -125,6 +125,7 @@ def test_python_users_are_told_of_keywords(table):
         hdsolve.simulate(table, horizon=0)
 
 
+@pytest.mark.thorough
 def test_a_dask_cluster_gives_the_same_result(table, cli, tmp_path):
     expected = hdsolve.simulate(table, ["crop", "thompson"], workers=1, **OPTIONS).to_json()["policies"]
     with local_cluster(tmp_path) as cluster:

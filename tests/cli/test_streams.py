@@ -67,18 +67,21 @@ def broken_pipe():
     os.close(writer)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", EVERY_COMMAND)
 def test_a_reader_that_has_left_changes_nothing(name, tmp_path, broken_pipe):
     assert launch(tmp_path, EVERY_COMMAND[name], stdout=broken_pipe, stderr=broken_pipe).returncode == 0
     assert files_in(tmp_path) == files_of(name)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", EVERY_COMMAND)
 def test_closed_output_and_a_full_standard_error_change_nothing(name, tmp_path):
     assert launch(tmp_path, EVERY_COMMAND[name], ">&- 2>/dev/full").returncode == 0
     assert files_in(tmp_path) == files_of(name)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [name for name in EVERY_COMMAND if name not in ("make", "export")])
 def test_full_output_is_reported_and_the_files_are_written(name, tmp_path):
     done = launch(tmp_path, EVERY_COMMAND[name], ">/dev/full")
@@ -87,6 +90,7 @@ def test_full_output_is_reported_and_the_files_are_written(name, tmp_path):
     assert files_in(tmp_path) == files_of(name)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", EVERY_COMMAND)
 def test_in_ascii_and_with_standard_error_closed_the_output_is_readable(name, tmp_path):
     done = launch(tmp_path, EVERY_COMMAND[name], "2>&-", PYTHONIOENCODING="ascii")

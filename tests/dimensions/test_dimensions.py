@@ -41,6 +41,7 @@ def check_witness(cells, key, state):
         assert brute.specifying_size(cells, responses) == state.lower == len(state.queries)
 
 
+@pytest.mark.thorough
 def test_each_dimension_of_a_binary_table_equals_brute_force():
     for seed in range(400):
         cells = brute.binary_cells(seed)

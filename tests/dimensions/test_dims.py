@@ -23,6 +23,7 @@ def values(result):
     return {key: dimension.lower for key, dimension in result.items()}
 
 
+@pytest.mark.thorough
 def test_the_dimensions_bound_one_another():
     for seed in range(300):
         cells = brute.binary_cells(seed, max_rows=8) if seed % 3 else seeded_cells(seed)

@@ -163,7 +163,8 @@ def test_what_make_writes_reads_back_equal(cli, tmp_path, suffix, caplog):
     ):
         assert cli("make", spec, "-o", tmp_path / f"t.{suffix}", "--quiet").code == 0
         assert read_table(tmp_path / f"t.{suffix}", goal="guess") == family(spec)
-    assert not caplog.records
+    # The bandit families hold means, which under the goal guess are rightly taken for measurements.
+    assert not [message for message in caplog.messages if "seems to hold measurements" not in message]
 
 
 def test_make_lists_the_families_and_prints_csv(cli):

@@ -65,6 +65,7 @@ def workbook_that_unpacks_to(size):
     return stream.getvalue()
 
 
+@pytest.mark.thorough
 def test_files_just_past_each_limit(tmp_path):
     cases = {
         "digits": (b"1" * (MAX_DIGITS + 1), f"{MAX_DIGITS} digits"),

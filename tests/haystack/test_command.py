@@ -82,6 +82,7 @@ def test_a_closed_pipe_ends_quietly():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ["search", "cpsat"])
 def test_ctrl_c_prints_the_bounds_reached(engine, cli, tmp_path):
     table = "random:300,200,2"

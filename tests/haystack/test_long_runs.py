@@ -66,6 +66,7 @@ def test_the_callers_executor(tmp_path):
         assert solve(tmp_path, executor=executor, workers=2).upper == VALUE
 
 
+@pytest.mark.thorough
 def test_a_dask_worker_is_killed_in_the_middle(tmp_path):
     from distributed import Client
 

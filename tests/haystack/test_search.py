@@ -77,6 +77,7 @@ def test_each_switch_does_something(switch):
     assert on.upper == off.upper
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("left_out", [(), *((switch,) for switch in HaystackParameters.switches())], ids=str)
 def test_each_technique_can_be_left_out(left_out, tmp_path):
     statistics = HaystackStatistics()
@@ -111,6 +112,7 @@ def test_exact_nodes_keep_to_their_limits(tmp_path):
         assert (found.upper, found.statistics.exact_proofs) == (exact.upper, proofs)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("side", ["lower", "upper"])
 def test_eps_versions_equal_brute_force(side, tmp_path):
     for seed in range(300):
@@ -124,6 +126,7 @@ def test_eps_versions_equal_brute_force(side, tmp_path):
         assert found.witness.value == found.upper == expected, seed
 
 
+@pytest.mark.thorough
 def test_hd_star_equals_brute_force(tmp_path):
     above = 0
     for seed in range(300):
@@ -182,6 +185,7 @@ def test_a_covering_oracle_is_asked_for_its_cover():
     assert hdsolve.haystack_dimension(covers.get, eps="1/2", side="upper").upper == 3
 
 
+@pytest.mark.thorough
 def test_a_query_with_over_256_responses(tmp_path):
     cells = [[f, *(1000 * (f % 3 == x) for x in range(3))] for f in range(300)]
     found = certified(Problem(hdsolve.Table(cells), "max"), tmp_path / "c", COMPILED.without("local_search"))

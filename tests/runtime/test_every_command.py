@@ -226,6 +226,7 @@ SPREAD = {
 FAILURES = [RuntimeError("killed four times"), KeyboardInterrupt(), CancelledError(), BrokenExecutor()]
 
 
+@pytest.mark.thorough
 @commands_with("executor")
 def test_workers_that_fail_cost_a_warning(command, caplog, monkeypatch):
     make_pool = HelperPool.__init__

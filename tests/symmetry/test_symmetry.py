@@ -4,7 +4,8 @@ import itertools
 import json
 import math
 import random
-from types import SimpleNamespace
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.symmetry import Group, find_symmetry
+from tests.support.runs import stated_table
 from tests.support.tables import seeded_cells, symmetric_cells
 
 
@@ -40,16 +42,8 @@ def order_by_brute_force(problem, colours, fixed):
 
 
 def read_generators(problem, group):
-    table = problem.table
-    view = SimpleNamespace(
-        rows=problem.rows,
-        queries=problem.queries,
-        numbers=list(table.values),
-        texts=[],
-        labels=table.labels,
-        columns=table.codes.T.tolist(),
-    )
-    game = checker.StatedGame(view, problem.goal)
+    with tempfile.TemporaryDirectory() as folder:
+        game = checker.StatedGame(stated_table(problem.table, Path(folder)), problem.goal)
     pairs = zip(group.rows.tolist(), group.queries.tolist(), strict=True)
     return [checker.read_symmetry(game, ["symmetry", *pair]) for pair in pairs]
 

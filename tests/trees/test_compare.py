@@ -53,6 +53,7 @@ def fatal_places(cells, goal, labels, weights, objective):
     return places
 
 
+@pytest.mark.thorough
 def test_the_first_mistake_is_the_shallowest_query_that_loses_the_optimum():
     seen = set()
     for seed in range(120):

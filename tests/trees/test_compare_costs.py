@@ -100,6 +100,7 @@ def _fatal_places(case, objective, plan):
     return places
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("objective", ["depth", "average"])
 def test_the_first_mistake_equals_brute_force(objective):
     levels = set()

@@ -135,11 +135,11 @@ def test_bad_usage_names_the_way_out(cli, needles, monkeypatch, arguments, reaso
     assert list(needles.parent.iterdir()) == [needles]
 
 
-def test_a_warning_comes_only_if_the_tree_branches_on_a_question_mark(cli, tmp_path):
+def test_a_question_mark_draws_one_warning(cli, tmp_path):
     (tmp_path / "t.csv").write_text("name,a,b\nr,u,?\ns,v,w\n")
     arguments = "tree", tmp_path / "t.csv", "--goal", "identify", "--method", "greedy", "--header"
-    assert "'?'" not in cli(*arguments).err
-    assert "branches on '?' at 'b'" in cli(*arguments, "--first", "b").err
+    assert cli(*arguments).err.count("--unknown '?'") == 1
+    assert cli(*arguments, "--first", "b").err.count("--unknown '?'") == 1
 
 
 @pytest.mark.parametrize("objective", ["depth", "average", "randomized"])

@@ -96,6 +96,7 @@ def test_small_mastermind(pegs, colours, value, tmp_path):
     assert solved.lower == solved.upper == Fraction(value)
 
 
+@pytest.mark.thorough
 def test_the_classic_game():
     task = mastermind(4, 6)
     solved = least_randomized(task, Run())

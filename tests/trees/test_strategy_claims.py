@@ -116,6 +116,7 @@ def _certified_greedy(seed, kind, path):
     return case, result
 
 
+@pytest.mark.thorough
 def test_bounds_under_costs_and_uncertain_cells_hold_by_brute_force(tmp_path):
     tight = 0
     for seed, kind in itertools.product(range(40), KINDS):

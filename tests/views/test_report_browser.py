@@ -100,6 +100,7 @@ def test_the_downloaded_checker_runs_alone(certificates, tmp_path):
         assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("Valid")
 
 
+@pytest.mark.thorough
 def test_the_largest_embedded_file_downloads_whole(visit, tmp_path):
     content = random.Random(0).randbytes(MOST_EMBEDDED_BYTES)
     link = Download("large.gz", "", len(content), content).link

@@ -108,6 +108,7 @@ class Countdown(Budget):
         return self.polls < 0
 
 
+@pytest.mark.thorough
 def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
     table, seen = hdsolve.family("staircase-plus"), set()
     whole = hdsolve.allocations(table)

@@ -52,6 +52,7 @@ def test_the_seeded_classes_cover_the_hard_kinds(expected):
     assert min(kinds.values()) >= 8, kinds
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("engine", "parameters"),
     [

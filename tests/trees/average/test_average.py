@@ -51,6 +51,7 @@ def test_equals_brute_force(start, tmp_path):
         check(seeded_case(seed), tmp_path)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("off", [*SWITCHES, " ".join(SWITCHES)])
 def test_each_technique_can_be_left_out(off, tmp_path):
     parameters = AverageParameters().without(*off.split())
@@ -124,6 +125,7 @@ def test_the_fused_split_agrees_with_the_model():
             assert (blocks["plan_length"] == 0).tolist() == [problem.is_done(block) for block in expected]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(12))
 def test_wide_tables_with_priors(seed, tmp_path):
     """More than one vector of queries, and sets large enough for every stage of the search."""
@@ -174,6 +176,7 @@ def test_a_witness_refutes_what_counting_cannot(tmp_path):
     assert "hides" in {step[0] for step in read_steps(tmp_path / "a.cert")}
 
 
+@pytest.mark.thorough
 def test_more_responses_than_a_byte_holds(tmp_path):
     rows = 300
     table = hdsolve.Table([[f // 2 if f < 20 else f, f % 2] for f in range(rows)])

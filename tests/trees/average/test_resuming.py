@@ -97,6 +97,7 @@ def test_a_finished_run_stays_finished_without_time(kind, tmp_path):
         assert resumed.lower == resumed.upper == finished.upper
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "game"), [("average-cut-short", "4,5"), ("randomized-cut-short", "3,5")])
 def test_version_1_gets_the_group_that_it_had_no_time_for(name, game, tmp_path):
     result = resume_stored(name, game, tmp_path, time_limit=0)

@@ -40,6 +40,7 @@ def require_brute_force(case, path, parameters=None):
     assert certified(case.task(memory=2**16), path, parameters) == (least, least), case
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("kind", KINDS)
 def test_equals_brute_force(kind, tmp_path):
     for seed in range(300):

@@ -12,6 +12,7 @@ from hdsolve.trees.depth.engine import DepthEngine, DepthJob
 from hdsolve.trees.depth.state import LOG_WORDS, new_stack
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("blocks", [200, 3000])
 def test_one_step_stays_small_on_a_query_with_many_blocks(blocks):
     """The first query leaves pairs of unlike rows, which the second parts."""

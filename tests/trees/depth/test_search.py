@@ -45,6 +45,7 @@ def test_equals_brute_force(seeds, tmp_path):
         assert certified(task, tmp_path / "cert") == expected(task, depth), seed
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("off", [(), *((name,) for name in SWITCHES), SWITCHES], ids="+".join)
 def test_equals_brute_force_without_a_technique(off, tmp_path):
     start = 1000 + random.Random(str(off)).randrange(1000)

@@ -32,6 +32,7 @@ def check(case, folder, parameters=None):
     assert replace(case, weights=solved.hardest_prior).least_average_cost() == solved.lower
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("kind", KINDS)
 def test_equals_brute_force(kind, tmp_path):
     for seed in range(300):
