@@ -5,7 +5,7 @@ constant must not be negative.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -65,6 +65,7 @@ def chosen_by_class(kernels: dict[type, Any]) -> Callable[[F], F]:
     return register
 
 
+@cache
 def record_type(fields: type) -> np.dtype[np.void]:
     """The NumPy record that has a class's annotated fields: each `int` as int64, and each `float` as float64.
 

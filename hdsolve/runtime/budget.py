@@ -32,7 +32,7 @@ class Budget:
         if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit >= 0):
             raise InputError(f"the time limit is {time_limit!r}; give a number of seconds, 0 or more")
         self._start = CLOCK.now()
-        self._limit = math.inf if time_limit is None else time_limit
+        self._deadline = math.inf if time_limit is None else self._start + time_limit
         self._progress = progress
         self._parent = parent
         self._stopped = False
@@ -82,8 +82,11 @@ class Budget:
         """Seconds left; infinite without a limit."""
         if self._stopped:
             return 0.0
-        own = max(0.0, self._limit - self.seconds)
-        return own if self._parent is None else min(own, self._parent.remaining)
+        left = math.inf if self._parent is None else self._parent.remaining
+        # Searches ask this all the time, and most budgets have no limit of their own.
+        if self._deadline == math.inf:
+            return left
+        return min(left, max(0.0, self._deadline - CLOCK.now()))
 
     def spent(self) -> bool:
         return self.remaining <= 0

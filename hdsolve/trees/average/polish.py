@@ -36,8 +36,10 @@ def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
         for _ in steps:
             if budget.spent():
                 break
-    # The search may have seen the weights rounded down.
-    if search.plan is None or priced_exactly(search, search.plan).cost > priced_exactly(search, plan).cost:
+    if search.plan is None:
+        return plan
+    is_rounded = search.scale > 1
+    if is_rounded and priced_exactly(search, search.plan).cost > priced_exactly(search, plan).cost:
         return plan
     return search.plan
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel, record_type
+from hdsolve._jit.reference import refer
 from hdsolve.model.partition import Partition, is_done, new_partition, partition, set_mask, spread
 from hdsolve.model.plan import Strategy
 from hdsolve.model.problem import Problem
@@ -142,6 +143,7 @@ def _has_room(state: _GreedyState) -> bool:
 @lean_kernel
 def _grow(state: _GreedyState, first: int, hurry: bool) -> bool:
     """Extend the plan for a slice of time, or until an array is full; return whether it is complete."""
+    state = refer(state)
     game = state.game
     totals: _Totals = state.totals[0]
     cells = 0
@@ -277,6 +279,7 @@ def _scan(state: _GreedyState, query: int, start: int, stop: int, enough: int) -
     game = state.game
     sizes = state.block_sizes
     column = state.by_row[:, query] if stop - start <= FEW_ROWS else game.codes[query]
+    stops_at_one_label = game.rules.stops_at_one_label
     largest = 0
     end = start
     while end < stop and largest <= enough:
@@ -284,7 +287,7 @@ def _scan(state: _GreedyState, query: int, start: int, stop: int, enough: int) -
         code = column[row]
         sizes[code] += 1
         is_open = code != FINISHED
-        if game.rules.stops_at_one_label:
+        if stops_at_one_label:
             is_open = sizes[code] > 1 and state.block_labels[code] != game.labels[row]
             state.block_labels[code] = _MIXED if is_open else game.labels[row]
         if is_open:
