@@ -23,6 +23,8 @@ _KERNEL_WORKLOADS = (
     "hd, symptoms:120,50",
     "average, mastermind:5,4",
     "depth, vote",
+    "greedy, mastermind:4,6",
+    "simulate ucb, staircase-plus",
 )
 
 

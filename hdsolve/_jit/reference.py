@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.imputils import lower_getattr_generic
+from numba.core.imputils import impl_ret_borrowed, lower_getattr_generic
 from numba.core.types.containers import BaseNamedTuple
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, models, register_model
@@ -40,14 +40,17 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 
 
 @lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
-def _read_field(_context: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
+def _read_field(context: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
     index = reference.target.fields.index(name)
     field = cgutils.gep_inbounds(builder, pointer, 0, index)
-    return field if isinstance(reference.target[index], BaseNamedTuple) else _load(builder, field)
+    if isinstance(reference.target[index], BaseNamedTuple):
+        return field
+    # Where references are counted, the reader will release one.
+    return impl_ret_borrowed(context, builder, reference.target[index], _load(builder, field))
 
 
 def _load(builder: Any, pointer: Any) -> Any:
-    """Load word by word, each marked as never changing, so that the compiler may lift it out of loops."""
+    """Load word by word, so that the compiler drops the words that are not used."""
     kind = pointer.type.pointee
     if isinstance(kind, ir.Aggregate):
         value = ir.Constant(kind, ir.Undefined)
@@ -55,19 +58,13 @@ def _load(builder: Any, pointer: Any) -> Any:
             part = _load(builder, cgutils.gep_inbounds(builder, pointer, 0, index))
             value = builder.insert_value(value, part, index)
         return value
-    word = builder.load(pointer)
-    if tricks.uses("invariant-loads"):
-        word.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return word
+    return builder.load(pointer)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _refer(_: Any, target: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        pointer = cgutils.alloca_once_value(builder, args[0])
-        # An empty barrier that returns the pointer: no load through it can move above the store.
-        barrier = ir.FunctionType(pointer.type, [pointer.type])
-        return builder.asm(barrier, "", "=r,0,~{memory}", [pointer], side_effect=True)
+        return cgutils.alloca_once_value(builder, args[0])
 
     if not tricks.uses("references"):
         return target(target), lambda _context, _builder, _signature, args: args[0]

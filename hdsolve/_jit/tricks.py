@@ -6,7 +6,6 @@ TRICKS = (
     "unsigned-indices",
     "link-only",
     "references",
-    "invariant-loads",
     "no-reference-counts",
     "reordered-sums",
     "quick-load",
