@@ -19,7 +19,7 @@ def main() -> int:
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of real tables")
     parser.add_argument(
-        "--peer", action="append", default=[], metavar="NAME=PROGRAM", help="mmstrat, selby, or release: a checkout of an earlier release"
+        "--peer", action="append", default=[], metavar="NAME=PROGRAM", help="mmstrat, selby or release"
     )
     args = parser.parse_args()
     peers = {name: Path(program) for name, _, program in (peer.partition("=") for peer in args.peer)}
