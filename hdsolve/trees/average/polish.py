@@ -28,6 +28,9 @@ def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
     if problem.rules.unit_cost:
         task = replace(task, max_depth=worst_cost)
     parameters = AverageParameters()
+    if problem.rules.unit_cost and problem.label_count <= 2:
+        # Huffman's code for two labels is one query, and forming the blocks of a tall table takes long.
+        parameters = parameters.without("huffman")
     search = PriorSearch(task, Run(budget), parameters, new_data(problem, parameters), weights_of(task))
     if not problem.rules.unit_cost:
         search.cost_cap = worst_cost
