@@ -136,7 +136,8 @@ def test_a_terminal_that_hangs_up_under_the_progress_line_changes_nothing(tmp_pa
     ) as process:
         os.close(terminal)
         shown = b""
-        while b"Solving" not in shown:
+        # The progress line hides the cursor first. Its own text may change before it is ever drawn.
+        while b"\x1b[?25l" not in shown:
             shown += os.read(screen, 4096)
         os.close(screen)
     assert process.returncode == 0
