@@ -112,6 +112,7 @@ def test_no_family_builds_for_long_on_huge_parameters(tmp_path):
     assert not [line for line in capped(tmp_path, *specs) if line.startswith("<Table")]
 
 
+@pytest.mark.thorough
 def test_a_square_of_12972_small_codes_fits(tmp_path):
     words = ["".join("abcdefg"[i // 7**place % 7] for place in range(5)) for i in range(12972)]
     (tmp_path / "words").write_text("\n".join(words))

@@ -122,6 +122,7 @@ def test_numbers():
     fuzz(lambda rng: damage_text(rng.choice([*NUMBERS, "-1.5e+3", "+3/4"]), rng), parse, 2000)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("suffix", "inputs"),
     [

@@ -100,6 +100,7 @@ def test_checkpoints(question, tmp_path):
     fuzz(make, parse, 100)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("source", sorted(FIXTURES.glob("formats/*.cert")), ids=lambda source: source.stem)
 def test_certificates(source, path):
     """The mutation tests ask whether what the checker accepts is true. This asks that it never crashes."""

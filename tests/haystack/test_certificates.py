@@ -4,6 +4,8 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
+import pytest
+
 import hdsolve
 from hdsolve.model.problem import Problem
 from tests.support.haystack import SHORT_TURNS, brute_hd, brute_hd_star, certified, eps_survivors, hd_case
@@ -12,6 +14,7 @@ from tests.support.real_tables import KINDS
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
 
 
+@pytest.mark.thorough
 def test_no_mutant_proves_a_false_claim(tmp_path):
     path, kinds, accepted = tmp_path / "c", set(), 0
     for seed in range(120):

@@ -20,6 +20,7 @@ def optimum(path):
     return None if model.getStatus() == "infeasible" else abs(round(model.getObjVal()))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("suffix", [".mps", ".lp", ".opb"])
 def test_another_solver_reaches_the_same_optimum(suffix, tmp_path):
     path = tmp_path / f"program{suffix}"

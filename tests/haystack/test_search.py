@@ -24,6 +24,7 @@ from tests.support.haystack import (
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ["search", "cpsat"])
 def test_both_engines_equal_brute_force(engine, tmp_path):
     for seed in range(500):

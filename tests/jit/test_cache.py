@@ -91,6 +91,7 @@ def test_an_edit_to_a_callee_or_to_an_arguments_module_is_compiled(copy):
     assert copy.run() == "431 compiled"
 
 
+@pytest.mark.thorough
 def test_two_first_runs_at_once_and_then_a_damaged_file(copy):
     both = [copy.start(), copy.start()]
     assert [child.communicate()[0].split()[0] for child in both] == ["211", "211"]

@@ -70,6 +70,7 @@ def process_of_a_job(workers):
     return result_of(queue)
 
 
+@pytest.mark.thorough
 def test_a_cluster_from_empty_to_dead(cluster, caplog, tmp_path):
     caplog.set_level(logging.INFO, "hdsolve")
     with open_workers(scheduler=cluster.address) as workers:

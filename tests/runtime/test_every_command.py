@@ -136,6 +136,7 @@ def test_a_signal_ends_the_run_with_its_bounds_and_files(command, number, tmp_pa
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
 
+@pytest.mark.thorough
 @commands_with()
 def test_a_later_run_clears_what_a_killed_one_left(command, cli, tmp_path):
     paths = files_of(command, tmp_path)

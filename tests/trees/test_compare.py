@@ -21,6 +21,7 @@ from tests.support.runs import certificate_file
 from tests.support.strategies import literal_greedy, literal_least, open_blocks, seeded_case
 
 
+@pytest.mark.thorough
 def test_the_bounds_that_link_hd_the_optima_and_greedy_hold(tmp_path):
     for seed in (seed for seed in range(160) if seed % 4 < 2):
         cells, goal, _, question = seeded_case(seed)

@@ -17,6 +17,9 @@ SCRIPT, MATH, IMAGE = "<script>", "$x_{$", '"><img src=x onerror=alert(1)>'
 QUIET = "gpu quic background-networking component-update sync"
 
 
+pytestmark = pytest.mark.thorough
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -100,7 +103,6 @@ def test_the_downloaded_checker_runs_alone(certificates, tmp_path):
         assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("Valid")
 
 
-@pytest.mark.thorough
 def test_the_largest_embedded_file_downloads_whole(visit, tmp_path):
     content = random.Random(0).randbytes(MOST_EMBEDDED_BYTES)
     link = Download("large.gz", "", len(content), content).link

@@ -141,6 +141,7 @@ def test_damage_never_proves_a_cost_that_brute_force_denies(tmp_path):
     assert names >= {"needs", "exactly", "symmetry", "scale"}
 
 
+@pytest.mark.thorough
 def test_no_lemma_with_costs_can_be_raised_past_brute_force(tmp_path):
     """The checker is given every true lemma of the search, and one that is a single unit too high."""
     path, raised = tmp_path / "a.cert", 0

@@ -41,6 +41,7 @@ def test_costs_equal_brute_force(start, tmp_path):
         check(seeded_real_case(seed, "costs"), tmp_path)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("off", [*SWITCHES, " ".join(SWITCHES)])
 def test_costs_without_each_technique_equal_brute_force(off, tmp_path):
     for seed in range(1000, 1012):

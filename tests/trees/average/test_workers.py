@@ -98,6 +98,7 @@ def test_lost_jobs_cost_only_time(merged, tmp_path, caplog):
     assert "A worker failed" in caplog.text
 
 
+@pytest.mark.thorough
 def test_a_dask_worker_is_killed_in_the_middle(merged, tmp_path, monkeypatch):
     task = mastermind(3, 6)
     least_average(task, Run())  # The workers find the kernels compiled.

@@ -52,6 +52,7 @@ def test_equals_brute_force(kind, tmp_path):
         require_brute_force(case, tmp_path / "cert", EAGER if seed % 2 else None)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("off", [*((name,) for name in SWITCHES), SWITCHES], ids="+".join)
 def test_without_a_technique_equals_brute_force(off, tmp_path):
     start = 1000 + random.Random(str(off)).randrange(1000)
@@ -69,6 +70,7 @@ def test_with_symmetries_that_keep_costs_equals_brute_force(tmp_path):
     assert symmetric > 3
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_technique_or_worker_changes_a_larger_table(kind, tmp_path):
     task = larger_real_case(0, kind).task()

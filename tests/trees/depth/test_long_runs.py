@@ -71,6 +71,7 @@ def test_the_stored_checkpoints_resume(version, tmp_path):
         assert [claim["lower"] for claim in verify(tmp_path / "cert")] == [str(lower)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("keeps_cache", [True, False])
 @pytest.mark.parametrize(
     "task",
