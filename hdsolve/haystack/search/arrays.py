@@ -141,6 +141,14 @@ class DescentStack(NamedTuple):
     counters: Array  # One DescentCounters.
 
 
+class DescentSwitches(NamedTuple):
+    """The switches of `HaystackParameters` that kernels read."""
+
+    all_k: bool
+    siblings: bool
+    shortlist: bool
+
+
 class DescentWorkspace(NamedTuple):
     nodes: NodeArrays
     simplex: NodeSimplex

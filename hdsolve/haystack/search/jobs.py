@@ -13,8 +13,16 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
-from hdsolve.haystack.search.arrays import CASES, STACKED_MOVE, START, DescentWorkspace, new_workspace
-from hdsolve.haystack.search.descent import UNDECIDED, WITNESS, DescentSwitches, SliceLimits, descend
+from hdsolve.haystack.search.arrays import (
+    CASES,
+    STACKED_MOVE,
+    START,
+    DescentSwitches,
+    DescentWorkspace,
+    new_workspace,
+)
+from hdsolve.haystack.search.children import UNDECIDED, WITNESS
+from hdsolve.haystack.search.descent import SliceLimits, descend
 from hdsolve.haystack.search.layout import BlockLayout, without_banned
 from hdsolve.haystack.search.target import TargetBound
 from hdsolve.runtime.proof import encode_step
