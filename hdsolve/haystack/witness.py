@@ -91,15 +91,13 @@ def _improve_by_swaps(
     problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
 ) -> Witness:
     """Try each small k in turn."""
-    value = best.value
     for k in range(1, 4 + effort):
-        while value != ceiling and not budget.spent():
-            size = value.numerator * k // value.denominator + 1
+        while best.value != ceiling and not budget.spent():
+            size = int(best.value * k) + 1
             if size > min(problem.rows, MAX_MEMBERS):
                 return best
             found = swap_search(problem, k, size, _FIRST_SWAPS * k * 2**effort, effort, budget)
             if found is None:
                 break
             best = measure(problem, found)
-            value = best.value
     return best
