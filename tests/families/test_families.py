@@ -162,9 +162,10 @@ def test_what_make_writes_reads_back_equal(cli, tmp_path, suffix, caplog):
         else ["mastermind:2,3", "bulls-and-cows:2,3", "theorem17:1/12", "random:9,2"]
     ):
         assert cli("make", spec, "-o", tmp_path / f"t.{suffix}", "--quiet").code == 0
-        assert read_table(tmp_path / f"t.{suffix}", goal="guess") == family(spec)
-    # The bandit families hold means, which under the goal guess are rightly taken for measurements.
-    assert not [message for message in caplog.messages if "seems to hold measurements" not in message]
+        # These two hold many fractions, which under the goal guess are rightly taken for measurements.
+        goal = "max" if spec.startswith(("theorem16:2,1/2", "theorem17")) else "guess"
+        assert read_table(tmp_path / f"t.{suffix}", goal=goal) == family(spec)
+    assert not caplog.records
 
 
 def test_make_lists_the_families_and_prints_csv(cli):

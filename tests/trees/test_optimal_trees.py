@@ -142,6 +142,14 @@ def test_a_question_mark_draws_one_warning(cli, tmp_path):
     assert cli(*arguments, "--first", "b").err.count("--unknown '?'") == 1
 
 
+def test_a_tree_is_said_to_branch_on_a_question_mark_only_if_it_does(caplog):
+    table = hdsolve.Table([["u", "?"], ["v", "w"]], queries=["a", "b"])
+    hdsolve.greedy_tree(table, goal="identify")
+    assert "branches on '?'" not in caplog.text
+    hdsolve.greedy_tree(table, goal="identify", first="b")
+    assert "branches on '?' at 'b'" in caplog.text
+
+
 @pytest.mark.parametrize("objective", ["depth", "average", "randomized"])
 def test_no_time_still_gives_a_tree_between_true_bounds(objective, tmp_path):
     table = hdsolve.family("mastermind:2,3")
