@@ -21,10 +21,13 @@ from hdsolve.api.tables import family
 from hdsolve.api.tree import greedy_tree, optimal_tree
 from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.bandits.policies.user import Policy
+from hdsolve.covering.parting import Parting
+from hdsolve.covering.solver import CoverSolver
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget, Progress
+from hdsolve.runtime.driver import complete
 from hdsolve.runtime.workers import worker_count
 from hdsolve.symmetry import find_symmetry
 from hdsolve.trees.greedy import greedy_strategy
@@ -83,6 +86,7 @@ def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
         exercises[f"the search for the average{suffix}"] = partial(_exercise_tree, "average", is_wide)
         exercises[f"the search for the depth{suffix}"] = partial(_exercise_tree, "depth", is_wide)
         exercises[f"the average on uncertain cells{suffix}"] = partial(_exercise_uncertain_average, is_wide)
+        exercises[f"the search for covers{suffix}"] = partial(_exercise_covers, is_wide)
     exercises["the simplex"] = _exercise_simplex
     for name in POLICIES:
         exercises[f"the policy {name}"] = partial(_exercise_policy, name)
@@ -144,6 +148,12 @@ def _exercise_uncertain_average(is_wide: bool) -> None:
             time_limit=0 if is_wide else None,
             certificate=Path(folder, "certificate"),
         )
+
+
+def _exercise_covers(is_wide: bool) -> None:
+    solver = CoverSolver(Parting(Problem(_game(is_wide), "identify")))
+    complete(solver.find_first_cover())
+    complete(solver.search())
 
 
 def _exercise_simplex() -> None:

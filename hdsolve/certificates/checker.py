@@ -602,118 +602,6 @@ class StatedGame:
 
 
 # ============================================================================================================
-# plans.py
-#
-# Plans. A plan lists a tree's queries in preorder, and proves an upper bound by being played on every row.
-# ============================================================================================================
-
-
-class PlayedPlan(NamedTuple):
-    """What a plan costs, in the game's units. The worst cases are over all rows and all that their cells allow."""
-
-    depth: int
-    worst_cost: int
-    mean_costs: list[Fraction | int]  # For each row, over the responses of its uncertain cells.
-
-
-class _PlanNode(NamedTuple):
-    rows: list[int]
-    depth: int
-    spent: int
-    ways: dict[int, int]  # A row gets here with chance 1 / ways, or surely if it is not listed.
-    asked: frozenset[int]  # Only where cells are uncertain.
-
-
-def play(game: StatedGame, plan: Any) -> PlayedPlan:
-    """Play a plan on every row. It must end exactly when every set is done."""
-    require(not game.window, "a plan needs blocks that do not overlap")
-    # Both lists are stacks: the next item is the last.
-    queries = integers(plan, game.queries)[::-1]
-    waiting = [_PlanNode(list(range(game.rows)), 0, 0, {}, frozenset())]
-    paid: list[Counter[int]] = [Counter() for _ in range(game.rows)]  # For each row, by ways.
-    depth = 0
-    worst_cost = 0
-    while waiting:
-        node = waiting.pop()
-        if game.done(node.rows):
-            continue
-        require(queries, "the plan ends before every row is finished")
-        query = queries.pop()
-        cost = game.costs[query]
-        depth = max(depth, node.depth + 1)
-        worst_cost = max(worst_cost, node.spent + cost)
-        for row in node.rows:
-            paid[row][node.ways.get(row, 1)] += cost
-        below = node._replace(depth=node.depth + 1, spent=node.spent + cost)
-        if not game.certain_cells:
-            # The answer is fixed for the specimen in hand, so a second asking would not be a fresh chance.
-            require(query not in node.asked, "a plan asks a query twice on one path")
-            ways = {row: node.ways.get(row, 1) * game.cell_size(query, row) for row in node.rows}
-            below = below._replace(ways=ways, asked=node.asked | {query})
-        blocks = game.split(query, node.rows)
-        waiting += [below._replace(rows=blocks[response]) for response in sorted(blocks, reverse=True)]
-    require(not queries, "the plan goes on after every row is finished")
-    return PlayedPlan(depth, worst_cost, [_mean(by_ways) for by_ways in paid])
-
-
-def _mean(by_ways: Counter[int]) -> Fraction | int:
-    return sum(cost if ways == 1 else Fraction(cost, ways) for ways, cost in by_ways.items())
-
-
-def starts_with(plan: list[int], first: int | None) -> bool:
-    """Whether a plan asks the query `first` first, if there is one and the plan asks anything."""
-    return first is None or not plan or plan[0] == first
-
-
-# ============================================================================================================
-# shapes.py
-#
-# Shapes: how well a query splits a set. Every bound by counting starts from them.
-# ============================================================================================================
-
-
-# The blocks that a query leaves of a set, and the rows of it that the query finishes.
-Shape = tuple[int, int]
-
-
-def shape_of(responses: Sequence[int]) -> Shape:
-    finished = responses.count(FINISHED)
-    blocks = len(set(responses))
-    if finished:
-        blocks -= 1
-    return blocks, finished
-
-
-def widest_shape(shapes: Iterable[Shape], at_least: Shape = (1, 1)) -> Shape:
-    """The most blocks and the most finished rows of any of these queries. No subset of the set has more."""
-    blocks, finished = zip(at_least, *set(shapes), strict=True)
-    return max(blocks), max(finished)
-
-
-@lru_cache(2**18)
-def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
-    """The least Σ weight × length of a prefix code for labels of these weights, by Huffman's method. No word is empty.
-
-    A tree does no better: the paths to the shallowest leaf of each label are such a code.
-    """
-    branching = max(branching, 2)
-    if len(ascending) <= branching:
-        return sum(ascending)
-    # Labels of no weight are added until every merge is full.
-    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
-    others = range(branching - 1)
-    total = 0
-    while len(heap) > 1:
-        merged = 0
-        for _ in others:
-            merged += heappop(heap)
-        merged += heap[0]
-        heapreplace(heap, merged)
-        total += merged
-    return total
-
-
-# ============================================================================================================
 # symmetries.py
 #
 # Symmetries of the game, and the two steps that declare them in any claim.
@@ -826,6 +714,314 @@ SYMMETRY_RULES = {
     "symmetry": declare_symmetry,
     "product": declare_product,
 }
+
+
+# ============================================================================================================
+# covers.py
+#
+# Proofs that no cheap set of queries settles some pairs of rows. docs/certificates/covers.md defines the steps.
+#
+# A claim says which queries settle a pair, and so what a *cover* is. Each node of the proof has asked some queries, and
+# is refuted when no cover that holds them costs less than the target. A query is *banned* at a node once that is
+# proved for the asked queries together with it. So a ban is a fact about the table, and assumes nothing.
+# ============================================================================================================
+
+
+# The mask of the queries that settle two rows. It refuses a pair that a cover need not settle.
+Settling = Callable[[int, int], int]
+
+
+class CoverProofNode:
+    def __init__(self, asked: list[int], spent: int, allowed: int, known_symmetries: int) -> None:
+        self.asked = asked
+        self.asked_mask = mask_of(asked)
+        self.spent = spent
+        self.allowed = allowed  # The queries that are neither asked nor banned.
+        self.known_symmetries = known_symmetries  # How many were declared before the node.
+        self.images: list[StatedSymmetry] = []
+
+
+class CoverProof(ClaimState):
+    """`path` holds the open nodes, from the root down."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, settling: Settling, target: int) -> None:
+        super().__init__(game, steps)
+        self.settling = cache(settling)
+        self.target = target
+        self.costs = game.costs[: game.table.queries]
+        self.cheapest = min(self.costs)
+        self.affordable = cache(self._affordable)
+        self.path = [CoverProofNode([], 0, (1 << len(self.costs)) - 1, 0)]
+
+    def _affordable(self, slack: int) -> int:
+        return mask_of(query for query, cost in enumerate(self.costs) if cost <= slack)
+
+    @property
+    def slack(self) -> int:
+        """The most that the deepest node may still spend."""
+        return self.target - 1 - self.path[-1].spent
+
+    def open_pairs(self, rows: Any) -> list[int]:
+        """For each two rows of a list, the allowed queries that settle them. No asked query may."""
+        node = self.path[-1]
+        rows = integers(rows, self.game.rows)
+        well_formed(len(rows) % 2 == 0, "a list of pairs has an odd number of rows")
+        masks = list(map(self.settling, rows[::2], rows[1::2]))
+        require(not any(mask & node.asked_mask for mask in masks), "a pair is settled already")
+        return [mask & node.allowed for mask in masks]
+
+    def ban(self, queries: Iterable[int]) -> None:
+        self.path[-1].allowed &= ~mask_of(queries)
+
+    def close_node(self) -> None:
+        """A refuted node bans its last query at its parent, with the images of that query."""
+        node = self.path.pop()
+        del self.symmetries[node.known_symmetries :]
+        if self.path:
+            self.ban(orbit_of(node.asked[-1:], [each.queries for each in self.path[-1].images]))
+
+
+def cover_ask(proof: CoverProof, step: Step) -> None:
+    """["ask", query]: open a node that has asked this query too."""
+    _, query = array(step, 2)
+    query = integer(query, len(proof.costs))
+    node = proof.path[-1]
+    require(query not in node.asked, "a query is asked twice")
+    spent = node.spent + proof.costs[query]
+    allowed = node.allowed & ~(1 << query)
+    proof.path.append(CoverProofNode([*node.asked, query], spent, allowed, len(proof.symmetries)))
+
+
+def cover_last(proof: CoverProof, step: Step) -> None:
+    """["last", pairs]: the node has spent too much, or no query that it can afford settles all the pairs.
+
+    That refutes it if there is one pair, or if it cannot afford two queries.
+    """
+    _, rows = array(step, 2)
+    masks = proof.open_pairs(rows)
+    if proof.slack >= 0:
+        is_last = len(masks) == 1 or (len(masks) > 1 and proof.slack < 2 * proof.cheapest)
+        require(is_last, "the node need not settle these pairs with one query")
+        common = proof.affordable(proof.slack)
+        for mask in masks:
+            common &= mask
+        require(not common, "one query settles all the pairs")
+    proof.close_node()
+
+
+def _lagrangian(proof: CoverProof, step: Step) -> tuple[int, list[int]]:
+    """What the node may spend beyond the multipliers' bound, and each query's cost less its load, times the scale.
+
+    A query's *load* is the sum of the multipliers of the pairs that it settles. A cover loads each multiplier once at
+    least. So it costs at least their sum, plus cost less load for each of its queries, which may be negative.
+    """
+    _, scale, rows, multipliers = array(step, 4)
+    well_formed(integer(scale) > 0, "the scale is 0")
+    masks = proof.open_pairs(rows)
+    multipliers = integers(multipliers, length=len(masks))
+    reduced_costs = [cost * scale for cost in proof.costs]
+    for mask, multiplier in zip(masks, multipliers, strict=True):
+        for query in members(mask):
+            reduced_costs[query] -= multiplier
+    least = sum(multipliers) + sum(cost for cost in reduced_costs if cost < 0)
+    return proof.slack * scale - least, reduced_costs
+
+
+def cover_refute(proof: CoverProof, step: Step) -> None:
+    """["refute", scale, pairs, multipliers]: the bound is more than the node may spend."""
+    room, _ = _lagrangian(proof, step)
+    require(room < 0, "the multipliers do not refute the node")
+    proof.close_node()
+
+
+def cover_ban(proof: CoverProof, step: Step) -> None:
+    """["ban", scale, pairs, multipliers]: ban each query that would take the bound past what the node may spend."""
+    room, reduced_costs = _lagrangian(proof, step)
+    proof.ban(query for query, cost in enumerate(reduced_costs) if max(0, cost) > room)
+
+
+def cover_orbits(proof: CoverProof, step: Step) -> None:
+    """["orbits", symmetries]: they keep the asked queries, and so carry each refuted child to another."""
+    _, numbers = array(step, 2)
+    node = proof.path[-1]
+    node.images = proof.cited_symmetries(numbers)
+    for symmetry in node.images:
+        moved = {symmetry.queries[query] for query in node.asked}
+        require(moved == set(node.asked), "a symmetry moves the asked queries")
+
+
+COVER_RULES: dict[str, Callable[[CoverProof, Step], None]] = {
+    "ask": cover_ask,
+    "last": cover_last,
+    "refute": cover_refute,
+    "ban": cover_ban,
+}
+SYMMETRIC_COVER_RULES = {**COVER_RULES, **SYMMETRY_RULES, "orbits": cover_orbits}
+
+
+def check_cover_bound(
+    game: StatedGame, steps: StepReader, settling: Settling, target: int, *, is_symmetric: bool = False
+) -> None:
+    """Read steps until they prove that every cover costs `target` units or more. A target of 0 takes none.
+
+    `is_symmetric` says that every symmetry of the game carries covers to covers.
+    """
+    proof = CoverProof(game, steps, settling, target)
+    rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
+    while proof.path and target > 0:
+        step = steps.next()
+        rule_for(step, rules, "a proof about covers")(proof, step)
+
+
+def specifying(game: StatedGame, responses: Any) -> Settling:
+    """Covers are then specifying sets: given these answers, one value a query, they leave rows of one label at most.
+
+    Two rows of different labels must be settled if any answer rules one of them out.
+    """
+    table = game.table
+    responses = integers(responses, table.values, table.queries)
+
+    @cache
+    def removing(row: int) -> int:
+        answers = enumerate(zip(table.columns, responses, strict=True))
+        return mask_of(query for query, (column, value) in answers if value not in table.allowed(column[row]))
+
+    def settling(row: int, other: int) -> int:
+        mask = removing(row) | removing(other)
+        require(game.labels[row] != game.labels[other] and mask, "a pair need not be settled")
+        return mask
+
+    return settling
+
+
+def parting(game: StatedGame) -> Settling:
+    """Covers are then panels: they part every two rows of different labels whose cells are disjoint at some query."""
+    table = game.table
+    responses = cache(lambda entry: mask_of(table.allowed(entry)))
+
+    @cache
+    def cells(row: int) -> list[int]:
+        return [responses(column[row]) for column in table.columns]
+
+    def settling(row: int, other: int) -> int:
+        pairs = enumerate(zip(cells(row), cells(other), strict=True))
+        mask = mask_of(query for query, (ours, theirs) in pairs if not ours & theirs)
+        require(game.labels[row] != game.labels[other] and mask, "a pair need not be parted")
+        return mask
+
+    return settling
+
+
+# ============================================================================================================
+# plans.py
+#
+# Plans. A plan lists a tree's queries in preorder, and proves an upper bound by being played on every row.
+# ============================================================================================================
+
+
+class PlayedPlan(NamedTuple):
+    """What a plan costs, in the game's units. The worst cases are over all rows and all that their cells allow."""
+
+    depth: int
+    worst_cost: int
+    mean_costs: list[Fraction | int]  # For each row, over the responses of its uncertain cells.
+
+
+class _PlanNode(NamedTuple):
+    rows: list[int]
+    depth: int
+    spent: int
+    ways: dict[int, int]  # A row gets here with chance 1 / ways, or surely if it is not listed.
+    asked: frozenset[int]  # Only where cells are uncertain.
+
+
+def play(game: StatedGame, plan: Any) -> PlayedPlan:
+    """Play a plan on every row. It must end exactly when every set is done."""
+    require(not game.window, "a plan needs blocks that do not overlap")
+    # Both lists are stacks: the next item is the last.
+    queries = integers(plan, game.queries)[::-1]
+    waiting = [_PlanNode(list(range(game.rows)), 0, 0, {}, frozenset())]
+    paid: list[Counter[int]] = [Counter() for _ in range(game.rows)]  # For each row, by ways.
+    depth = 0
+    worst_cost = 0
+    while waiting:
+        node = waiting.pop()
+        if game.done(node.rows):
+            continue
+        require(queries, "the plan ends before every row is finished")
+        query = queries.pop()
+        cost = game.costs[query]
+        depth = max(depth, node.depth + 1)
+        worst_cost = max(worst_cost, node.spent + cost)
+        for row in node.rows:
+            paid[row][node.ways.get(row, 1)] += cost
+        below = node._replace(depth=node.depth + 1, spent=node.spent + cost)
+        if not game.certain_cells:
+            # The answer is fixed for the specimen in hand, so a second asking would not be a fresh chance.
+            require(query not in node.asked, "a plan asks a query twice on one path")
+            ways = {row: node.ways.get(row, 1) * game.cell_size(query, row) for row in node.rows}
+            below = below._replace(ways=ways, asked=node.asked | {query})
+        blocks = game.split(query, node.rows)
+        waiting += [below._replace(rows=blocks[response]) for response in sorted(blocks, reverse=True)]
+    require(not queries, "the plan goes on after every row is finished")
+    return PlayedPlan(depth, worst_cost, [_mean(by_ways) for by_ways in paid])
+
+
+def _mean(by_ways: Counter[int]) -> Fraction | int:
+    return sum(cost if ways == 1 else Fraction(cost, ways) for ways, cost in by_ways.items())
+
+
+def starts_with(plan: list[int], first: int | None) -> bool:
+    """Whether a plan asks the query `first` first, if there is one and the plan asks anything."""
+    return first is None or not plan or plan[0] == first
+
+
+# ============================================================================================================
+# shapes.py
+#
+# Shapes: how well a query splits a set. Every bound by counting starts from them.
+# ============================================================================================================
+
+
+# The blocks that a query leaves of a set, and the rows of it that the query finishes.
+Shape = tuple[int, int]
+
+
+def shape_of(responses: Sequence[int]) -> Shape:
+    finished = responses.count(FINISHED)
+    blocks = len(set(responses))
+    if finished:
+        blocks -= 1
+    return blocks, finished
+
+
+def widest_shape(shapes: Iterable[Shape], at_least: Shape = (1, 1)) -> Shape:
+    """The most blocks and the most finished rows of any of these queries. No subset of the set has more."""
+    blocks, finished = zip(at_least, *set(shapes), strict=True)
+    return max(blocks), max(finished)
+
+
+@lru_cache(2**18)
+def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
+    """The least Σ weight × length of a prefix code for labels of these weights, by Huffman's method. No word is empty.
+
+    A tree does no better: the paths to the shallowest leaf of each label are such a code.
+    """
+    branching = max(branching, 2)
+    if len(ascending) <= branching:
+        return sum(ascending)
+    # Labels of no weight are added until every merge is full.
+    heap = [0] * (-(len(ascending) - 1) % (branching - 1)) + list(ascending)
+    others = range(branching - 1)
+    total = 0
+    while len(heap) > 1:
+        merged = 0
+        for _ in others:
+            merged += heappop(heap)
+        merged += heap[0]
+        heapreplace(heap, merged)
+        total += merged
+    return total
 
 
 # ============================================================================================================

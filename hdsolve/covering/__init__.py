@@ -1,1 +1,1 @@
-"""Covering problems: the fewest queries that rule out every other row."""
+"""The cheapest set of queries that settles some pairs of rows: specifying sets, teaching sets and panels."""

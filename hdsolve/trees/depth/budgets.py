@@ -10,10 +10,10 @@ one was. So the only guesses to consider are those of a leaf, which guesses all 
 import numpy as np
 
 from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.masks import bit_of, word_of
 from hdsolve.trees.depth.cores import add_to_core, keeping, together
 from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, log_lemma
-from hdsolve.trees.depth.masks import bit_of, word_of
 from hdsolve.trees.depth.state import DepthNode, DepthState
 
 

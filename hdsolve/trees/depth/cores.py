@@ -20,8 +20,8 @@ import numpy as np
 
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64
+from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, cite_child, log_lemma
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.state import NONE, RECENT_CORES, DepthNode, DepthState, RecentCore
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64
+from hdsolve.model.masks import bit_of, word_of
 from hdsolve.model.partition import set_mask
 from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.budgets import affordable_depth
 from hdsolve.trees.depth.counting import SMALL_CORE, refute_by_count, take_unlike_pairs
 from hdsolve.trees.depth.data import ENDLESS
-from hdsolve.trees.depth.masks import bit_of, word_of
 from hdsolve.trees.depth.state import LABEL_BINS, DepthNode, DepthState
 
 # A score is a logarithm in fixed point, shifted so that it is positive.

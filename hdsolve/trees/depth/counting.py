@@ -13,10 +13,10 @@ import numpy as np
 
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.cores import add_to_core
 from hdsolve.trees.depth.lemmas import BY_COUNT, log_lemma
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.state import LABEL_BINS, DepthNode, DepthState, DepthStatus
 
 # The sample that ranks queries on labels has so many rows at depth 0, and doubles with each depth up to a limit.

@@ -11,10 +11,10 @@ import numpy as np
 
 from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve.model.masks import WORD_BITS, bit_of
 from hdsolve.trees.depth.cores import add_to_core, together
 from hdsolve.trees.depth.data import ENDLESS
 from hdsolve.trees.depth.lemmas import BY_COVER, log_lemma
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of
 from hdsolve.trees.depth.state import NONE, DepthNode, DepthState
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, int64, lean_kernel
+from hdsolve.model.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game, Rules
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.trees.depth.parameters import DepthParameters
 
 # Shifted so far, `code − 1` is odd only for FINISHED, which makes it negative.

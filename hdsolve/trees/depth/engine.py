@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.masks import WORD_BITS, from_mask, to_mask
 from hdsolve.symmetry import Group
 from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.data import DepthData
 from hdsolve.trees.depth.groups import PathGroups, QueryPath
-from hdsolve.trees.depth.masks import WORD_BITS, from_mask, to_mask
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.search import search
 from hdsolve.trees.depth.state import (

@@ -8,6 +8,7 @@ import numpy as np
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
+from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.model.partition import is_done
 from hdsolve.trees.depth.blocks import (
     close_block,
@@ -37,7 +38,6 @@ from hdsolve.trees.depth.cost_counting import is_over_budget, rank_by_costs
 from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
 from hdsolve.trees.depth.covering import is_too_dear_to_cover
 from hdsolve.trees.depth.last_levels import fits_two_levels
-from hdsolve.trees.depth.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
 from hdsolve.trees.depth.state import (
     CHOOSING,

@@ -5,11 +5,11 @@ import random
 import numpy as np
 
 from hdsolve._jit.kernels import lean_kernel
+from hdsolve.model.masks import from_mask
 from hdsolve.trees.cache import new_cache
 from hdsolve.trees.depth import DepthParameters
 from hdsolve.trees.depth.blocks import lay_out_blocks
 from hdsolve.trees.depth.data import new_data
-from hdsolve.trees.depth.masks import from_mask
 from hdsolve.trees.depth.state import DepthState, new_stack
 from tests.support.depth import seeded_task
 

@@ -8,8 +8,11 @@ WORD_BITS = 64
 
 
 def to_mask(is_member: Array) -> Array:
-    padded = np.concatenate((is_member, np.zeros(-len(is_member) % WORD_BITS, bool)))
-    return np.packbits(padded, bitorder="little").view("<u8").astype(np.uint64)
+    """The mask of a Boolean array, or one for each of its lines."""
+    queries = is_member.shape[-1]
+    padded = np.zeros((*is_member.shape[:-1], queries + -queries % WORD_BITS), bool)
+    padded[..., :queries] = is_member
+    return np.packbits(padded, axis=-1, bitorder="little").view("<u8").astype(np.uint64)
 
 
 def from_mask(mask: Array) -> Array:

@@ -1,0 +1,63 @@
+"""What a cover must do. Every kind of cover is stated as pairs of rows, each of which some query must settle."""
+
+from typing import Protocol
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array
+
+
+class Demands(Protocol):
+    """The pairs may be far too many to list, so the solver asks for those that a set of queries fails."""
+
+    @property
+    def costs(self) -> Array:
+        """For each query, a positive whole number."""
+
+    def unsettled(self, chosen: Array, most: int) -> Array:
+        """Up to `most` distinct pairs, as a (pairs, 2) array, that none of these queries settles but another does.
+
+        It is empty only if there is no such pair. Those that few queries settle are of the most use.
+        """
+
+    def settling(self, pairs: Array) -> Array:
+        """A Boolean (pairs, queries) array: whether the query settles the pair."""
+
+
+class Specifying:
+    """A specifying set: queries whose answers, which are fixed, leave rows of one label at most.
+
+    `removes[row, query]` says whether the answer rules the row out. A query settles two rows of different labels
+    if it removes either. Rows that nothing removes make the problem far easier: each other label must simply go.
+    """
+
+    def __init__(self, removes: Array, labels: Array, costs: Array) -> None:
+        self.costs = costs
+        self._removes = removes
+        self._labels = labels
+        removers = np.count_nonzero(removes, axis=1)
+        self._hardest_first = np.argsort(removers, kind="stable")
+        self._is_removable = removers > 0
+
+    def unsettled(self, chosen: Array, most: int) -> Array:
+        is_live: Array = np.logical_not(self._removes[:, chosen].any(axis=1))
+        live = self._hardest_first[is_live[self._hardest_first]]
+        pairs = [np.empty((0, 2), np.int64)]
+        # Every pair of live rows with different labels has a row whose label is not that of the hardest row.
+        for anchor in self._anchors(live):
+            rivals = live[(self._labels[live] != self._labels[anchor]) & self._is_removable[live]][:most]
+            pairs.append(np.column_stack((np.full(len(rivals), anchor), rivals)))
+        return np.unique(np.sort(np.concatenate(pairs), axis=1), axis=0)[:most]
+
+    def _anchors(self, live: Array) -> list[int]:
+        """The hardest live row. If nothing removes it, nor a row of another label, then that row too."""
+        if len(live) == 0:
+            return []
+        others = live[self._labels[live] != self._labels[live[0]]]
+        if len(others) and not self._is_removable[others[0]]:
+            return [int(live[0]), int(others[0])]
+        return [int(live[0])]
+
+    def settling(self, pairs: Array) -> Array:
+        is_settled: Array = self._removes[pairs[:, 0]] | self._removes[pairs[:, 1]]
+        return is_settled

@@ -1,0 +1,184 @@
+"""One branch and bound for covers: the kernel in slices, and what Python does for it in between."""
+
+import numpy as np
+
+from hdsolve._jit.kernels import Array, record_type
+from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState
+from hdsolve.covering.parameters import CoverParameters, CoverStatistics
+from hdsolve.covering.pool import PairPool, lengthened
+from hdsolve.covering.search import NEEDS_ORBITS, REFUTED, SETTLED, advance, ascend_at_root
+from hdsolve.model.masks import to_mask
+from hdsolve.runtime.driver import Steps
+from hdsolve.runtime.proof import encode_step
+from hdsolve.runtime.spool import Spool
+from hdsolve.symmetry import Group
+
+_SYMMETRIC_LEVELS = 16
+_TEXT_BYTES = 2**18
+_BYTES_PER_PAIR = 64
+_FIRST_STEP_SIZE = 1.0
+_LAST_STEP_SIZE = 1e-3
+_MOST_ROOT_SLICES = 100
+
+
+class CoverEngine:
+    """It proves that no cover costs less than `target`, which falls to the cost of each cover that it meets.
+
+    Attributes:
+        found: the latest such cover, or None.
+        steps: the proof, which is whole once `advance` returns true.
+    """
+
+    def __init__(self, pool: PairPool, parameters: CoverParameters, is_proving: bool) -> None:
+        self.found: Array | None = None
+        self.steps = Spool()
+        self._pool = pool
+        self._parameters = parameters
+        self._is_proving = is_proving
+        self._state = _new_state(len(pool.data.costs), parameters)
+        self._registers = self._state.registers[0]
+        # For each level with orbits: its group, and the numbers that the proof has for the generators.
+        self._groups: list[tuple[Group, range]] = []
+
+    @property
+    def target(self) -> int:
+        return int(self._registers["target"])
+
+    @property
+    def work(self) -> int:
+        return int(self._state.counters[0]["work"])
+
+    @property
+    def statistics(self) -> CoverStatistics:
+        counters = self._state.counters[0]
+        return CoverStatistics(**{name: int(counters[name]) for name in counters.dtype.names})
+
+    def start(self, target: int, group: Group | None = None) -> None:
+        """Begin a proof from the root, with every pair of the pool, the tightest first."""
+        self.found = None
+        self.steps = Spool()
+        self._registers["top"] = 0
+        self._registers["target"] = target
+        self._registers["listed"] = 0
+        self._registers["text_bytes"] = 0
+        sizes = np.bitwise_count(self._pool.data.masks[: len(self._pool)]).sum(axis=1)
+        self._list(np.argsort(sizes, kind="stable"))
+        state = self._state
+        state.nodes[0] = 0
+        state.nodes[0]["pair"] = NONE
+        state.allowed[0] = to_mask(np.ones(len(state.loads), bool))
+        self._groups = []
+        if group:
+            for rows, queries in zip(group.rows, group.queries, strict=True):
+                self._write("symmetry", rows, queries)
+            self._use_group(group, range(len(group)))
+
+    def lower_target(self, target: int) -> None:
+        """What was refuted for a higher target stays refuted."""
+        self._registers["target"] = min(self.target, target)
+
+    def bound_root(self, target: int) -> Steps[int]:
+        """The bound that multipliers alone give, up to `target`. `steps` then proves it."""
+        self.start(target)
+        self._registers["step_size"] = _FIRST_STEP_SIZE
+        for count in range(_MOST_ROOT_SLICES):
+            lower = ascend_at_root(self._pool.data, self._state, count == 0, False)
+            if lower >= target or self._registers["step_size"] < _LAST_STEP_SIZE:
+                break
+            yield
+        lower = ascend_at_root(self._pool.data, self._state, False, True)
+        self._take_text()
+        return min(lower, target)
+
+    def advance(self) -> bool:
+        """Run one slice; say whether the target is refuted."""
+        until = self.work + self._parameters.slice_work
+        status = advance(self._pool.data, self._state, until, _TEXT_BYTES)
+        self._take_text()
+        if status == SETTLED:
+            self._check_asked()
+        elif status == NEEDS_ORBITS:
+            self._find_orbits()
+        return status == REFUTED
+
+    def _check_asked(self) -> None:
+        """The asked queries settle the listed pairs. Either they fail others, or they are a cover."""
+        top = int(self._registers["top"])
+        asked = self._state.nodes["query"][:top].copy()
+        unsettled = self._pool.unsettled(asked)
+        self._state.counters[0]["work"] += self._parameters.call_work
+        if len(unsettled):
+            # They are open at every level, and the end of the list belongs to every level.
+            self._list(unsettled)
+            return
+        self.found = asked
+        self._registers["target"] = self._state.nodes[top]["spent"]
+
+    def _list(self, pairs: Array) -> None:
+        state = self._state
+        room = self._pool.room
+        self._state = state._replace(
+            order=lengthened(state.order, room),
+            multipliers=lengthened(state.multipliers, room),
+            best_multipliers=lengthened(state.best_multipliers, room),
+            direction=lengthened(state.direction, room),
+            text=lengthened(
+                state.text, _TEXT_BYTES + 2 * _BYTES_PER_PAIR * (room + 1) if self._is_proving else 0
+            ),
+        )
+        listed = int(self._registers["listed"])
+        self._state.order[listed : listed + len(pairs)] = pairs
+        self._registers["listed"] += len(pairs)
+
+    def _find_orbits(self) -> None:
+        """Give the new node the symmetries of its parent that keep the query just asked."""
+        top = int(self._registers["top"])
+        del self._groups[top:]
+        self._state.counters[0]["work"] += self._parameters.call_work
+        if top == _SYMMETRIC_LEVELS:
+            return
+        parent, numbers = self._groups[-1]
+        group = parent.fix_query(int(self._state.nodes[top - 1]["query"]))
+        if group:
+            for word in group.product_words(numbers):
+                self._write("product", word)
+            self._use_group(group, range(numbers.stop, numbers.stop + len(group)))
+
+    def _use_group(self, group: Group, numbers: range) -> None:
+        top = int(self._registers["top"])
+        self._groups.append((group, numbers))
+        self._state.nodes[top]["has_orbits"] = 1
+        self._state.orbits[top] = group.query_orbits[: len(self._state.loads)]
+        self._write("orbits", list(numbers))
+
+    def _write(self, name: str, *arguments: object) -> None:
+        if self._is_proving:
+            self.steps.add(encode_step(name, *arguments))
+
+    def _take_text(self) -> None:
+        self.steps.add(self._state.text[: self._registers["text_bytes"]].tobytes())
+        self._registers["text_bytes"] = 0
+
+
+def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
+    """The system gives the levels only the pages that they use."""
+    no_queries = to_mask(np.zeros(queries, bool))
+    return CoverState(
+        uses_multipliers=parameters.multipliers,
+        uses_bans=parameters.bans,
+        uses_last_query=parameters.last_query,
+        registers=np.zeros(1, record_type(CoverRegisters)),
+        counters=np.zeros(1, record_type(CoverCounters)),
+        nodes=np.zeros(queries + 1, record_type(CoverNode)),
+        allowed=np.zeros((queries + 1, len(no_queries)), np.uint64),
+        orbits=np.zeros((_SYMMETRIC_LEVELS, queries), np.int32),
+        order=np.zeros(0, np.uint32),
+        multipliers=np.zeros(0, np.int64),
+        best_multipliers=np.zeros(0, np.int64),
+        direction=np.zeros(0, np.float64),
+        loads=np.zeros(queries, np.int64),
+        overloaded=no_queries.copy(),
+        common=no_queries.copy(),
+        cited=np.zeros(queries + 1, np.uint32),
+        text=np.zeros(0, np.uint8),
+    )

@@ -1,0 +1,259 @@
+"""Depth-first branch and bound for a cover that costs less than a target.
+
+A node takes the open pair with the fewest allowed queries, and asks each of them in turn. A query that is refuted is
+banned with its whole orbit, which is orbital branching (Ostrowski, Linderoth, Rossi and Smriglio).
+"""
+
+import numpy as np
+
+from hdsolve._jit.instructions import count_bits, lowest_bit
+from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
+from hdsolve._jit.reference import refer
+from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState
+from hdsolve.covering.multipliers import ascend, ban_dear_queries, fill_greedily, open_range
+from hdsolve.covering.pool import CoverData
+from hdsolve.covering.steps import write_ask, write_last, write_multipliers
+from hdsolve.model.masks import WORD_BITS, bit_of, word_of
+
+PAUSED = 0
+REFUTED = 1  # The root is.
+SETTLED = 2  # The top node settles every listed pair.
+NEEDS_ORBITS = 3  # The top node is new, and its parent has symmetries.
+
+_NODE_STEPS = 12
+_NODE_STEP_SIZE = 0.5
+_ROOT_STEPS = 30
+# A level whose bounds are of use less often than once in so many tries gets one only at every so many visits.
+_RARELY = 8
+_RETRY_VISITS = 64
+_NODE_WORK = 60
+
+
+@lean_kernel
+def advance(whole_data: CoverData, whole_state: CoverState, until: int, text_room: int) -> int:
+    """Search until the work passes `until`, the proof passes `text_room`, or Python has something to do."""
+    data = refer(whole_data)
+    state = refer(whole_state)
+    registers: CoverRegisters = state.registers[0]
+    counters: CoverCounters = state.counters[0]
+    while counters.work < until and registers.text_bytes <= text_room:
+        node: CoverNode = state.nodes[registers.top]
+        if node.spent < registers.target and node.first_open == registers.listed:
+            return SETTLED
+        query = _next_query(data, state)
+        if query != NONE:
+            _ask(data, state, query)
+            if node.has_orbits and _can_afford_two(data, state):
+                return NEEDS_ORBITS
+        elif registers.top == 0:
+            return REFUTED
+        else:
+            registers.top -= 1
+            _ban_refuted(state)
+    return PAUSED
+
+
+@lean_kernel
+def ascend_at_root(whole_data: CoverData, whole_state: CoverState, is_first: bool, is_last: bool) -> int:
+    """Improve the root's multipliers for a while, and return their bound. The last call only writes them down."""
+    data = refer(whole_data)
+    state = refer(whole_state)
+    registers: CoverRegisters = state.registers[0]
+    if is_first:
+        fill_greedily(data, state)
+    enough = (registers.target - 1) * data.scale
+    value, step_size = ascend(data, state, enough, int64(0 if is_last else _ROOT_STEPS), registers.step_size)
+    registers.step_size = step_size
+    if is_last:
+        write_multipliers(data, state, state.order[open_range(state)], is_last)
+    return int64(-(-value // data.scale))
+
+
+@inner_kernel
+def _slack(state: CoverState) -> int:
+    """The most that the top node may still spend."""
+    registers: CoverRegisters = state.registers[0]
+    return int64(registers.target - 1 - state.nodes[registers.top].spent)
+
+
+@inner_kernel
+def _can_afford_two(data: CoverData, state: CoverState) -> bool:
+    return _slack(state) >= 2 * data.cheapest
+
+
+@inner_kernel
+def _next_query(data: CoverData, state: CoverState) -> int:
+    """The query for the top node to ask next; or NONE, with the node's refutation written."""
+    node: CoverNode = state.nodes[state.registers[0].top]
+    state.counters[0].work += _NODE_WORK
+    if _slack(state) < 0:
+        write_last(data, state, state.cited[:0])
+        return NONE
+    if state.uses_last_query and not _can_afford_two(data, state):
+        return _last_query(data, state)
+    if node.pair != NONE and _best_query(data, state, node.pair, False) == NONE:
+        return _give_up_pair(data, state, node.pair)
+    has_loads = state.uses_multipliers and _is_bound_due(node)
+    if has_loads and _is_refuted_by_multipliers(data, state):
+        return NONE
+    if node.pair == NONE or has_loads:
+        node.pair = _tightest_pair(data, state)
+    query = _best_query(data, state, node.pair, has_loads)
+    if query == NONE:
+        return _give_up_pair(data, state, node.pair)
+    return query
+
+
+@inner_kernel
+def _give_up_pair(data: CoverData, state: CoverState, pair: int) -> int:
+    """No query that the node may still ask settles this pair."""
+    state.cited[0] = pair
+    write_last(data, state, state.cited[:1])
+    return NONE
+
+
+@inner_kernel
+def _is_bound_due(node: CoverNode) -> bool:
+    """On dense tables the bound is far too weak at most levels, and costs more than the nodes themselves."""
+    node.visits += 1
+    return node.bounds_tried <= _RARELY * (1 + node.bounds_of_use) or node.visits % _RETRY_VISITS == 0
+
+
+@inner_kernel
+def _is_refuted_by_multipliers(data: CoverData, state: CoverState) -> bool:
+    node: CoverNode = state.nodes[state.registers[0].top]
+    enough = _slack(state) * data.scale
+    value, _ = ascend(data, state, enough, int64(_NODE_STEPS), float(_NODE_STEP_SIZE))
+    node.bounds_tried += 1
+    is_refuted = value > enough
+    if is_refuted or (state.uses_bans and ban_dear_queries(data, state, enough - value) > 0):
+        write_multipliers(data, state, state.order[open_range(state)], is_refuted)
+    if is_refuted:
+        node.bounds_of_use += 1
+    return is_refuted
+
+
+@inner_kernel
+def _last_query(data: CoverData, state: CoverState) -> int:
+    """The one query that the node can still afford must settle all its pairs. Cite those that narrow the choice."""
+    common = state.common
+    allowed = state.allowed[state.registers[0].top]
+    words = len(common)
+    for word in range(words):
+        common[word] = allowed[word]
+    if data.dearest > _slack(state):
+        for query in range(len(data.costs)):
+            if data.costs[query] > _slack(state):
+                common[word_of(query)] &= ~bit_of(query)
+        state.counters[0].work += len(data.costs)
+    state.counters[0].last_queries += 1
+    count = 0
+    for pair in state.order[open_range(state)]:
+        lost = np.uint64(0)
+        left = np.uint64(0)
+        for word in range(words):
+            lost |= common[word] & ~data.masks[pair, word]
+            common[word] &= data.masks[pair, word]
+            left |= common[word]
+        state.counters[0].work += 4 + words
+        if lost or not left:
+            state.cited[count] = pair
+            count += 1
+        if not left:
+            write_last(data, state, state.cited[:count])
+            return NONE
+    word = 0
+    while common[word] == 0:
+        word += 1
+    return int64(WORD_BITS * word + lowest_bit(common[word]))
+
+
+@inner_kernel
+def _tightest_pair(data: CoverData, state: CoverState) -> int:
+    """The open pair with the fewest allowed queries; of several, the one with the largest multiplier."""
+    allowed = state.allowed[state.registers[0].top]
+    pairs = state.order[open_range(state)]
+    tightest = int64(pairs[0])
+    fewest = len(data.costs) + 1
+    for pair in pairs:
+        count = 0
+        for word in range(len(allowed)):
+            count += count_bits(data.masks[pair, word] & allowed[word])
+        if count < fewest or (count == fewest and state.multipliers[pair] > state.multipliers[tightest]):
+            tightest = int64(pair)
+            fewest = count
+    state.counters[0].work += len(pairs) * (3 + len(allowed))
+    return tightest
+
+
+@inner_kernel
+def _best_query(data: CoverData, state: CoverState, pair: int, has_loads: bool) -> int:
+    """Of the allowed queries that settle a pair and are affordable, the most loaded for its cost; or NONE."""
+    allowed = state.allowed[state.registers[0].top]
+    slack = _slack(state)
+    best = NONE
+    best_worth = -1.0
+    for word in range(len(allowed)):
+        unseen = data.masks[pair, word] & allowed[word]
+        while unseen:
+            query = WORD_BITS * word + lowest_bit(unseen)
+            unseen &= unseen - np.uint64(1)
+            if data.costs[query] > slack:
+                continue
+            if not has_loads:
+                return int64(query)
+            worth = state.loads[query] / data.costs[query]
+            if worth > best_worth:
+                best = query
+                best_worth = worth
+    return best
+
+
+@inner_kernel
+def _ask(data: CoverData, state: CoverState, query: int) -> None:
+    """Open a child of the top node, and move the pairs that the query settles out of the child's range."""
+    registers: CoverRegisters = state.registers[0]
+    parent: CoverNode = state.nodes[registers.top]
+    parent.query = query
+    child: CoverNode = state.nodes[registers.top + 1]
+    child.spent = parent.spent + data.costs[query]
+    child.first_open = _move_settled(data, state.order, parent.first_open, registers.listed, query)
+    child.pair = NONE
+    child.has_orbits = 0
+    for word in range(state.allowed.shape[1]):
+        state.allowed[registers.top + 1, word] = state.allowed[registers.top, word]
+    registers.top += 1
+    state.allowed[registers.top, word_of(query)] &= ~bit_of(query)
+    state.counters[0].nodes += 1
+    state.counters[0].work += 3 * (registers.listed - parent.first_open)
+    write_ask(state, query)
+
+
+@inner_kernel
+def _move_settled(data: CoverData, order: Array, start: int, stop: int, query: int) -> int:
+    """Lomuto's partition, with no branch. Return where the unsettled pairs start."""
+    word = word_of(query)
+    bit = bit_of(query)
+    for at in range(start, stop):
+        pair = order[at]
+        order[at] = order[start]
+        order[start] = pair
+        start += (data.masks[pair, word] & bit) != 0
+    return start
+
+
+@inner_kernel
+def _ban_refuted(state: CoverState) -> None:
+    """Ban the query whose child was just refuted, and its images."""
+    level = state.registers[0].top
+    node: CoverNode = state.nodes[level]
+    allowed = state.allowed[level]
+    allowed[word_of(node.query)] &= ~bit_of(node.query)
+    if not node.has_orbits:
+        return
+    orbits = state.orbits[level]
+    for query in range(len(orbits)):
+        if orbits[query] == orbits[node.query] and allowed[word_of(query)] & bit_of(query):
+            allowed[word_of(query)] &= ~bit_of(query)
+            state.counters[0].bans_by_symmetry += 1
+    state.counters[0].work += len(orbits)

@@ -1,0 +1,67 @@
+"""The steps of a proof about covers, written while the search runs. docs/certificates/covers.md defines them."""
+
+from hdsolve._jit.kernels import Array, inner_kernel, int64
+from hdsolve.covering.layout import CoverRegisters, CoverState
+from hdsolve.covering.pool import CoverData
+from hdsolve.runtime.proof_text import (
+    close_list,
+    close_step,
+    open_list,
+    open_step,
+    step_opening,
+    write_number,
+)
+
+_ASK = step_opening("ask")
+_LAST = step_opening("last")
+_BAN = step_opening("ban")
+_REFUTE = step_opening("refute")
+
+
+@inner_kernel
+def write_ask(state: CoverState, query: int) -> None:
+    """["ask", query]"""
+    if len(state.text) == 0:
+        return
+    registers: CoverRegisters = state.registers[0]
+    at = open_step(state.text, registers.text_bytes, _ASK)
+    at = write_number(state.text, at, query)
+    registers.text_bytes = close_step(state.text, at)
+
+
+@inner_kernel
+def write_last(data: CoverData, state: CoverState, pairs: Array) -> None:
+    """["last", rows], with two rows for each pair."""
+    if len(state.text) == 0:
+        return
+    registers: CoverRegisters = state.registers[0]
+    at = open_list(state.text, open_step(state.text, registers.text_bytes, _LAST))
+    for pair in pairs:
+        at = _write_pair(data, state.text, at, int64(pair))
+    registers.text_bytes = close_step(state.text, close_list(state.text, at))
+
+
+@inner_kernel
+def write_multipliers(data: CoverData, state: CoverState, pairs: Array, is_refutation: bool) -> None:
+    """["refute", scale, rows, multipliers] or ["ban", …], for those of the pairs whose multiplier is not 0."""
+    text = state.text
+    if len(text) == 0:
+        return
+    registers: CoverRegisters = state.registers[0]
+    at = registers.text_bytes
+    at = open_step(text, at, _REFUTE) if is_refutation else open_step(text, at, _BAN)
+    at = open_list(text, write_number(text, at, data.scale))
+    for pair in pairs:
+        if state.multipliers[pair] > 0:
+            at = _write_pair(data, text, at, int64(pair))
+    at = open_list(text, close_list(text, at))
+    for pair in pairs:
+        if state.multipliers[pair] > 0:
+            at = write_number(text, at, state.multipliers[pair])
+    registers.text_bytes = close_step(text, close_list(text, at))
+
+
+@inner_kernel
+def _write_pair(data: CoverData, text: Array, at: int, pair: int) -> int:
+    at = write_number(text, at, data.pairs[pair, 0])
+    return write_number(text, at, data.pairs[pair, 1])
