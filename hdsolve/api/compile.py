@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,8 @@ from hdsolve.runtime.driver import complete
 from hdsolve.runtime.workers import worker_count
 from hdsolve.symmetry import find_symmetry
 from hdsolve.trees.greedy import greedy_strategy
+
+_COVER_STEPS = 200
 
 _log = logging.getLogger("hdsolve")
 
@@ -153,7 +156,8 @@ def _exercise_uncertain_average(is_wide: bool) -> None:
 def _exercise_covers(is_wide: bool) -> None:
     solver = CoverSolver(Parting(Problem(_game(is_wide), "identify")))
     complete(solver.find_first_cover())
-    complete(solver.search())
+    for _ in islice(solver.search(), _COVER_STEPS):
+        pass
 
 
 def _exercise_simplex() -> None:
