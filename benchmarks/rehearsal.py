@@ -1,19 +1,19 @@
 """An estimate of the haystack search on cores that the machine does not have.
 
-Every job really runs, one at a time, and is timed. The search sees it finish when it would have on so many cores.
-What the search does between jobs is charged in full, and memory bandwidth is not modelled.
+Every job really runs, one at a time, and its processor time is measured. The search sees it finish when it would
+have on so many cores, and so splits its work as it would there. What the search does between jobs is charged in
+full. Neither memory bandwidth, nor Python's lock, nor a network is modelled.
 """
 
 import heapq
 import time
 from collections.abc import Callable, Collection
 from concurrent.futures import Executor, Future
-from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
-from benchmarks.harness import timed
 from hdsolve import Table
+from hdsolve.haystack.answer import HaystackAnswer
 from hdsolve.haystack.search.orbits import take_turn
 from hdsolve.haystack.solver import solve_haystack
 from hdsolve.model.problem import Problem
@@ -23,44 +23,72 @@ from hdsolve.runtime.workers import Workers
 from hdsolve.trees.greedy import greedy_strategy
 
 
+class Rehearsal(NamedTuple):
+    """Times are on the imagined cores. `set_up` is the part of `seconds` before the first turn was handed out."""
+
+    answer: HaystackAnswer
+    seconds: float
+    set_up: float
+    turns: int
+
+
 class _ImaginedCores(Executor):
     def __init__(self, cores: int) -> None:
+        self.turns = 0
+        self.first_turn = 0.0
+        self.last_seen = 0.0  # Reading the clock takes a system call, which asking a real future does not.
         self._free_from = [0.0] * cores
-        self._order = count()
-        self._zero = time.perf_counter()
-        self._ends: list[tuple[float, int, Future[Any], Any]] = []
+        self._zero = time.process_time()
 
     def now(self) -> float:
-        return time.perf_counter() - self._zero
+        self.last_seen = time.process_time() - self._zero
+        return self.last_seen
+
+    def pass_time(self, until: float) -> None:
+        self._zero -= max(0.0, until - self.now())
+        self.last_seen = max(self.last_seen, until)
 
     def submit(self, job: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        start = max(self.now(), heapq.heappop(self._free_from))
-        future = Future[Any]()
-        result, seconds = timed(lambda: job(*arguments))
-        heapq.heappush(self._free_from, start + seconds)
+        now = self.now()
         if job is take_turn:
-            self._zero += seconds
-            heapq.heappush(self._ends, (start + seconds, next(self._order), future, result))
-        else:
-            # Greedy, which the search awaits by itself, is charged in full.
-            future.set_result(result)
+            self.first_turn = self.first_turn or now
+            self.turns += 1
+        result = job(*arguments)
+        seconds = self.now() - now
+        self._zero += seconds
+        self.last_seen = now
+        end = max(now, heapq.heappop(self._free_from)) + seconds
+        heapq.heappush(self._free_from, end)
+        future = _ImaginedFuture(self, end)
+        future.set_result(result)
         return future
 
-    def wait(self, futures: Collection[Future[Any]], *_: object) -> None:
-        """Move the clock on until a job has ended, and give their results to all that have."""
-        if not futures:
-            return
-        self._zero -= max(0, self._ends[0][0] - self.now())
-        while self._ends and self._ends[0][0] <= self.now():
-            *_times, future, result = heapq.heappop(self._ends)
-            future.set_result(result)
+    def wait(self, futures: Collection["_ImaginedFuture"], *_: object) -> None:
+        """Move the clock on until a job has ended."""
+        self.pass_time(min((future.end for future in futures), default=0.0))
 
 
-def rehearse(table: Table, cores: int) -> float:
-    """The seconds that closing HD would take."""
+class _ImaginedFuture(Future[Any]):
+    """A job that has run, but whose result is not there before its imagined end."""
+
+    def __init__(self, machine: _ImaginedCores, end: float) -> None:
+        super().__init__()
+        self.end = end
+        self._machine = machine
+
+    def done(self) -> bool:
+        return self.end <= self._machine.last_seen
+
+    def result(self, timeout: float | None = None) -> Any:
+        self._machine.pass_time(self.end)
+        return super().result(timeout)
+
+
+def rehearse(table: Table, cores: int) -> Rehearsal:
+    """Close HD as so many cores would."""
     machine = _ImaginedCores(cores)
     workers = Workers(cores)
     workers.threads = machine
     with mock.patch.object(jobs, "wait", machine.wait):
-        solve_haystack(Problem(table, "max"), Run(workers=workers), greedy_strategy)
-    return machine.now()
+        answer = solve_haystack(Problem(table, "max"), Run(workers=workers), greedy_strategy)
+    return Rehearsal(answer=answer, seconds=machine.now(), set_up=machine.first_turn, turns=machine.turns)

@@ -1,6 +1,6 @@
 """The haystack dimension of a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,6 +11,7 @@ from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_setting
 from hdsolve.formats.own_amounts import without_own_amounts
+from hdsolve.haystack.naming import named_rows
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import to_number
@@ -58,6 +59,7 @@ def haystack_dimension(
     cost_column: str | int | None = None,
     guess_cost: object = None,
     given: Any = None,
+    start: Iterable[str | int] | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -72,7 +74,7 @@ def haystack_dimension(
     ε to a table. `fractional` asks for HD*. `progress` is called with a line of text now and then.
 
     With `costs` or `guess_cost`, a query's removals count for each unit of its cost. With `given`, HD is that of
-    the rows which fit those answers.
+    the rows which fit those answers. `start` lists the rows of a witness to begin from, by name or by position from 1.
     """
     require_choice("the engine", engine, ("search", "cpsat"))
     if engine == "cpsat" and (fractional or checkpoint or scheduler or executor):
@@ -88,6 +90,7 @@ def haystack_dimension(
             f"HD* is defined only where all queries and guesses cost the same; leave out {option('fractional')} "
             "to get HD under the costs"
         )
+    start_rows = None if start is None else named_rows(problem, start, option("start"))
     question = {
         "job": "hd",
         "goal": goal,
@@ -105,7 +108,7 @@ def haystack_dimension(
         progress=progress,
     )
     with open_run(problem.whole_table, options, question, problem.setting) as run:
-        data = solve_hd(problem, run, bool(fractional), engine)
+        data = solve_hd(problem, run, bool(fractional), engine, start_rows)
         witness_rows = tuple(problem.whole_rows[list(data.witness_rows)].tolist())
         warnings = result_warnings(problem.whole_table, goal)
         return run.finish(presented(HaystackResult, data, witness_rows=witness_rows, warnings=warnings))

@@ -21,6 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the certified search (default), or CP-SAT, whose upper bound is not certified",
     )
     parser.add_argument("--fractional", action="store_true", help="HD*, in which rows are weighted freely")
+    parser.add_argument(
+        "--start",
+        action="append",
+        metavar="ROW",
+        help="a row of a witness to begin from, by name or position (repeatable)",
+    )
     options.add_sides(parser)
     add_setting(parser)
     add_run_options(parser, *RUN_FLAGS)
@@ -39,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
         fractional=args.fractional,
         eps=args.eps,
         side=args.side,
+        start=args.start,
         **setting_keywords(args),
         **run_keywords(args),
     )

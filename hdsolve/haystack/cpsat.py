@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.answer import HaystackAnswer
 from hdsolve.haystack.blocks import members_by_block
 from hdsolve.haystack.capacities import capacities_for
 from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds
+from hdsolve.haystack.local_search import simplified
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.witness import Witness, measure
 from hdsolve.lp.cpsat import solve_model
@@ -24,10 +26,16 @@ class HaystackCpSatSolver(Solver[HaystackAnswer]):
     """The certificate states the best witness, and greedy's upper bound in place of CP-SAT's."""
 
     def __init__(
-        self, problem: Problem, run: Run, greedy_strategy: StrategyMaker, parameters: HaystackParameters
+        self,
+        problem: Problem,
+        run: Run,
+        greedy_strategy: StrategyMaker,
+        parameters: HaystackParameters,
+        start: Array | None,
     ) -> None:
         self._problem = problem
         self._run = run
+        self._start = start
         self._greedy_strategy = greedy_strategy
         # Whoever picks this engine wants a second opinion, and no part of our search.
         self._parameters = parameters.without("exact_nodes")
@@ -41,7 +49,9 @@ class HaystackCpSatSolver(Solver[HaystackAnswer]):
             fractional=False,
             parameters=self._parameters,
             statistics=self._statistics,
+            start=self._start,
         )
+        self._state.await_strategy()
         self._claimed_upper = self._state.upper
 
     def search(self) -> Steps[None]:
@@ -49,7 +59,8 @@ class HaystackCpSatSolver(Solver[HaystackAnswer]):
         run = self._run
         solve = solve_each_k if self._problem.rules.unit_cost else solve_until_unbeaten
         for witness, upper in solve(self._problem, state.witness, state.upper, run.budget, run.workers.cores):
-            state.witness = witness
+            if witness.value > state.witness.value:
+                state.witness = simplified(self._problem, witness, run.budget)
             self._claimed_upper = upper
             yield
 

@@ -5,13 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.capacities import trivial_bound
+from hdsolve.haystack.local_search import completed, simplified
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.search.exact import prove_exactly
 from hdsolve.haystack.search.jobs import root_job
 from hdsolve.haystack.search.partial_proof import PartialProof
 from hdsolve.haystack.search.state import SearchState
-from hdsolve.haystack.witness import Witness, find_witness, measure
+from hdsolve.haystack.witness import Witness, better, find_witness, measure
 from hdsolve.model.plan import Strategy
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
@@ -24,6 +26,11 @@ _LARGE_CELLS = 2**22
 StrategyMaker = Callable[[Problem, Budget], Strategy]
 
 
+def is_large(problem: Problem) -> bool:
+    """Whether a pass over the table takes long enough to be worth another thread."""
+    return problem.codes.size > _LARGE_CELLS
+
+
 def first_bounds(
     problem: Problem,
     run: Run,
@@ -31,19 +38,24 @@ def first_bounds(
     fractional: bool,
     parameters: HaystackParameters,
     statistics: HaystackStatistics,
+    start: Array | None,
 ) -> SearchState:
+    """`start` is the user's own set of rows, if there is one. Greedy's bound may be left to `await_strategy`."""
     budget = run.budget
 
     def first_witness(ceiling: Fraction | None) -> Witness:
-        if not parameters.local_search:
-            return measure(problem, np.arange(1))
-        statistics.local_searches += 1
-        return find_witness(problem, budget, ceiling)
+        if parameters.local_search:
+            statistics.local_searches += 1
+            witness = find_witness(problem, budget, ceiling, may_peel=parameters.peeling)
+        else:
+            witness = measure(problem, np.arange(1))
+        if start is not None:
+            witness = better(completed(problem, measure(problem, start), budget), witness)
+        return simplified(problem, witness, budget)
 
     is_small = problem.rows <= parameters.exact_rows and problem.codes.size <= parameters.exact_cells
-    is_large = problem.codes.size > _LARGE_CELLS
     # Greedy has no plan of this form when answers are inexact.
-    wants_greedy = problem.rules.exact_answers and not (is_large and budget.spent())
+    wants_greedy = problem.rules.exact_answers and not (is_large(problem) and budget.spent())
     trivial = trivial_bound(problem)
     strategy = None
     if is_small and parameters.exact_nodes and not budget.spent():
@@ -54,10 +66,9 @@ def first_bounds(
             strategy = greedy_strategy(problem, budget)
     elif not wants_greedy:
         state = SearchState(witness=first_witness(trivial), upper=trivial)
-    elif is_large and run.workers.cores > 1:
+    elif is_large(problem) and run.workers.cores > 1:
         growing = run.workers.threads.submit(greedy_strategy, problem, budget)
-        state = SearchState(witness=first_witness(None), upper=trivial)
-        strategy = growing.result()
+        state = SearchState(witness=first_witness(None), upper=trivial, growing=growing)
     else:
         strategy = greedy_strategy(problem, budget)
         state = SearchState(witness=first_witness(Fraction(strategy.worst_cost)), upper=trivial)

@@ -8,6 +8,8 @@ from hdsolve.runtime.parameters import Parameters, Statistics, switch
 @dataclass(frozen=True, kw_only=True)
 class HaystackParameters(Parameters):
     local_search: bool = switch()
+    peeling: bool = switch()
+    exchanges: bool = switch()
     exact_nodes: bool = switch()
     witness_search: bool = switch()
     all_k: bool = switch()
@@ -38,6 +40,8 @@ class HaystackStatistics(Statistics):
     nodes: int = 0  # Of the compiled search, and of an exact proof that closed the gap.
     exact_proofs: int = 0
     local_searches: int = 0
+    peelings: int = 0  # After the first bounds.
+    exchange_searches: int = 0
     witness_searches: int = 0
     all_k_solves: int = 0  # LPs that were solved for several k at once.
     dropped_siblings: int = 0

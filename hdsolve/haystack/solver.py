@@ -1,5 +1,6 @@
 """The haystack dimension between two bounds, by either engine."""
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.answer import HaystackAnswer
 from hdsolve.haystack.cpsat import HaystackCpSatSolver
 from hdsolve.haystack.first_bounds import StrategyMaker
@@ -18,9 +19,10 @@ def solve_haystack(
     fractional: bool = False,
     engine: str = "search",
     parameters: HaystackParameters | None = None,
+    start: Array | None = None,
 ) -> HaystackAnswer:
-    """Bounds on HD, or on HD*, which meet unless the budget runs out."""
+    """Bounds on HD, or on HD*, which meet unless the budget runs out. The lower is no worse than the rows `start`."""
     parameters = (parameters or HaystackParameters()).suited_to(problem.rules)
     if engine == "cpsat":
-        return drive(HaystackCpSatSolver(problem, run, greedy_strategy, parameters), run)
-    return drive(HaystackSolver(problem, run, greedy_strategy, fractional, parameters), run)
+        return drive(HaystackCpSatSolver(problem, run, greedy_strategy, parameters, start), run)
+    return drive(HaystackSolver(problem, run, greedy_strategy, fractional, parameters, start), run)

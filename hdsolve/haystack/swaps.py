@@ -15,7 +15,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED
 from hdsolve.runtime.budget import Budget
 
-MAX_MEMBERS = 2048
+MAX_MEMBERS = 128  # A step compares a row with every member, so larger sets are left to `exchanges`.
 _MAX_ADVISERS = 96
 _MAX_PENALTY = 1000
 _SLICE_CELLS = 200_000_000

@@ -18,6 +18,9 @@ from hdsolve.runtime.budget import Budget
 
 _FIRST_SWAPS = 6  # For each unit of k, at the least effort.
 _FLOAT_MARGIN = 1e-9
+# A table is peeled at once if it has more rows than this, and no query is sure to remove two thirds of them.
+_PEELED_ROWS = 256
+_PEELED_RATIO = Fraction(3, 2)
 
 
 class Witness(NamedTuple):
@@ -54,43 +57,58 @@ def measure(problem: Problem, rows: Array) -> Witness:
     return Witness(rows=rows, k=k, rate=max(Fraction(count, cost) for count, cost in contenders))
 
 
-def find_witness(problem: Problem, budget: Budget, ceiling: Fraction | None = None) -> Witness:
-    """A good witness, quickly. Nothing beats `ceiling`, if one is known."""
-    everyone = measure(problem, np.arange(problem.rows))
-    return improve_witness(problem, everyone, budget, ceiling, effort=0)
+def best_query(problem: Problem, witness: Witness) -> int:
+    """The first query that attains the rate of a witness without weights, or else the guess of its first row."""
+    rows = witness.rows
+    removed = len(rows) - largest_blocks(problem, rows).sizes
+    rate = witness.rate or witness.k
+    for query, count in enumerate(removed.tolist()):
+        if count == rate * int(problem.costs[query]):
+            return query
+    return problem.queries + int(rows[0])
 
 
-def improve_witness(
-    problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
+def better(first: Witness, second: Witness) -> Witness:
+    """The one with the larger ratio, or else with fewer rows, or else the first."""
+    return max(first, second, key=lambda witness: (witness.value, -len(witness.rows)))
+
+
+def swaps_suffice(problem: Problem) -> bool:
+    """The swaps know nothing of costs, and take uncertain cells for responses of their own."""
+    return problem.rules.unit_cost and problem.rules.certain_cells
+
+
+def find_witness(
+    problem: Problem, budget: Budget, ceiling: Fraction | None = None, *, may_peel: bool = True
 ) -> Witness:
-    """Look for a better witness. More `effort` takes longer, and starts from other rows.
+    """A good witness, quickly. Nothing beats `ceiling`, if one is known.
 
-    The swaps know nothing of costs, and take uncertain cells for responses of their own. Peeling knows both.
+    Swaps build small sets up. Peeling takes a few passes over the table, so it waits for a sign of a large set.
     """
-    rules = problem.rules
-    if not (rules.unit_cost and rules.certain_cells):
-        best = _improve_by_peeling(problem, best, budget, ceiling, effort)
-    if rules.unit_cost:
-        best = _improve_by_swaps(problem, best, budget, ceiling, effort)
+    best = measure(problem, np.arange(problem.rows))
+    is_sparse = problem.rows > _PEELED_ROWS and best.value >= _PEELED_RATIO
+    if may_peel and (is_sparse or not swaps_suffice(problem)):
+        best = improve_by_peeling(problem, best, budget, ceiling)
+        return improve_by_swaps(problem, best, budget, ceiling, effort=0)
+    best = improve_by_swaps(problem, best, budget, ceiling, effort=0)
+    if may_peel and problem.rows > MAX_MEMBERS and best.value > MAX_MEMBERS // 4:
+        best = improve_by_peeling(problem, best, budget, ceiling)
     return best
 
 
-def _improve_by_peeling(
-    problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
-) -> Witness:
-    for seed in range(2**effort - 1, 2 ** (effort + 1) - 1):
-        if best.value == ceiling or budget.spent():
-            break
-        found = measure(problem, peel(problem, seed, budget))
-        if found.value > best.value:
-            best = found
-    return best
+def improve_by_peeling(problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None) -> Witness:
+    if best.value == ceiling or budget.spent():
+        return best
+    found = measure(problem, peel(problem, budget))
+    return found if found.value > best.value else best
 
 
-def _improve_by_swaps(
+def improve_by_swaps(
     problem: Problem, best: Witness, budget: Budget, ceiling: Fraction | None, effort: int
 ) -> Witness:
-    """Try each small k in turn."""
+    """Try each small k in turn, if all costs are equal. More `effort` takes longer, and starts from other rows."""
+    if not problem.rules.unit_cost:
+        return best
     for k in range(1, 4 + effort):
         while best.value != ceiling and not budget.spent():
             size = int(best.value * k) + 1

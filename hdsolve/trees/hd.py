@@ -1,5 +1,6 @@
 """The haystack dimension as a result. Its first upper bound is greedy's worst case, so it stands among the trees."""
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.bounds import implied_bounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.haystack.solver import solve_haystack
@@ -9,10 +10,12 @@ from hdsolve.runtime.run import Run
 from hdsolve.trees.greedy import greedy_strategy
 
 
-def solve_hd(problem: Problem, run: Run, fractional: bool = False, engine: str = "search") -> HaystackData:
+def solve_hd(
+    problem: Problem, run: Run, fractional: bool = False, engine: str = "search", start: Array | None = None
+) -> HaystackData:
     """Bounds on HD, or on HD*, within a run that may be shared with other solvers."""
     started = run.budget.seconds
-    found = solve_haystack(problem, run, greedy_strategy, fractional=fractional, engine=engine)
+    found = solve_haystack(problem, run, greedy_strategy, fractional=fractional, engine=engine, start=start)
     witness = found.witness
     rows = tuple(witness.rows.tolist())
     names = tuple(problem.table.row_names[row] for row in rows)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, record_type
+from hdsolve._jit.kernels import Array, inner_kernel, record_type
 from hdsolve.haystack.search.layout import BlockLayout
 
 # The kinds of move. Checkpoints hold these numbers.
@@ -31,7 +31,11 @@ FIRST_CLASS = 3
 
 # Branching sorts the rows by weight into this many buckets.
 GRADES = 32
+# It counts the colliding pairs among so many rows.
+PAIRED_ROWS = 16
 
+_VECTOR = 8  # Floats.
+_BYTE_VECTOR = 32
 _INVERSE_CELLS = 2**23
 _TEXT_BYTES = 2**20
 
@@ -49,6 +53,7 @@ class NodeFrame:
     low: int  # a, the least k that is not refuted.
     high: int  # b, the largest.
     forced_in: int  # The number of rows in the class IN.
+    work_before: int  # The work that the slice had done when the node was made.
 
 
 class MultiplierTotals:
@@ -91,7 +96,7 @@ class NodeArrays(NamedTuple):
 
 
 class NodeSimplex(NamedTuple):
-    inverse: Array  # (level, constraint, constraint): of the basis.
+    inverse: Array  # (level, constraint, constraint): of the basis. Its rows are `padded` with zeros.
     determinant: Array  # (level,): of the basis.
     basis: Array  # (level, constraint): a column, or −1 − i for the slack of constraint i.
     price: Array  # (level, column): the reduced cost, negated.
@@ -105,6 +110,11 @@ class NodeSimplex(NamedTuple):
     candidates: Array  # The columns and slacks that may enter.
     ratios: Array  # The dual step at which each candidate would enter.
     reach: Array  # The same for every column, before the candidates are picked.
+    barriers: Array  # The reach of the columns that no step can pass.
+    barrier_bits: Array  # The same memory, as integers.
+    factors: Array  # The entries of the leaving row of the inverse that are not 0.
+    factor_places: Array  # The constraint of each.
+    entering_column: Array
     counters: Array  # The same array as `DescentStack.counters`.
 
 
@@ -126,6 +136,8 @@ class BranchingArrays(NamedTuple):
     heavy_weight: Array
     support: Array  # The rows whose share is not 0.
     support_share: Array
+    ban_words: Array  # See `layout.pack_bans`.
+    paired: Array  # (row, query): `layout.tag_row` of the heaviest rows.
     company: Array  # For each query, the weight of the heavier rows that share one row's block.
     collisions: Array  # For each query, the weight of the pairs of heavy rows that share a block.
     shortlist: Array  # The queries to score.
@@ -157,15 +169,23 @@ class DescentWorkspace(NamedTuple):
     stack: DescentStack
 
 
+@inner_kernel
+def padded(length: int) -> int:
+    """Rounded up to whole vectors. A short loop that ends in single steps spends most of its time on them."""
+    return (length + _VECTOR - 1) & -_VECTOR
+
+
 def new_workspace(layout: BlockLayout, path_length: int, most_levels: int, proving: bool) -> DescentWorkspace:
     """Room to search up to `most_levels` below a path of this length; fewer if the path is very long."""
     queries, rows = layout.codes.shape
     levels = max(2, min(most_levels, _INVERSE_CELLS // max(1, path_length + most_levels) ** 2))
-    constraints = path_length + levels + 1
-    columns = rows + FIRST_CLASS
+    constraints = path_length + levels + 1 + _VECTOR
+    columns = rows + FIRST_CLASS + _VECTOR
     codes = int(layout.responses.max()) + 2
     text_bytes = _TEXT_BYTES + 2048 * (constraints + codes) if proving else 0
     counters = np.zeros(1, _DESCENT_COUNTERS)
+    lanes = -(-queries // _BYTE_VECTOR) * _BYTE_VECTOR
+    barriers = np.empty(columns)
     return DescentWorkspace(
         nodes=NodeArrays(
             frames=np.empty(levels, _NODE_FRAME),
@@ -189,13 +209,18 @@ def new_workspace(layout: BlockLayout, path_length: int, most_levels: int, provi
             side=np.empty((levels, columns)),
             duals=np.empty((levels, constraints)),
             at_width=np.empty(columns, np.int32),
-            rest=np.empty(constraints),
+            rest=np.zeros(constraints),
             values=np.empty(constraints),
             pivot_row=np.empty(columns),
             pivot_column=np.empty(constraints),
             candidates=np.empty(columns + constraints, np.int64),
             ratios=np.empty(columns + constraints),
             reach=np.empty(columns),
+            barriers=barriers,
+            barrier_bits=barriers.view(np.int64),
+            factors=np.empty(constraints),
+            factor_places=np.zeros(constraints, np.int64),
+            entering_column=np.zeros(constraints),
             counters=counters,
         ),
         multipliers=WholeMultipliers(
@@ -213,8 +238,10 @@ def new_workspace(layout: BlockLayout, path_length: int, most_levels: int, provi
             heavy_weight=np.empty(rows),
             support=np.empty(rows, np.int32),
             support_share=np.empty(rows),
-            company=np.empty(queries, np.uint8),
-            collisions=np.empty(queries, np.uint16),
+            ban_words=np.empty(queries, np.uint32),
+            paired=np.empty((PAIRED_ROWS, lanes), np.uint8),
+            company=np.empty(lanes, np.uint8),
+            collisions=np.empty(lanes, np.uint16),
             shortlist=np.empty(queries + 1, np.int64),
             mass=np.zeros(codes + layout.set_masks.shape[1]),
         ),

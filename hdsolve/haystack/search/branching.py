@@ -19,13 +19,14 @@ from hdsolve.haystack.search.arrays import (
     GROWTH,
     IN,
     OUT,
+    PAIRED_ROWS,
     BranchingArrays,
     DescentCounters,
     NodeArrays,
     NodeFrame,
     NodeSimplex,
 )
-from hdsolve.haystack.search.layout import BlockLayout, blocks_of_cell
+from hdsolve.haystack.search.layout import BlockLayout, blocks_of_cell, tag_row
 from hdsolve.haystack.search.target import TargetBound, lp_capacity, slope
 from hdsolve.model.rules import FINISHED
 
@@ -37,7 +38,6 @@ _ROUNDING = 1e-9
 _SHARE_WEIGHT = 10.0
 _PRICE_DECAY = 3.0
 _SCORED_ROWS = 100
-_PAIRED_ROWS = 16
 # The heaviest row's weight when pairs are counted. It is small, so that a row's company fits in a byte.
 _HEAVIEST_PAIRED = 6.4
 _SHORTLIST = 8
@@ -90,7 +90,7 @@ def read_solution(
 def _rank_rows(
     layout: BlockLayout, nodes: NodeArrays, branching: BranchingArrays, level: int
 ) -> tuple[int, int]:
-    """List the support, and the heavy rows by a counting sort that leaves the last grade out. Count both."""
+    """List the support, and the heavy rows by a counting sort of the grades that are needed. Count both."""
     frame: NodeFrame = nodes.frames[level]
     width = nodes.width[level]
     classes = nodes.classes[level]
@@ -111,11 +111,18 @@ def _rank_rows(
             buckets[grade[column] + 1] += frame.forced_in
     for i in range(GRADES):
         buckets[i + 1] += buckets[i]
-    heavy = int64(buckets[last_grade])
+    # Only the support and the rows that are scored are needed, and a pass that skips most rows is far faster.
+    grades = 0
+    while grades < last_grade and buckets[grades] < _SCORED_ROWS:
+        grades += 1
+    for column in range(frame.columns):
+        if share[column] and column != GROWTH:
+            grades = max(grades, min(grade[column] + 1, last_grade))
+    heavy = int64(buckets[grades])
     support = 0
     for row in layout.shuffled:
         column = classes[row]
-        if grade[column] < last_grade:
+        if grade[column] < grades:
             place = buckets[grade[column]]
             branching.heavy[place] = row
             branching.heavy_weight[place] = weight[column]
@@ -132,6 +139,7 @@ def choose_query(
     layout: BlockLayout,
     banned: Array,
     target: TargetBound,
+    nodes: NodeArrays,
     branching: BranchingArrays,
     solution: NodeSolution,
     depth: int,
@@ -141,15 +149,30 @@ def choose_query(
     """The query to branch on, or NO_QUERY if none is violated."""
     queries = len(layout.codes)
     wanted = int(_SHORTLIST * (1 + queries / 6000) * (4 if depth < _SHALLOW else 1))
-    if use_shortlist and wanted < queries // 2:
-        count = _make_shortlist(layout, branching, min(solution.heavy, _PAIRED_ROWS), wanted)
+    if use_shortlist and wanted < (queries - depth) // 2:
+        count = _make_shortlist(layout, branching, min(solution.heavy, PAIRED_ROWS), wanted)
         best = _best_violated(layout, banned, target, branching, solution, count)
         if best != NO_QUERY:
             counters.shortlisted_queries += 1
             return best
+    count = _list_unassumed(nodes, branching, queries, depth)
+    return _best_violated(layout, banned, target, branching, solution, count)
+
+
+@guiding_kernel
+def _list_unassumed(nodes: NodeArrays, branching: BranchingArrays, queries: int, depth: int) -> int:
+    """Make a shortlist of all queries but those on the path, which the solution satisfies. Return its length."""
+    shortlist = branching.shortlist
     for query in range(queries):
-        branching.shortlist[query] = query
-    return _best_violated(layout, banned, target, branching, solution, queries)
+        shortlist[query] = query
+    for query in nodes.queries[:depth]:
+        shortlist[query] = -1
+    count = 0
+    for query in range(queries):
+        if shortlist[query] >= 0:
+            shortlist[count] = query
+            count += 1
+    return count
 
 
 @guiding_kernel
@@ -158,7 +181,7 @@ def _make_shortlist(layout: BlockLayout, branching: BranchingArrays, rows: int, 
     queries = len(layout.codes)
     collisions = branching.collisions
     _count_collisions(layout, branching, rows)
-    # Bisect for the least threshold that lets enough queries in. Adding booleans lets both loops run branch-free.
+    # Bisect for the least threshold that lets enough queries in. Adding booleans lets the loop vectorise.
     low = 0
     high = 2**15
     while low < high:
@@ -172,29 +195,32 @@ def _make_shortlist(layout: BlockLayout, branching: BranchingArrays, rows: int, 
             low = int64(middle) + 1
     count = 0
     for query in range(queries):
-        branching.shortlist[count] = query
-        count += (collisions[query] < low) | ((collisions[query] == low) & (count < 2 * wanted))
+        if collisions[query] <= low and (collisions[query] < low or count < 2 * wanted):
+            branching.shortlist[count] = query
+            count += 1
     return count
 
 
 @guiding_kernel
 def _count_collisions(layout: BlockLayout, branching: BranchingArrays, rows: int) -> None:
     """Compare each heavy row with those before it, two at a time, which halves the passes over `company`."""
-    queries = len(layout.codes)
     company = branching.company
+    queries = len(company)
     collisions = branching.collisions
     weights = branching.heavy_weight
     unit = _HEAVIEST_PAIRED / weights[0] if rows else 0.0
     for query in range(queries):
         collisions[query] = 0
+    for i in range(rows):
+        tag_row(layout, branching.ban_words, int64(branching.heavy[i]), branching.paired[i])
     for i in range(1, rows):
-        ours = layout.guide[branching.heavy[i]]
+        ours = branching.paired[i]
         our_weight = np.uint16(weights[i] * unit + 0.5)
         for query in range(queries):
             company[query] = 0
         for j in range(0, i, 2):
-            first = layout.guide[branching.heavy[j]]
-            second = layout.guide[branching.heavy[j + 1]]
+            first = branching.paired[j]
+            second = branching.paired[j + 1]
             first_weight = np.uint8(weights[j] * unit + 0.5)
             second_weight = np.uint8(weights[j + 1] * unit + 0.5 if j + 1 < i else 0)
             for query in range(queries):

@@ -61,7 +61,9 @@ def branch(
     counters: DescentCounters = stack.counters[0]
     solution = read_solution(layout, nodes, lp, branching, level)
     depth = nodes.frames[level].constraints
-    query = choose_query(layout, banned, target, branching, solution, depth, switches.shortlist, counters)
+    query = choose_query(
+        layout, banned, target, nodes, branching, solution, depth, switches.shortlist, counters
+    )
     work_per_query = 64 + solution.heavy if query == NO_QUERY else 16
     counters.branchings += 1
     counters.work += 2000 + 8 * len(layout.shuffled) + len(layout.codes) * work_per_query
@@ -75,25 +77,21 @@ def branch(
     counters.unviolated_nodes += 1
     if target.fractional:
         return UNDECIDED
-    return _branch_on_k_or_row(target, nodes, branching, stack, level, solution)
+    return _branch_on_k_or_row(target, nodes, lp, branching, stack, level, solution)
 
 
 @inner_kernel
 def _branch_on_k_or_row(
     target: TargetBound,
     nodes: NodeArrays,
+    lp: NodeSimplex,
     branching: BranchingArrays,
     stack: DescentStack,
     level: int,
     solution: NodeSolution,
 ) -> int:
     """A solution that violates no query is a witness if it is whole. Otherwise halve the range of k, or fix a row."""
-    chosen_row = _NO_ROW
-    largest_share = 0.0
-    for i in range(solution.support):
-        if largest_share < branching.support_share[i] < 1:
-            chosen_row = branching.support[i]
-            largest_share = branching.support_share[i]
+    chosen_row = _choose_row(nodes, lp, branching, level, solution)
     if chosen_row == _NO_ROW and solution.support >= needed_size(target, _whole_k(target, solution)):
         stack.counters[0].witness_size = solution.support
         return WITNESS
@@ -115,6 +113,36 @@ def _branch_on_k_or_row(
     _push(stack, level, int64(WITHOUT), int64(chosen_row))
     _push(stack, level, int64(WITH), int64(chosen_row))
     return GOES_ON
+
+
+@inner_kernel
+def _choose_row(
+    nodes: NodeArrays, lp: NodeSimplex, branching: BranchingArrays, level: int, solution: NodeSolution
+) -> int:
+    """A row that the solution takes in part, or _NO_ROW.
+
+    Forcing a row in or out lowers the LP by about the distance that its share moves, over the length of its row of
+    the basis's inverse. That is the measure of steepest-edge pricing. The best row is far from both 0 and 1 by it.
+    """
+    constraints = nodes.frames[level].constraints
+    best_column = -1
+    best_score = 0.0
+    for i in range(constraints):
+        column = lp.basis[level, i]
+        if column < FIRST_CLASS or nodes.width[level, column] == 0:
+            continue
+        share = branching.share[column]
+        norm = 0.0
+        for j in range(constraints):
+            norm += lp.inverse[level, i, j] ** 2
+        score = share * (1 - share) / math.sqrt(norm)
+        if score > best_score:
+            best_column = column
+            best_score = score
+    for row in branching.support[: solution.support]:
+        if nodes.classes[level, row] == best_column:
+            return int64(row)
+    return _NO_ROW
 
 
 @inner_kernel

@@ -18,7 +18,7 @@ from hdsolve.haystack.search.arrays import (
     StackedMove,
 )
 from hdsolve.haystack.search.children import GOES_ON, branch
-from hdsolve.haystack.search.layout import BlockLayout
+from hdsolve.haystack.search.layout import BlockLayout, pack_bans
 from hdsolve.haystack.search.moves import inherit, make_move, open_root, sort_rows, update_classes
 from hdsolve.haystack.search.node_lp import solve_lp
 from hdsolve.haystack.search.refuting import drop_siblings, last_k_of, refute
@@ -55,6 +55,7 @@ def descend(
     whole = space.multipliers
     stack = space.stack
     counters: DescentCounters = stack.counters[0]
+    pack_bans(layout, banned, space.branching.ban_words)
     _replay(layout, target, path, nodes, lp, stack)
     # The last quarter of the text is kept free for the steps of one more node.
     text_limit = 3 * (len(stack.text) // 4)
@@ -65,7 +66,7 @@ def descend(
             counters.pending = top
             continue
         level = stack.pending[top].level
-        is_at_limit = counters.work > limits.work or counters.branchings >= limits.branchings
+        is_at_limit = _is_at_limit(limits, counters, nodes.frames[level - 1])
         is_out_of_room = level == len(stack.path) or counters.written > text_limit
         if (is_at_limit and counters.nodes > 0) or is_out_of_room:
             break
@@ -78,6 +79,7 @@ def descend(
         inherit(nodes, lp, level)
         kept = make_move(layout, target, nodes, lp, level - 1, level, move)
         frame: NodeFrame = nodes.frames[level]
+        frame.work_before = counters.work
         counters.nodes += 1
         counters.work += 300 + kept + (frame.columns + 32) * (frame.constraints + 8) // 2
 
@@ -92,6 +94,14 @@ def descend(
             counters.written = text_before
             return outcome
     return GOES_ON
+
+
+@inner_kernel
+def _is_at_limit(limits: SliceLimits, counters: DescentCounters, parent: NodeFrame) -> bool:
+    """Each open node becomes a job, so a slice runs over to finish those that have taken little work so far."""
+    if counters.branchings >= limits.branchings or counters.work > 2 * limits.work:
+        return True
+    return counters.work > limits.work and 4 * (counters.work - parent.work_before) > limits.work
 
 
 @inner_kernel

@@ -23,7 +23,7 @@ from hdsolve.haystack.search.arrays import (
 )
 from hdsolve.haystack.search.children import UNDECIDED, WITNESS
 from hdsolve.haystack.search.descent import SliceLimits, descend
-from hdsolve.haystack.search.layout import BlockLayout, without_banned
+from hdsolve.haystack.search.layout import BlockLayout
 from hdsolve.haystack.search.target import TargetBound
 from hdsolve.runtime.proof import encode_step
 from hdsolve.symmetry import Group
@@ -103,8 +103,6 @@ def run_job(layout: BlockLayout, job: RefutationJob, request: TurnRequest) -> Tu
     space = _workspace(layout, len(job.path), request)
     _load(job, space)
     banned = unpack_bans(job.banned, len(layout.low))
-    if job.banned:
-        layout = without_banned(layout, banned)
     parameters = request.parameters
     ending = descend(
         layout,

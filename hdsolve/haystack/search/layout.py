@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, inner_kernel, kernel, lean_kernel
+from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED
 
@@ -24,7 +24,7 @@ class BlockLayout(NamedTuple):
     start: Array
     low: Array
     high: Array
-    guide: Array  # (rows, queries): bytes that are equal where two rows share a block, and seldom elsewhere.
+    by_row: Array  # `codes` transposed.
     shuffled: Array  # The rows in an order that favours none.
     members: Array  # A row of each block. It is empty until `with_members`, since only symmetry needs it.
     overlapping: bool  # A block may span several codes.
@@ -34,10 +34,6 @@ class BlockLayout(NamedTuple):
 
 def lay_out(problem: Problem) -> BlockLayout:
     rows = problem.rows
-    # Finished rows share no block, so they get bytes that differ from row to row, and from the usual codes.
-    lone_bytes = (255 - np.arange(rows) % 64).astype(np.uint8)
-    guide = problem.by_row.astype(np.uint8)
-    np.copyto(guide, lone_bytes[:, None], where=problem.by_row == FINISHED)
     # Steps of the golden ratio spread the rows most evenly.
     stride = int(rows * 0.618) + 1
     while math.gcd(stride, rows) != 1:
@@ -49,7 +45,7 @@ def lay_out(problem: Problem) -> BlockLayout:
         start=problem.blocks.start,
         low=problem.blocks.low,
         high=problem.blocks.high,
-        guide=guide,
+        by_row=problem.by_row,
         shuffled=(np.arange(rows) * stride % rows).astype(np.int32),
         members=np.empty(0, np.int32),
         overlapping=not problem.rules.exact_answers,
@@ -96,26 +92,26 @@ def _find_members(codes: Array, start: Array, members: Array) -> None:
                 members[start[query] + codes[query, row] - 1] = row
 
 
-def without_banned(layout: BlockLayout, banned: Array) -> BlockLayout:
-    """The layout in whose guide the rows of a banned block do not collide: no child will keep them together."""
-    return layout._replace(guide=_thin_guide(layout.codes, layout.start, layout.guide, banned))
+@inner_kernel
+def pack_bans(layout: BlockLayout, banned: Array, ban_words: Array) -> None:
+    """For each query, set bit c of its word if no child keeps the code c. Codes past the word are left out."""
+    for query in range(len(ban_words)):
+        first = layout.start[query]
+        word = 1 << FINISHED
+        for block in range(min(layout.start[query + 1] - first, _BANS_IN_A_WORD)):
+            word |= banned[first + block] << (block + 1)
+        ban_words[query] = word
 
 
-@kernel
-def _thin_guide(codes: Array, start: Array, guide: Array, banned: Array) -> Array:
-    """Each query's bans are bits of one word, so that the loop vectorises. Blocks past the word stay as they are."""
-    thinned = np.empty_like(guide)
-    ban_words = np.empty(len(codes), np.uint32)
+@inner_kernel
+def tag_row(layout: BlockLayout, ban_words: Array, row: int, tags: Array) -> None:
+    """For each query, a byte that is equal for two rows if some child keeps them together, and seldom otherwise."""
+    # A row that no child keeps gets a byte that differs from row to row, and from the usual codes.
+    lone_byte = np.uint8(255 - (row & 63))
+    codes = layout.by_row[row]
     for query in range(len(codes)):
-        ban_words[query] = 0
-        for block in range(min(start[query + 1] - start[query], _BANS_IN_A_WORD)):
-            ban_words[query] |= banned[start[query] + block] << (block + 1)
-    for row in range(len(guide)):
-        lone_byte = np.uint8(255 - (row & 63))
-        before = guide[row]
-        after = thinned[row]
-        for query in range(len(codes)):
-            code = before[query]
-            is_banned = np.uint32(ban_words[query] >> np.uint32(min(code, np.uint8(31)))) & 1
-            after[query] = lone_byte if is_banned else code
-    return thinned
+        code = codes[query]
+        # Spelt so, the shift stays in 32 bits.
+        bit = np.uint32(1 << (code & 31))
+        is_banned = (np.uint32(ban_words[query] & bit) != 0) & (code < 32)
+        tags[query] = lone_byte if is_banned else np.uint8(code)

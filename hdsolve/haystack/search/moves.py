@@ -18,6 +18,7 @@ from hdsolve.haystack.search.arrays import (
     NodeFrame,
     NodeSimplex,
     StackedMove,
+    padded,
 )
 from hdsolve.haystack.search.layout import BlockLayout, block_range, blocks_of_cell
 from hdsolve.haystack.search.target import TargetBound, slope
@@ -44,6 +45,7 @@ def open_root(nodes: NodeArrays, lp: NodeSimplex, target: TargetBound) -> None:
     frame.constraints = 0
     frame.columns = FIRST_CLASS + 1
     frame.forced_in = 0
+    frame.work_before = 0
 
 
 @inner_kernel
@@ -66,7 +68,7 @@ def inherit(nodes: NodeArrays, lp: NodeSimplex, level: int) -> None:
         nodes.forced[level, i] = nodes.forced[parent, i]
         lp.basis[level, i] = lp.basis[parent, i]
         lp.duals[level, i] = lp.duals[parent, i]
-        for j in range(constraints):
+        for j in range(padded(constraints)):
             lp.inverse[level, i, j] = lp.inverse[parent, i, j]
     lp.determinant[level] = lp.determinant[parent]
 
@@ -174,9 +176,11 @@ def _add_constraint(
     _split_classes(nodes, lp, parent, level, kept)
     removes = nodes.matrix[newest]
     inverse = lp.inverse[level]
-    for j in range(newest):
+    for j in range(padded(newest + 1)):
         inverse[newest, j] = 0.0
-        inverse[j, newest] = 0.0
+    for j in range(padded(newest), padded(newest + 1)):
+        for i in range(newest):
+            inverse[i, j] = 0.0
     for i in range(newest):
         column = lp.basis[level, i]
         if column == GROWTH:

@@ -18,6 +18,7 @@ from hdsolve.haystack.search.arrays import (
     NodeArrays,
     NodeFrame,
     NodeSimplex,
+    padded,
 )
 from hdsolve.haystack.search.target import TargetBound, lp_capacity
 
@@ -75,7 +76,7 @@ def solve_lp(
         for i in range(constraints):
             amount = 0.0
             norm = 0.0
-            for j in range(constraints):
+            for j in range(padded(constraints)):
                 amount += inverse[i, j] * lp.rest[j]
                 norm += inverse[i, j] * inverse[i, j]
             lp.values[i] = amount
@@ -196,36 +197,74 @@ def _list_candidates(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: in
     inverse_row = lp.inverse[level, leaving]
     pivot_row = lp.pivot_row
     sign = 1.0 if excess > 0 else -1.0
-    for column in range(columns):
-        pivot_row[column] = 0.0
+    _compute_pivot_row(nodes, lp, level, leaving, sign)
     count = 0
     farthest = _FAR
-    growth_entry = 0.0
     for i in range(nodes.frames[level].constraints):
         factor = sign * inverse_row[i]
-        removes = nodes.matrix[i]
-        if abs(factor) > _NEGLIGIBLE:
-            for column in range(columns):
-                pivot_row[column] += factor * removes[column]
-            growth_entry -= factor * nodes.slopes[i]
         slack = -1 - i
         if factor > _PIVOT and lp.basis[level, leaving] != slack and duals[i] < farthest * factor:
             farthest = duals[i] / factor
             lp.candidates[0] = slack
             lp.ratios[0] = farthest
             count = 1
-    pivot_row[GROWTH] = growth_entry
     reach = lp.reach
+    barriers = lp.barriers
     for column in range(columns):
         pull = side[column] * pivot_row[column] * width[column]
-        reach[column] = price[column] / pivot_row[column] if pull > _PIVOT else _UNREACHABLE
-        farthest = min(farthest, reach[column] if pull >= abs(excess) else _FAR)
+        step = price[column] / pivot_row[column]
+        step = step if pull > _PIVOT else _UNREACHABLE
+        reach[column] = step
+        barriers[column] = step if pull >= abs(excess) else _FAR
+    # A minimum of floats does not vectorise. Their bits are in the same order, but for those that rounding has
+    # made negative, and any of those will do.
+    bits = lp.barrier_bits
+    least_bits = bits[0]
     for column in range(columns):
-        if reach[column] <= farthest:
-            lp.candidates[count] = column
-            lp.ratios[count] = reach[column]
-            count += 1
+        least_bits = min(least_bits, bits[column])
+    bits[0] = least_bits
+    farthest = min(farthest, barriers[0])
+    candidates = lp.candidates
+    slacks = count
+    for column in range(columns):
+        candidates[count] = column
+        count += reach[column] <= farthest
+    for i in range(slacks, count):
+        lp.ratios[i] = reach[candidates[i]]
     return count
+
+
+@guiding_kernel
+def _compute_pivot_row(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: int, sign: float) -> None:
+    """Add up the constraints, by the leaving row of the inverse. Taking four at a time saves passes."""
+    columns = padded(nodes.frames[level].columns)
+    factors = lp.factors
+    places = lp.factor_places
+    count = 0
+    growth_entry = 0.0
+    for i in range(nodes.frames[level].constraints):
+        factor = sign * lp.inverse[level, leaving, i]
+        factors[count] = factor
+        places[count] = i
+        count += abs(factor) > _NEGLIGIBLE
+        growth_entry -= factor * nodes.slopes[i]
+    for i in range(count, count + 3):
+        factors[i] = 0.0
+        places[i] = 0
+    pivot_row = lp.pivot_row
+    for column in range(columns):
+        pivot_row[column] = 0.0
+    for i in range(0, count, 4):
+        first = nodes.matrix[places[i]]
+        second = nodes.matrix[places[i + 1]]
+        third = nodes.matrix[places[i + 2]]
+        fourth = nodes.matrix[places[i + 3]]
+        a, b, c, d = factors[i], factors[i + 1], factors[i + 2], factors[i + 3]
+        for column in range(columns):
+            pivot_row[column] += (
+                a * first[column] + b * second[column] + c * third[column] + d * fourth[column]
+            )
+    pivot_row[GROWTH] = growth_entry
 
 
 @guiding_kernel
@@ -249,23 +288,28 @@ def _replace_in_basis(nodes: NodeArrays, lp: NodeSimplex, level: int, leaving: i
     constraints = nodes.frames[level].constraints
     inverse = lp.inverse[level]
     pivot_column = lp.pivot_column
+    length = padded(constraints)
     if entering < 0:
         for i in range(constraints):
             pivot_column[i] = inverse[i, -1 - entering]
     else:
-        for i in range(constraints):
-            pivot_column[i] = 0.0
+        entries = lp.entering_column
         for j in range(constraints):
-            entry = -nodes.slopes[j] if entering == GROWTH else float(nodes.matrix[j, entering])
-            if entry:
-                for i in range(constraints):
-                    pivot_column[i] += entry * inverse[i, j]
+            entries[j] = -nodes.slopes[j] if entering == GROWTH else float(nodes.matrix[j, entering])
+        for i in range(constraints):
+            total = 0.0
+            for j in range(length):
+                total += inverse[i, j] * entries[j]
+            pivot_column[i] = total
     lp.determinant[level] *= abs(pivot_column[leaving])
     scale = 1.0 / pivot_column[leaving]
-    for j in range(constraints):
-        inverse[leaving, j] *= scale
+    leaving_row = inverse[leaving]
+    for j in range(length):
+        leaving_row[j] *= scale
     for i in range(constraints):
-        if i != leaving and abs(pivot_column[i]) > _NEGLIGIBLE:
-            for j in range(constraints):
-                inverse[i, j] -= pivot_column[i] * inverse[leaving, j]
+        factor = pivot_column[i]
+        if i != leaving and abs(factor) > _NEGLIGIBLE:
+            row = inverse[i]
+            for j in range(length):
+                row[j] -= factor * leaving_row[j]
     lp.basis[level, leaving] = entering

@@ -9,13 +9,17 @@ another. This division of the work is ours.
 """
 
 import math
+from concurrent.futures import Future, wait
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
+from hdsolve._jit.kernels import Array
 from hdsolve.haystack.answer import HaystackAnswer
 from hdsolve.haystack.capacities import trivial_bound
-from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds
+from hdsolve.haystack.first_bounds import StrategyMaker, first_bounds, is_large
+from hdsolve.haystack.local_search import improve_witness, simplified
 from hdsolve.haystack.parameters import HaystackParameters, HaystackStatistics
 from hdsolve.haystack.search.exact import solve_node
 from hdsolve.haystack.search.jobs import RefutationJob, TurnOutcome, TurnRequest, root_job
@@ -25,7 +29,7 @@ from hdsolve.haystack.search.partial_proof import PartialProof, Segment
 from hdsolve.haystack.search.saving import has_smaller_group, restored_state, snapshot_of
 from hdsolve.haystack.search.state import ProofRole, SearchState
 from hdsolve.haystack.search.target import TargetBound, target_bound
-from hdsolve.haystack.witness import Witness, improve_witness, measure
+from hdsolve.haystack.witness import Witness, measure
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.checkpoint import Saved, Snapshot
@@ -33,12 +37,21 @@ from hdsolve.runtime.driver import Solver, Steps, bounds_line
 from hdsolve.runtime.jobs import JobQueue, Shared
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
-from hdsolve.symmetry import find_symmetry
+from hdsolve.symmetry import Group, find_symmetry
 
 _TURN_OVERHEAD = 200_000  # The work that Python does around one turn.
 _REMOTE_TURNS = 10  # A remote turn is so many times as long, to pay for its journey.
+# Shares of the work, beside 1 for the tight proof.
 _WITNESS_SEARCH_SHARE = 2
+_LATE_WITNESS_SEARCH_SHARE = (
+    1 / 4
+)  # After so many local searches by exchanges, which find the same sets sooner.
+_LATE_AFTER_EXCHANGES = 3
+_LOOSE_SHARE_WITH_LIMIT = 1
 _LOOSE_SHARE_WITHOUT_LIMIT = 1 / 8
+# Looser bounds cost more and more for less and less, so past so many turns they get a share of their share.
+_EARLY_LOOSE_TURNS = 60
+_LATE_LOOSE_SHARE = 1 / 6
 _LOOSE_AFTER_TURNS = 4
 _SYMMETRY_SECONDS = 30.0
 _LOCAL_SEARCH_SECONDS = 1.0
@@ -53,32 +66,44 @@ class HaystackSolver(Solver[HaystackAnswer]):
         greedy_strategy: StrategyMaker,
         fractional: bool,
         parameters: HaystackParameters,
+        start: Array | None,
     ) -> None:
         self._problem = problem
         self._run = run
         self._greedy_strategy = greedy_strategy
         self._fractional = fractional
         self._parameters = parameters
+        self._start = start
         self._statistics = HaystackStatistics()
-        self._queue: JobQueue[tuple[PartialProof, Segment]] = JobQueue(run.workers)
+        self._queue: JobQueue[tuple[PartialProof, Segment] | None] = JobQueue(run.workers)
+        self._side_budget = (
+            run.budget.part()
+        )  # Of the work beside the turns, which ends when the search does.
+        self._local_budget = run.budget.part()  # Of the latest local search.
+        self._early_group: Future[Group] | None = None
         self._is_resumed = False
         self._work = 0
         self._effort = 0  # Of the latest local search.
+        self._local_search_due = 2 * (parameters.first_work + 2000 * (problem.rows + problem.queries))
         self._searched_k = 0  # Witness searches have covered every k up to this.
         self._has_hint = False  # Of a better witness.
         self._targets: dict[Fraction, TargetBound] = {}
 
     def start(self) -> None:
+        workers = self._run.workers
+        if self._parameters.symmetry and workers.cores > 1 and is_large(self._problem):
+            self._early_group = workers.threads.submit(self._find_group)
         self._state = self._first_bounds()
 
     def _first_bounds(self) -> SearchState:
         return first_bounds(
             self._problem,
-            self._run,
+            replace(self._run, budget=self._side_budget),
             self._greedy_strategy,
             self._fractional,
             self._parameters,
             self._statistics,
+            self._start,
         )
 
     def resume(self, saved: Saved) -> None:
@@ -89,6 +114,8 @@ class HaystackSolver(Solver[HaystackAnswer]):
         has_evidence = ProofRole.PROVED in state.proofs or state.plan is not None
         if proving and not has_evidence and state.upper < trivial_bound(self._problem):
             self._find_plan_again()
+        if self._start is not None:
+            self._offer(measure(self._problem, self._start))
 
     def _find_plan_again(self) -> None:
         """Version 1 saved greedy's depth without its plan. A hurried plan may be too deep to prove it."""
@@ -99,6 +126,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         self._state.plan = strategy.plan
 
     def snapshot(self) -> Snapshot:
+        self._state.await_strategy()
         return snapshot_of(self._state)
 
     def progress(self) -> str:
@@ -109,6 +137,8 @@ class HaystackSolver(Solver[HaystackAnswer]):
 
     def answer(self) -> HaystackAnswer:
         state = self._state
+        if state.has_gap:
+            state.await_strategy()
         return HaystackAnswer(
             witness=state.witness, upper=state.upper, certified=True, statistics=self._statistics
         )
@@ -117,6 +147,9 @@ class HaystackSolver(Solver[HaystackAnswer]):
         self._state.write_claim(proof, self._problem, self._fractional)
 
     def close(self) -> None:
+        self._side_budget.stop()
+        if self._early_group is not None:
+            wait([self._early_group])
         if hasattr(self, "_state"):
             self._state.close()
 
@@ -137,6 +170,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         """The saved run ended before its first turn, so its greedy and its local search may have been cut short."""
         state = self._state
         fresh = self._first_bounds()
+        fresh.await_strategy()
         self._offer(fresh.witness)
         if fresh.upper < state.upper:
             state.upper = fresh.upper
@@ -158,8 +192,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         known = state.group
         if known is not None and known.complete:
             return
-        budget = self._run.budget
-        group = find_symmetry(self._problem, budget.part(min(_SYMMETRY_SECONDS, budget.remaining / 4)))
+        group = self._find_group() if self._early_group is None else self._early_group.result()
         self._statistics.symmetry_searches += 1
         if known is None:
             is_larger = has_smaller_group(state.proofs[ProofRole.TIGHT], group)
@@ -173,6 +206,10 @@ class HaystackSolver(Solver[HaystackAnswer]):
             self._begin(ProofRole.TIGHT, state.witness.value, self._root())
             state.drop(ProofRole.LOOSE)
 
+    def _find_group(self) -> Group:
+        budget = self._side_budget
+        return find_symmetry(self._problem, budget.part(min(_SYMMETRY_SECONDS, budget.remaining / 4)))
+
     def _all_turns(self) -> Steps[None]:
         if self._state.group:
             self._layout = with_members(self._layout)
@@ -184,12 +221,29 @@ class HaystackSolver(Solver[HaystackAnswer]):
                     self._take_turn_here()
                 else:
                     self._submit_turns(shared_layout)
-                    for (proof, segment), outcome in self._queue.collect():
-                        self._merge(proof, segment, outcome)
-                    self._plan_ahead()
+                    for ticket, outcome in self._queue.collect():
+                        if ticket is None:
+                            self._merge_local_search(*outcome)
+                        else:
+                            self._merge(*ticket, outcome)
+                    self._plan_ahead(may_use_queue=True)
                 yield
         finally:
-            self._queue.close()
+            self._local_budget.stop()
+            with closing(self._queue):
+                self._finish_local_search()
+
+    @property
+    def _is_searching_locally(self) -> bool:
+        """A local search is the one job whose ticket is None."""
+        return None in self._queue.tickets
+
+    def _finish_local_search(self) -> None:
+        """When the time is up, a local search that was cut short may still hold a better witness."""
+        while self._is_searching_locally and self._state.has_gap:
+            for ticket, outcome in self._queue.collect():
+                if ticket is None:
+                    self._merge_local_search(*outcome)
 
     @cached_property
     def _layout(self) -> BlockLayout:
@@ -206,16 +260,28 @@ class HaystackSolver(Solver[HaystackAnswer]):
 
     def _open_proofs(self) -> list[PartialProof]:
         """The proofs that need work, the one that is furthest behind its share first."""
-        has_limit = math.isfinite(self._run.budget.remaining)
-        shares = {
-            ProofRole.WITNESS_SEARCH: _WITNESS_SEARCH_SHARE,
-            ProofRole.TIGHT: 1,
-            ProofRole.LOOSE: 1 if has_limit else _LOOSE_SHARE_WITHOUT_LIMIT,
-        }
         proofs = self._state.proofs
-        roles = [role for role in shares if role in proofs]
-        roles.sort(key=lambda role: proofs[role].work / shares[role])
+        roles = [
+            role for role in (ProofRole.WITNESS_SEARCH, ProofRole.TIGHT, ProofRole.LOOSE) if role in proofs
+        ]
+        roles.sort(key=lambda role: self._matching_work(role, proofs[role].work))
         return [proofs[role] for role in roles]
+
+    def _matching_work(self, role: ProofRole, work: int) -> float:
+        """How much the tight proof should have had, by the time that a proof has had so much."""
+        if role == ProofRole.WITNESS_SEARCH:
+            return work / self._witness_search_share()
+        if role == ProofRole.LOOSE:
+            has_limit = math.isfinite(self._run.budget.remaining)
+            share = _LOOSE_SHARE_WITH_LIMIT if has_limit else _LOOSE_SHARE_WITHOUT_LIMIT
+            early = min(work, _EARLY_LOOSE_TURNS * self._parameters.turn_work)
+            return (early + (work - early) / _LATE_LOOSE_SHARE) / share
+        return work
+
+    def _witness_search_share(self) -> float:
+        if self._statistics.exchange_searches >= _LATE_AFTER_EXCHANGES:
+            return _LATE_WITNESS_SEARCH_SHARE
+        return _WITNESS_SEARCH_SHARE
 
     def _target(self, bound: Fraction) -> TargetBound:
         """Capacities take a while to work out, so those of the open proofs are kept."""
@@ -239,7 +305,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         if segment is not None and segment.job is not None:
             outcome = take_turn(self._layout, segment.job, self._request(proof, self._turn_work()))
             self._merge(proof, segment, outcome)
-        self._plan_ahead()
+        self._plan_ahead(may_use_queue=False)
 
     def _submit_turns(self, shared_layout: Shared) -> None:
         """Keep two jobs in flight for each worker. The second hides the time that this thread takes to answer."""
@@ -302,6 +368,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         state = self._state
         if witness.value <= state.witness.value:
             return
+        witness = simplified(self._problem, witness, self._run.budget)
         state.witness = witness
         state.drop(ProofRole.WITNESS_SEARCH)
         self._has_hint = False
@@ -310,16 +377,20 @@ class HaystackSolver(Solver[HaystackAnswer]):
         for proof in state.proofs.values():
             proof.bound = max(proof.bound, witness.value)
 
-    def _plan_ahead(self) -> None:
+    def _plan_ahead(self, *, may_use_queue: bool) -> None:
         """Between turns: aim the loose proof, and look for a better witness in both ways."""
+        growing = self._state.growing
+        if growing is not None and growing.done():
+            self._state.await_strategy()
         proofs = self._state.proofs
         parameters = self._parameters
         tight = proofs.get(ProofRole.TIGHT)
-        if tight is None:
+        if tight is None or not self._state.has_gap:
             return
         loose = proofs.get(ProofRole.LOOSE)
         if loose is None:
-            if parameters.loose_bounds and tight.work > _LOOSE_AFTER_TURNS * parameters.turn_work:
+            may_begin = parameters.loose_bounds and self._state.growing is None
+            if may_begin and tight.work > _LOOSE_AFTER_TURNS * parameters.turn_work:
                 self._begin_loose(0)
         elif loose.bound == tight.bound:
             self._begin_loose(loose.work)
@@ -327,7 +398,7 @@ class HaystackSolver(Solver[HaystackAnswer]):
         if may_search and self._has_hint and ProofRole.WITNESS_SEARCH not in proofs:
             self._begin_witness_search(tight)
         if parameters.local_search:
-            self._search_locally_if_due(tight)
+            self._search_locally_if_due(tight, may_use_queue)
 
     def _begin_loose(self, work: int) -> None:
         state = self._state
@@ -342,22 +413,42 @@ class HaystackSolver(Solver[HaystackAnswer]):
         if needed_rows > self._problem.rows:
             return
         root = replace(self._root(), low=low, high=high)
-        self._begin(ProofRole.WITNESS_SEARCH, tight.bound, root, _WITNESS_SEARCH_SHARE * tight.work)
+        self._begin(
+            ProofRole.WITNESS_SEARCH, tight.bound, root, int(self._witness_search_share() * tight.work)
+        )
         self._statistics.witness_searches += 1
         self._searched_k = high
         # The first few k are always worth trying; later ones wait for another hint.
         self._has_hint = high < target.least_k + 2
 
-    def _search_locally_if_due(self, tight: PartialProof) -> None:
-        """The effort doubles each time that the proof's work has grown fourfold, so its share shrinks."""
-        problem = self._problem
-        first_due = 2 * (self._parameters.first_work + 2000 * (problem.rows + problem.queries))
-        if self._effort == _MAX_EFFORT or tight.work <= first_due * 4**self._effort:
+    def _search_locally_if_due(self, tight: PartialProof, may_use_queue: bool) -> None:
+        """The effort grows more slowly than the proof's work, so its share shrinks."""
+        if tight.work <= self._local_search_due or self._effort == _MAX_EFFORT or self._is_searching_locally:
             return
         self._effort += 1
-        self._statistics.local_searches += 1
-        budget = self._run.budget.part(_LOCAL_SEARCH_SECONDS)
-        self._offer(improve_witness(problem, self._state.witness, budget, self._state.upper, self._effort))
+        self._local_search_due *= 4
+        self._local_budget = self._run.budget.part(_LOCAL_SEARCH_SECONDS)
+        state = self._state
+        arguments = (
+            self._problem,
+            state.witness,
+            self._local_budget,
+            state.upper,
+            self._effort,
+            self._parameters,
+        )
+        if may_use_queue:
+            # This thread must stay free to feed the workers.
+            self._queue.submit_here(None, improve_witness, *arguments)
+        else:
+            self._merge_local_search(*improve_witness(*arguments))
+
+    def _merge_local_search(self, witness: Witness, statistics: HaystackStatistics) -> None:
+        self._statistics.add(statistics)
+        if witness.value > self._state.witness.value:
+            # While it pays, it comes back sooner.
+            self._local_search_due //= 2
+        self._offer(witness)
 
 
 def next_bound(lower: Fraction, upper: Fraction) -> Fraction:

@@ -1,5 +1,6 @@
 """Where a search for HD stands, and the claim that states it."""
 
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
@@ -28,6 +29,7 @@ class SearchState:
 
     The upper bound rests on the proof in the role PROVED, or else on the worst case of `plan`, or else it is
     `trivial_bound`. All are in units of cost. `group` is None until symmetry has been sought.
+    `growing` is greedy's strategy, while another thread is still making it.
     """
 
     witness: Witness
@@ -35,6 +37,7 @@ class SearchState:
     plan: Array | None = None
     proofs: dict[ProofRole, PartialProof] = field(default_factory=dict)
     group: Group | None = None
+    growing: Future[Strategy] | None = None
 
     @property
     def has_gap(self) -> bool:
@@ -58,6 +61,11 @@ class SearchState:
             self.upper = Fraction(strategy.worst_cost)
             self.plan = strategy.plan
             self.drop(ProofRole.PROVED)
+
+    def await_strategy(self) -> None:
+        if self.growing is not None:
+            growing, self.growing = self.growing, None
+            self.offer_strategy(growing.result())
 
     def accept_proof(self, proof: PartialProof) -> None:
         """Let a complete proof of a smaller bound stand behind `upper`."""
@@ -85,5 +93,7 @@ class SearchState:
                 proof.step("bound", problem.rows, 1, [])
 
     def close(self) -> None:
+        if self.growing is not None:
+            wait([self.growing])
         for role in list(self.proofs):
             self.drop(role)
