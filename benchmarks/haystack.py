@@ -22,6 +22,7 @@ from benchmarks.harness import (
 from benchmarks.rehearsal import rehearse
 from hdsolve import Table, family, haystack_dimension, read_table
 from hdsolve.haystack.cpsat import solve_each_k
+from hdsolve.haystack.peeling import peel
 from hdsolve.haystack.witness import measure
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
@@ -177,6 +178,7 @@ def _two_workers(setting: Setting) -> Iterator[Figure]:
     tables = {
         "MM(4,7)": "mastermind:4,7",
         "MM(5,5)": "mastermind:5,5",
+        "MM(5,6)": "mastermind:5,6",
         "Wordle, all words": _wordle(setting, "all"),
     }
     for name, table in tables.items():
@@ -184,13 +186,50 @@ def _two_workers(setting: Setting) -> Iterator[Figure]:
         yield from two_workers(name, one, two)
 
 
-@case("hd-scaling")
-def _estimated_scaling(_setting: Setting) -> Iterator[Figure]:
-    table = family("mastermind:5,5")
-    haystack_dimension(family("mastermind:3,6"))
-    _, alone = timed(lambda: haystack_dimension(table, workers=1))
-    for cores in (2, 16, 256):
-        yield Figure(
-            f"MM(5,5): estimated speed-up on {cores} cores",
-            f"{alone / rehearse(table, cores):.3g} ×",
+@case("hd-witnesses")
+def _large_witnesses(setting: Setting) -> Iterator[Figure]:
+    """Each kind's first table has the target. The others have other seeds and sizes, and are set beside peeling."""
+    tables = {
+        "symptoms:400,100": ("guess", "29/5"),
+        "symptoms:400,100,1/5,1": ("guess", None),
+        "symptoms:2000,300,1/20,2": ("guess", None),
+        "random:2000,200": ("max", "87/40"),
+        "random:2000,200,2,1": ("max", None),
+        "random:6000,400,2,2": ("max", None),
+    }
+    certificate = setting.scratch / "hd.cert"
+    for spec, (goal, target) in tables.items():
+        solved = _hd(spec, "--goal", goal, "--time-limit", 2, "--certificate", certificate).json
+        problem = Problem(family(spec), goal)
+        least = Fraction(target or measure(problem, peel(problem, Budget())).value)
+        lower = Fraction(solved["lower"])
+        yield Figure(f"{spec}: the lower bound after 2 s", str(lower), f"≥ {least}", lower >= least)
+        yield equals(
+            f"{spec}: the certificate is valid", hdsolve("verify", certificate, "--json").json["valid"], True
         )
+
+
+@case("hd-binary")
+def _binary_tables(setting: Setting) -> Iterator[Figure]:
+    guess = "--goal", "guess", "--time-limit", 120
+    for spec, value in {"symptoms:200,60": "25/4", "random:200,40": "3"}.items():
+        yield from _record(setting, spec, spec, *guess, value=value, solve=60)
+    for spec in "symptoms:200,60,1/5,1", "random:200,40,2,1":
+        yield from _record(setting, spec, spec, *guess)
+
+
+@case("hd-scaling")
+def _largest_game(setting: Setting) -> Iterator[Figure]:
+    """One run closes MM(5,6) on two cores, with its certificate. One on imagined cores gives the estimate."""
+    yield from _record(setting, "MM(5,6)", "mastermind:5,6", "--workers", 2, value="2", solve=600)
+    rehearse(family("mastermind:4,6"), 2)
+    rehearsal = rehearse(family("mastermind:5,6"), 256)
+    seconds = rehearsal.seconds
+    yield Figure(
+        "MM(5,6): all the work; the time on 256 cores; of that, set-up",
+        f"{rehearsal.work:.3g} s; {seconds:.3g} s; {rehearsal.set_up:.3g} s",
+    )
+    yield at_least("MM(5,6): estimated speed-up on 256 cores", rehearsal.work / seconds, 100)
+    yield Figure(
+        "MM(5,6): the same, of the turns alone", f"{rehearsal.turn_work / (seconds - rehearsal.set_up):.3g} ×"
+    )

@@ -22,19 +22,20 @@ from hdsolve.runtime.run import Run
 from hdsolve.runtime.workers import Workers
 from hdsolve.trees.greedy import greedy_strategy
 
+_SLICE_SECONDS = 0.05
+
 
 class Rehearsal(NamedTuple):
-    """Times are on the imagined cores. `set_up` is the part of `seconds` before the first turn was handed out."""
-
     answer: HaystackAnswer
-    seconds: float
-    set_up: float
-    turns: int
+    seconds: float  # On the imagined cores.
+    set_up: float  # The part of those before the first turn was handed out.
+    work: float  # The processor time of the whole run.
+    turn_work: float  # That of its turns.
 
 
 class _ImaginedCores(Executor):
     def __init__(self, cores: int) -> None:
-        self.turns = 0
+        self.turn_work = 0.0
         self.first_turn = 0.0
         self.last_seen = 0.0  # Reading the clock takes a system call, which asking a real future does not.
         self._free_from = [0.0] * cores
@@ -50,11 +51,11 @@ class _ImaginedCores(Executor):
 
     def submit(self, job: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         now = self.now()
-        if job is take_turn:
-            self.first_turn = self.first_turn or now
-            self.turns += 1
         result = job(*arguments)
         seconds = self.now() - now
+        if job is take_turn:
+            self.first_turn = self.first_turn or now
+            self.turn_work += seconds
         self._zero += seconds
         self.last_seen = now
         end = max(now, heapq.heappop(self._free_from)) + seconds
@@ -63,9 +64,14 @@ class _ImaginedCores(Executor):
         future.set_result(result)
         return future
 
-    def wait(self, futures: Collection["_ImaginedFuture"], *_: object) -> None:
-        """Move the clock on until a job has ended."""
-        self.pass_time(min((future.end for future in futures), default=0.0))
+    def wait(
+        self, futures: Collection["_ImaginedFuture"], timeout: float = _SLICE_SECONDS, *_: object
+    ) -> None:
+        """Move the clock on until a job has ended. The search's last wait, which has no timeout, is for jobs that it
+        has told to stop, and those take one more slice.
+        """
+        if futures:
+            self.pass_time(min(self.now() + timeout, *(future.end for future in futures)))
 
 
 class _ImaginedFuture(Future[Any]):
@@ -86,9 +92,16 @@ class _ImaginedFuture(Future[Any]):
 
 def rehearse(table: Table, cores: int) -> Rehearsal:
     """Close HD as so many cores would."""
+    started = time.process_time()
     machine = _ImaginedCores(cores)
     workers = Workers(cores)
     workers.threads = machine
     with mock.patch.object(jobs, "wait", machine.wait):
         answer = solve_haystack(Problem(table, "max"), Run(workers=workers), greedy_strategy)
-    return Rehearsal(answer=answer, seconds=machine.now(), set_up=machine.first_turn, turns=machine.turns)
+    return Rehearsal(
+        answer=answer,
+        seconds=machine.now(),
+        set_up=machine.first_turn,
+        work=time.process_time() - started,
+        turn_work=machine.turn_work,
+    )

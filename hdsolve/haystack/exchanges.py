@@ -101,7 +101,7 @@ def _move_one(tally: BlockTally, state: _ExchangeState, leaving: int) -> None:
     blame = state.blame
     rows = len(blame)
     step = np.int32(state.counters[0].step)
-    noise = mix(state.seed * 2**32 + 2 * step + leaving) >> 8 & 0xFFFFFFFF
+    noise = mix(state.seed * 2**32 + 2 * int64(step) + leaving) >> 8 & 0xFFFFFFFF
     _blame_rows(tally, state, leaving)
     # A tabu row moves only if all are tabu.
     sign = np.int32(1 if leaving else -1)

@@ -26,6 +26,7 @@ _FEW_BLOCKS = 4
 _MANY_ROWS = 16
 _EXCHANGE_WORK = 2_000_000  # It triples with each effort, up to the next.
 _MOST_EXCHANGE_WORK = 2_000_000_000
+_TELLING_QUERIES = 8
 _SMALLER_SETS = 4  # So many sizes are tried for a set with the same ratio,
 _SHRINKING_SWAPS = 24  # with so many swaps for each unit of k,
 _SHRINKING_WORK = 200_000  # and so much work on exchanges.
@@ -76,23 +77,19 @@ def _improve_by_exchanges(
 
 
 def _size_ranges(problem: Problem, best: Witness) -> list[range]:
-    """Ranges that grow by half, from a quarter of the witness's size to well past it. The nearest come first."""
+    """Ranges that grow by half, from well below the witness's size to well past it. The nearest come first."""
     size = len(best.rows)
     ranges = []
-    low = (
-        max(1, min(size // 4, _MANY_ROWS * _MANY_ROWS))
-        if size > MAX_MEMBERS
-        else min(size, _MANY_ROWS) // 2 + 1
-    )
-    while low <= min(problem.rows, 2 * size + 2 * _MANY_ROWS):
-        high = min(problem.rows + 1, low + 2 + low // 2)
+    low = 1 + size // 4
+    while low <= min(problem.rows, 2 * (size + _MANY_ROWS)):
+        high = min(problem.rows + 1, low + max(1, low // 2))
         ranges.append(range(low, high))
         low = high
     return sorted(ranges, key=lambda sizes: abs(math.log(sizes.start / size)))
 
 
 def _easiest_size(problem: Problem, bound: Fraction, sizes: range) -> tuple[int, Array] | None:
-    """The size at which a typical query's capacity loses least by rounding, with the capacities that beat the bound.
+    """The size at which the capacities that beat the bound lose least by rounding, and those capacities.
 
     None if a set of these sizes is too small to beat it.
     """
@@ -100,8 +97,10 @@ def _easiest_size(problem: Problem, bound: Fraction, sizes: range) -> tuple[int,
     possible = np.arange(max(sizes.start, least_size), sizes.stop)
     if not len(possible):
         return None
-    typical = np.argsort(problem.costs[: problem.queries], kind="stable")[problem.queries // 2]
-    shares = (possible * rises[typical] - 1) // runs[typical] / possible
+    # The cheapest queries have the least capacity, so they lose most. At equal costs one stands for all.
+    cheapest = np.argsort(problem.costs[: problem.queries], kind="stable")[:_TELLING_QUERIES, None]
+    capacities = (possible * rises[cheapest] - 1) // runs[cheapest]
+    shares = capacities.sum(axis=0) / possible
     size = int(possible[shares.argmax()])
     return size, (size * rises - 1) // runs
 

@@ -12,6 +12,7 @@ from hdsolve._jit.kernels import Array, inner_kernel, kernel, lean_kernel
 from hdsolve.model.hashing import mix
 from hdsolve.model.rules import FINISHED
 
+_BAND = 64
 _FINISHED_COLOUR = 0x5851F42D4C957F2D
 
 
@@ -49,21 +50,29 @@ def colour_by_all_rows(matrix: CodeMatrix, row_colours: Array, query_colours: Ar
         query_colours[query] = mix(total)
 
 
-@lean_kernel
+@kernel
 def colour_queries(matrix: CodeMatrix, rows: Array, row_colours: Array, query_colours: Array) -> None:
     """Recolour every query by how it splits some rows."""
     sums = matrix.sums
-    for query in range(len(query_colours)):
-        column = matrix.codes[query]
-        start = matrix.start[query]
-        total = query_colours[query]
-        for row in rows:
-            sums[column[row]] = matrix.tints[start + column[row]]
-        for row in rows:
-            sums[column[row]] += row_colours[row]
-        for row in rows:
-            total += mix(sums[column[row]])
-        query_colours[query] = mix(total)
+    gathered = np.empty((_BAND, len(rows)), matrix.codes.dtype)
+    for first in range(0, len(query_colours), _BAND):
+        band = min(_BAND, len(query_colours) - first)
+        # Each of these cells misses the cache. In a loop of their own, the processor fetches many at once.
+        for i in range(band):
+            column = matrix.codes[first + i]
+            for j in range(len(rows)):
+                gathered[i, j] = column[rows[j]]
+        for i in range(band):
+            codes = gathered[i]
+            start = matrix.start[first + i]
+            total = query_colours[first + i]
+            for code in codes:
+                sums[code] = matrix.tints[start + code]
+            for j in range(len(rows)):
+                sums[codes[j]] += row_colours[rows[j]]
+            for code in codes:
+                total += mix(sums[code])
+            query_colours[first + i] = mix(total)
 
 
 @kernel

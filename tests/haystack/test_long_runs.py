@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import hdsolve
+from hdsolve.haystack import first_bounds
 from hdsolve.haystack.parameters import HaystackParameters
 from hdsolve.haystack.search import solver
 from hdsolve.haystack.solver import solve_haystack
@@ -59,6 +60,17 @@ def interrupt_after(turns):
 @pytest.mark.parametrize("workers", [1, 2, 5])
 def test_any_number_of_workers(workers, tmp_path):
     assert bounds(solve(tmp_path, workers=workers)) == (VALUE, VALUE)
+
+
+@pytest.mark.parametrize("spec", [SPEC, "needles:40"])
+def test_greedy_and_symmetry_may_run_beside_the_search(spec, tmp_path, monkeypatch):
+    """They do so on large tables. A run that stops at once still waits for greedy's bound."""
+    alone = solve(tmp_path, spec)
+    monkeypatch.setattr(first_bounds, "_LARGE_CELLS", 0)
+    assert bounds(solve(tmp_path, spec, workers=2)) == bounds(alone)
+    assert bounds(solve(tmp_path, spec, workers=2, checkpoint=tmp_path / "saved")) == bounds(alone)
+    stopped = solve(tmp_path, spec, workers=2, progress=interrupt_after(1))
+    assert stopped.upper <= max(alone.upper, 20)
 
 
 def test_the_callers_executor(tmp_path):

@@ -52,6 +52,10 @@ class PartialProof:
     def is_complete(self) -> bool:
         return self._unfinished == 0
 
+    @property
+    def waiting_jobs(self) -> int:
+        return len(self._waiting)
+
     def take(self, jobs_wanted: int = 1) -> Segment | None:
         """The next waiting job, halved first if fewer are waiting than are wanted."""
         if not self._waiting:

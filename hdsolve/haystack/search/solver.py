@@ -40,6 +40,7 @@ from hdsolve.runtime.run import Run
 from hdsolve.symmetry import Group, find_symmetry
 
 _TURN_OVERHEAD = 200_000  # The work that Python does around one turn.
+_SHORTEST_TURN = 1 / 8
 _REMOTE_TURNS = 10  # A remote turn is so many times as long, to pay for its journey.
 # Shares of the work, beside 1 for the tight proof.
 _WITNESS_SEARCH_SHARE = 2
@@ -316,11 +317,13 @@ class HaystackSolver(Solver[HaystackAnswer]):
             full_work *= _REMOTE_TURNS
         for proof in self._open_proofs():
             while len(queue) < 2 * workers:
-                segment = proof.take(2 * workers - len(queue))
+                segment = proof.take(workers + 1 - len(queue))
                 if segment is None:
                     break
-                # While workers are idle, a short turn soon comes back with jobs for them.
-                work = full_work if len(queue) >= workers else full_work // 8
+                # While jobs are too few for the workers, a short turn soon comes back with more. Otherwise it would
+                # only give this thread more to do.
+                supply = (len(queue) + proof.waiting_jobs) / workers
+                work = int(full_work * min(1, max(_SHORTEST_TURN, supply)))
                 queue.submit(
                     (proof, segment), take_turn, shared_layout, segment.job, self._request(proof, work)
                 )
