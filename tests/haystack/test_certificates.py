@@ -3,15 +3,34 @@
 import random
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 
 import hdsolve
+from hdsolve.certificates import checker
 from hdsolve.model.problem import Problem
 from tests.support.haystack import SHORT_TURNS, brute_hd, brute_hd_star, certified, eps_survivors, hd_case
 from tests.support.mutation import accepted_claims, mutate, read_steps
 from tests.support.real_tables import KINDS
 from tests.support.tables import distinct, parse, seeded_cells, survivors, symmetric_cells
+
+
+def test_both_ways_to_the_gains_follow_the_definition():
+    for seed in range(200):
+        rng = random.Random(seed)
+        rows = rng.randint(1, 12)
+        free = rng.getrandbits(rows)
+        terms = [(rng.getrandbits(rows), rng.randrange(6)) for _ in range(rng.randrange(6))]
+        multipliers = SimpleNamespace(scale=rng.randint(1, 12), terms=terms)
+        expected = {}
+        for row in range(rows):
+            gain = multipliers.scale - sum(value for block, value in terms if not block >> row & 1)
+            if gain > 0 and free >> row & 1:
+                expected[gain] = expected.get(gain, 0) + 2**row
+        by_masks = checker._gains_mask_by_mask(free, multipliers)
+        assert {gain: mask for gain, mask in by_masks.items() if mask} == expected
+        assert checker._gains_row_by_row(2**rows - 1, free, multipliers) == expected
 
 
 @pytest.mark.thorough

@@ -52,7 +52,7 @@ def test_the_compiled_search_equals_brute_force(tmp_path):
 # For each switch, the counter that shows it at work, and a table on which it does.
 AT_WORK = {
     "local_search": ("local_searches", "mastermind:3,5"),
-    "peeling": ("peelings", "random:150,24"),
+    "peeling": ("peelings", "random:280,22"),
     "exchanges": ("exchange_searches", "random:120,20"),
     "exact_nodes": ("exact_proofs", "mastermind:3,2"),
     "witness_search": ("witness_searches", "mastermind:3,5"),
@@ -72,8 +72,6 @@ def test_each_switch_does_something(switch):
     parameters = HaystackParameters(first_work=0, turn_work=20_000, trial_work=0, trial_work_per_block=0)
     if switch == "witness_search":
         parameters = parameters.without("local_search")
-    if switch == "peeling":
-        parameters = parameters.without("exchanges")
     on = solved(problem, parameters)
     off = solved(problem, parameters.without(switch))
     assert getattr(on.statistics, counter) > 0

@@ -12,10 +12,12 @@ set of more than U·k rows.
 When costs differ, k·Σλ gives way to the sum of each λ times its query's capacity, and S needs k rows.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from hdsolve.certificates.source.claims.hd.refutation import RefutationState
 from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.sets import members
 from hdsolve.certificates.source.values import integer, integers
 
 
@@ -48,9 +50,33 @@ def forced_gain(proof: RefutationState, multipliers: StatedMultipliers) -> int:
 def free_rows_by_gain(proof: RefutationState, multipliers: StatedMultipliers) -> dict[int, int]:
     """For each gain M − ℓ(f), the mask of the free rows that have it. Rows that gain nothing may be left out.
 
-    All start at M, and each multiplier lowers those outside its block. Whole masks move at once, for speed.
+    All start at M, and each multiplier lowers those outside its block.
     """
     free = proof.game.all_rows & ~(proof.forced_in | proof.forced_out)
+    # Many multipliers leave nearly every row with a gain of its own, and masks then save nothing.
+    if 2 * len(multipliers.terms) ** 2 > proof.game.rows:
+        return _gains_row_by_row(proof.game.all_rows, free, multipliers)
+    return _gains_mask_by_mask(free, multipliers)
+
+
+def _gains_row_by_row(all_rows: int, free: int, multipliers: StatedMultipliers) -> dict[int, int]:
+    gains = [multipliers.scale] * all_rows.bit_length()
+    for block, multiplier in multipliers.terms:
+        for row in _listed_rows(all_rows & ~block):
+            gains[row] -= multiplier
+    by_gain: dict[int, int] = {}
+    for row, gain in enumerate(gains):
+        if gain > 0 and free >> row & 1:
+            by_gain[gain] = by_gain.get(gain, 0) | 1 << row
+    return by_gain
+
+
+@lru_cache(maxsize=1024)
+def _listed_rows(mask: int) -> tuple[int, ...]:
+    return tuple(members(mask))
+
+
+def _gains_mask_by_mask(free: int, multipliers: StatedMultipliers) -> dict[int, int]:
     by_gain = {multipliers.scale: free}
     for block, multiplier in multipliers.terms:
         before = by_gain
