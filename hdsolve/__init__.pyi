@@ -18,6 +18,8 @@ from .api.querytree import QueryTree as QueryTree
 from .api.querytree import load_tree as load_tree
 from .api.report import Report as Report
 from .api.report import report as report
+from .api.rho import Rho as Rho
+from .api.rho import rho as rho
 from .api.simulate import Simulation as Simulation
 from .api.simulate import simulate as simulate
 from .api.tables import family as family

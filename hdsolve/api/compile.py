@@ -24,6 +24,9 @@ from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.bandits.policies.user import Policy
 from hdsolve.covering.parting import Parting
 from hdsolve.covering.solver import CoverSolver
+from hdsolve.haystack.exchanges import exchange_rows
+from hdsolve.haystack.peeling import peel
+from hdsolve.haystack.tally import new_tally
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
@@ -114,7 +117,12 @@ def _exercise_greedy(is_wide: bool) -> None:
     table = _game(is_wide)
     walk = ask(table, greedy_tree(table))
     walk.answer(walk.answers[0])
-    greedy_strategy(Problem(table, "max"), rule="entropy")
+    problem = Problem(table, "max")
+    greedy_strategy(problem, rule="entropy")
+    tally = new_tally(problem, peel(problem, Budget()))
+    exchange_rows(
+        tally, size=2, capacities=np.ones(problem.queries, np.int64), work=1, seed=0, budget=Budget()
+    )
 
 
 def _exercise_symmetry(is_wide: bool) -> None:
