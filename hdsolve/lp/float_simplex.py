@@ -40,7 +40,7 @@ def guess_basis(program: Program) -> Basis:
     step = min(limit, _CELLS_PER_SLICE // cells_per_pivot + 1)
     for _ in range(0, limit, step):
         poll(program.stop)
-        if _descend(state, step) < step:
+        if descend(state, step) < step:
             break
     tight = state.nonbasic[state.nonbasic >= width] - width
     raised = state.basic[state.basic < width]
@@ -83,7 +83,7 @@ def _up_to_one(integers: Array, program: Program) -> Array:
 
 
 @lean_kernel
-def _descend(state: FloatDictionary, limit: int) -> int:
+def descend(state: FloatDictionary, limit: int) -> int:
     """Pivot at most `limit` times, and return how often."""
     for done in range(limit):
         row = _leaving(state)

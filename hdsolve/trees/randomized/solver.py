@@ -2,7 +2,7 @@
 
 The master LP over the trees so far gives the upper bound and a hardest prior. Pricing is the average search
 under that prior: a tree that beats the mix there is the next column. What every tree costs under any one prior
-is a lower bound, by Yao's principle.
+is a lower bound, by Yao's principle. If a few rounds leave a gap, a master in floats chooses the priors for a while.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,8 +20,9 @@ from hdsolve.runtime.run import Run
 from hdsolve.trees.average.claims import claim_fields, without_search
 from hdsolve.trees.randomized.certain import CertainPricing
 from hdsolve.trees.randomized.master import PlanMix, RestrictedMaster
-from hdsolve.trees.randomized.parameters import RandomizedParameters
+from hdsolve.trees.randomized.parameters import RandomizedParameters, RandomizedStatistics
 from hdsolve.trees.randomized.pricing import Pricing
+from hdsolve.trees.randomized.smoothing import SmoothedMaster
 from hdsolve.trees.randomized.uncertain import UncertainPricing
 from hdsolve.trees.task import Solved, Task
 
@@ -70,6 +71,10 @@ class RandomizedSolver(Solver[Solved]):
         pricing = CertainPricing if rules.certain_cells else UncertainPricing
         self._pricing: Pricing[Any] = pricing(task, run, self._parameters)
         self._mix: PlanMix | None = None
+        self._smoothed: SmoothedMaster | None = None
+        self._most_exact_plans = parameters.exact_rounds  # With more, smoothing is due.
+        self._first_misses = 0
+        self.statistics = RandomizedStatistics()
 
     def start(self) -> None:
         self._pricing.start()
@@ -81,6 +86,8 @@ class RandomizedSolver(Solver[Solved]):
         self._pricing.resume(saved)
         self._set_up_master()
         self._resume_mix(saved)
+        self._most_exact_plans = int(saved.state.get("most_exact_plans", self._most_exact_plans))
+        self._first_misses = int(saved.state.get("misses", 0))
         self._pricing.search.take_counting_bound()
 
     def _set_up_master(self) -> None:
@@ -114,10 +121,13 @@ class RandomizedSolver(Solver[Solved]):
             if pricing.lower is None or (pricing.search.is_stuck and not is_new):
                 return
             yield
+            if self._is_smoothing_due():
+                yield from self._play_smoothed_rounds()
             try:
                 mix, weights = self._master.solve(self._run.budget.spent)
             except StoppedError:
                 return
+            self.statistics.exact_rounds += 1
             self._offer_mix(mix)
             if self._is_closed():
                 return
@@ -127,6 +137,36 @@ class RandomizedSolver(Solver[Solved]):
             pricing.aim_below(likeliest, weights)
             pricing.search.take_counting_bound()
 
+    def _is_smoothing_due(self) -> bool:
+        master = self._master
+        has_few_orbits = len(master.orbit_sizes) <= self._parameters.most_unsmoothed_orbits
+        if not self._parameters.smoothing or has_few_orbits or master.is_wide:
+            return False
+        return len(master.plans) > self._most_exact_plans
+
+    def _play_smoothed_rounds(self) -> Steps[None]:
+        """Find the columns of the optimum as nearly as floats can tell, and hand them to the exact master."""
+        pricing = self._pricing
+        halvings = self._parameters.smoothing_halvings
+        smoothed = SmoothedMaster(self._master, pricing.hardest_weights, halvings, self._first_misses)
+        self._smoothed = smoothed
+        yield from smoothed.take_exact_plans()
+        while not smoothed.is_settled:
+            rival, weights = yield from smoothed.next_aim()
+            if pricing.lower is None or smoothed.meets(pricing.lower):
+                break
+            pricing.aim_below(rival, weights)
+            pricing.search.take_counting_bound()
+            plan = yield from pricing.next_column()
+            smoothed.take(rival if plan is None else plan)
+            self.statistics.smoothed_rounds += 1
+            yield
+        self._offer_smoothed_mix()
+        yield from smoothed.hand_over_plans()
+        self._smoothed = None
+        self._first_misses = 0
+        self._most_exact_plans = len(self._master.plans) + self._parameters.exact_rounds
+
     def _is_closed(self) -> bool:
         lower = self._pricing.lower
         return lower is None or (self._mix is not None and lower == self._mix.value)
@@ -134,6 +174,13 @@ class RandomizedSolver(Solver[Solved]):
     def _offer_mix(self, mix: PlanMix) -> None:
         if self._mix is None or mix.value <= self._mix.value:
             self._mix = mix
+
+    def _offer_smoothed_mix(self) -> None:
+        """Floats chose its probabilities, but its value is worked out exactly."""
+        if self._smoothed is not None and (plays := self._smoothed.rounded_plays()):
+            rounded = self._master.mix_of(plays)
+            if self._mix is None or rounded.value < self._mix.value:
+                self._mix = rounded
 
     def _offer_pricing_plan(self) -> None:
         """One plan is a mix too, and the only one until the LP has been solved."""
@@ -148,6 +195,7 @@ class RandomizedSolver(Solver[Solved]):
         lower = self._pricing.lower
         if lower is None:
             return "no tree fits"
+        self._offer_smoothed_mix()
         unit = self._task.problem.cost_unit
         return bounds_line("randomized", lower * unit, None if self._mix is None else self._mix.value * unit)
 
@@ -156,6 +204,7 @@ class RandomizedSolver(Solver[Solved]):
         if pricing.lower is None:
             return Solved(None, None, None)
         self._offer_pricing_plan()
+        self._offer_smoothed_mix()
         unit = self._task.problem.cost_unit
         solved = Solved(
             lower=pricing.lower * unit,
@@ -176,13 +225,22 @@ class RandomizedSolver(Solver[Solved]):
     def snapshot(self) -> Snapshot:
         snapshot = self._pricing.snapshot()
         self._offer_pricing_plan()
+        self._offer_smoothed_mix()
         plays = () if self._mix is None else self._mix.plays
-        latest = self._pricing.search.plan
-        plans = self._master.plans if latest is None else [*self._master.plans, latest]
+        plans = list(self._master.plans)
+        misses = self._first_misses
+        if self._smoothed is not None:
+            plans += self._smoothed.useful_plans()
+            # The round that is under way counts as a miss, so that even the shortest sittings come to an exact one.
+            misses = self._smoothed.misses + 1
+        if self._pricing.search.plan is not None:
+            plans.append(self._pricing.search.plan)
         state = {
             **snapshot.state,
             "plans": [plan.tolist() for plan in plans],
             "mix": [[str(probability), plan.tolist()] for probability, plan in plays],
+            "most_exact_plans": self._most_exact_plans,
+            "misses": misses,
         }
         return replace(snapshot, state=state)
 
