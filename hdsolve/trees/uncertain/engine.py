@@ -20,7 +20,16 @@ _FIRST_LEVELS = 8
 _FIRST_SLOTS = 2**10
 _FIRST_WORDS = 2**14
 _KEY_WORDS_PER_CHUNK = 2**17
-_COUNTERS = ("work", "nodes", "tries", "cache_hits", "toll_bounds", "equal_splits", "shares_asked")
+_COUNTERS = (
+    "work",
+    "nodes",
+    "tries",
+    "cache_hits",
+    "toll_bounds",
+    "equal_splits",
+    "shares_asked",
+    "heavy_blocks",
+)
 
 
 class UncertainMemoryFullError(Exception):

@@ -13,6 +13,7 @@ class UncertainParameters(Parameters):
     tolls: bool = switch(needs=("stops_at_one_label",))
     equal_splits: bool = switch()
     shares: bool = switch()
+    heavy_rows: bool = switch()
     beam: bool = switch()
     polish: bool = switch()
     rising_targets: bool = switch()
@@ -38,6 +39,7 @@ class UncertainStatistics(Statistics):
     toll_bounds: int = 0  # Blocks that the tolls bounded better than Huffman's code did.
     equal_splits: int = 0  # Queries dropped for one that splits alike and costs no more.
     shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
+    heavy_blocks: int = 0  # Blocks whose share was raised for a heavy row.
     beam_searches: int = 0
     polished_subtrees: int = 0  # Subtrees that were replaced by cheaper ones.
     rising_targets: int = 0

@@ -90,6 +90,7 @@ class WeighedProblem:
             infinity=math.floor(self.factor * sum(weights) * longest_path) + 1,
             equal_splits=parameters.equal_splits,
             shares=parameters.shares,
+            heavy_rows=parameters.heavy_rows,
             keeps_proof=keeps_proof,
         )
         depth = UNCAPPED if max_depth is None or max_depth >= problem.queries_and_guesses else max_depth

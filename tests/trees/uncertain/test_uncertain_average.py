@@ -19,6 +19,7 @@ from tests.support.uncertain import SHORT_ROUNDS, unreliable
 COUNTERS = {
     "equal_splits": "equal_splits",
     "shares": "shares_asked",
+    "heavy_rows": "heavy_blocks",
     "beam": "beam_searches",
     "polish": "polished_subtrees",
     "rising_targets": "rising_targets",

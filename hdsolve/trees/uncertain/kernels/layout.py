@@ -46,6 +46,7 @@ class UncertainData(NamedTuple):
     infinity: int
     equal_splits: bool
     shares: bool
+    heavy_rows: bool
     keeps_proof: bool
 
 
@@ -79,6 +80,9 @@ class UncertainBlock:
     counted: int  # Its bound by counting or by tolls, which needs no lemma.
     bound: int
     record: int
+    heaviest: int  # The weight of its heaviest row.
+    promise: float  # Its share of a refutation is in proportion to this.
+    is_asked: int  # Whether it has been searched in this round of the option.
 
 
 class UncertainTotals:
@@ -94,6 +98,7 @@ class UncertainTotals:
     toll_bounds: int
     equal_splits: int
     shares_asked: int
+    heavy_blocks: int
 
 
 class UncertainStack(NamedTuple):

@@ -5,7 +5,7 @@ are only ever rounded down. If that is below the target, the record has a plan, 
 the rounded weights. With a beam, the values are no bounds and only the plans are of use.
 """
 
-from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
+from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
 from hdsolve.model.partition import spread
 from hdsolve.model.rules import FINISHED
 from hdsolve.trees.uncertain.kernels.counting import least_cost, least_weighted_depth, tolls_due
@@ -26,6 +26,7 @@ from hdsolve.trees.uncertain.kernels.layout import (
 )
 from hdsolve.trees.uncertain.kernels.options import list_options
 from hdsolve.trees.uncertain.kernels.records import slot_of, store
+from hdsolve.trees.uncertain.kernels.shares import ask_share, choose_block, weigh_up_blocks
 from hdsolve.trees.uncertain.kernels.sorting import sort_descending
 
 _WORK_PER_TRIED_ROW = 6
@@ -103,8 +104,9 @@ def _try_options(state: UncertainState, level: int, until: int) -> None:
         _form_blocks(state, level, query)
         if frame.price < frame.best:
             frame.query = query
-            frame.next_block = 0
             _look_up_blocks(state, level)
+            if frame.price < frame.best:
+                weigh_up_blocks(state, level)
             return
         frame.least_refuted = min(frame.least_refuted, frame.price)
         if totals.work >= until:
@@ -218,11 +220,6 @@ def _take_record(state: UncertainState, frame: UncertainFrame, block: UncertainB
 
 
 @inner_kernel
-def _is_solved(state: UncertainState, block: UncertainBlock) -> bool:
-    return bool(block.record != NONE and state.cache.words[block.record + QUERY] != NONE)
-
-
-@inner_kernel
 def _continue_option(state: UncertainState, level: int) -> None:
     """Search the next block that has no plan, going round, until the option is refuted or all have one."""
     frame: UncertainFrame = state.stack.frames[level]
@@ -231,13 +228,10 @@ def _continue_option(state: UncertainState, level: int) -> None:
         frame.least_refuted = min(frame.least_refuted, frame.price)
         _end_option(state, level)
         return
-    for _ in range(frame.blocks):
-        if frame.next_block == frame.blocks:
-            frame.next_block = 0
-        if not _is_solved(state, blocks[frame.next_block]):
-            _push(state, level)
-            return
-        frame.next_block += 1
+    frame.next_block = choose_block(state, level)
+    if frame.next_block != NONE:
+        _push(state, level)
+        return
     frame.best = frame.price
     frame.best_query = frame.query
     frame.best_children = frame.blocks
@@ -268,31 +262,10 @@ def _push(state: UncertainState, level: int) -> None:
     below.start = block.start
     below.stop = block.stop
     below.weight = block.weight
-    below.best = block.bound + _share_of_gap(state, level)
+    below.best = block.bound + ask_share(state, level)
     below.options = NONE
     _write_key(state, level, block, state.stack.keys[level + 1])
     totals.level += 1
-
-
-@inner_kernel
-def _share_of_gap(state: UncertainState, level: int) -> int:
-    """How far the next block's bound should rise. Several small rises are far easier to prove than one large.
-
-    The last open block of a round gets the whole gap, so each round refutes the option or solves a block.
-    """
-    totals: UncertainTotals = state.totals[0]
-    frame: UncertainFrame = state.stack.frames[level]
-    blocks = state.stack.blocks[level]
-    gap = frame.best - frame.price
-    later_weight = 0
-    for i in range(frame.next_block + 1, frame.blocks):
-        if not _is_solved(state, blocks[i]):
-            later_weight += blocks[i].weight
-    if not state.data.shares or later_weight == 0:
-        return gap
-    totals.shares_asked += 1
-    weight = blocks[frame.next_block].weight
-    return max(1, min(gap, int64(gap * (weight / (weight + later_weight)))))
 
 
 @inner_kernel
@@ -306,4 +279,3 @@ def _close(state: UncertainState, level: int) -> None:
         block.record = record
         return
     _take_record(state, above, block, record)
-    above.next_block += 1
