@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from benchmarks.harness import Figure, Setting, at_most, case, equals, hdsolve
 from hdsolve.trees.greedy import GREEDY_RULES
 
 AVERAGE = ("--goal=identify", "--objective=average", "--workers=1", "--json")
+
+
+def _bounds(answer: Any) -> str:
+    return " to ".join(f"{float(Fraction(answer[side])):.6f}" for side in ("lower", "upper"))
 
 
 def _verified(setting: Setting, name: str) -> Iterator[Figure]:
@@ -21,10 +26,24 @@ def wiser(setting: Setting) -> Iterator[Figure]:
     table = (setting.data("wiser/wiser_clean.csv"), "--unknown=u")
     certificate = setting.scratch / "average.cert"
     answer = hdsolve("tree", *table, *AVERAGE, "--time-limit=60", "--certificate", certificate).json
-    bounds = " to ".join(f"{float(Fraction(answer[side])):.6f}" for side in ("lower", "upper"))
-    yield equals("WISER: average", bounds, "8.201716 to 8.201716")
+    yield equals("WISER: average", _bounds(answer), "8.201716 to 8.201716")
     yield at_most("WISER: solving with a certificate", answer["seconds"], 30)
     yield from _verified(setting, "WISER")
+
+
+@case("uncertain-wiser-priors")
+def wiser_priors(setting: Setting) -> Iterator[Figure]:
+    table = (setting.data("wiser/wiser_clean.csv"), "--unknown=u")
+    certificate = setting.scratch / "average.cert"
+    for column in ("@2", "@3"):
+        name = f"WISER under the prior {column}"
+        prior = ("--prior", setting.data("wiser/wiser_prior.csv"), "--prior-column", column)
+        answer = hdsolve(
+            "tree", *table, *prior, *AVERAGE, "--time-limit=60", "--certificate", certificate
+        ).json
+        yield Figure(f"{name}: average", _bounds(answer), "closed", answer["lower"] == answer["upper"])
+        yield at_most(f"{name}: solving with a certificate", answer["seconds"], 60)
+        yield from _verified(setting, name)
 
 
 @case("uncertain-board")

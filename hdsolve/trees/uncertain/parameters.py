@@ -11,6 +11,7 @@ class UncertainParameters(Parameters):
 
     huffman: bool = switch()
     tolls: bool = switch(needs=("stops_at_one_label",))
+    forks: bool = switch(needs=("stops_at_one_label",))
     equal_splits: bool = switch()
     shares: bool = switch()
     heavy_rows: bool = switch()
@@ -37,6 +38,7 @@ class UncertainStatistics(Statistics):
     tries: int = 0  # Queries whose blocks were formed.
     cache_hits: int = 0
     toll_bounds: int = 0  # Blocks that the tolls bounded better than Huffman's code did.
+    forked_rows: int = 0  # Rows whose tolls depend on the response of one of their cells.
     equal_splits: int = 0  # Queries dropped for one that splits alike and costs no more.
     shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
     heavy_blocks: int = 0  # Blocks whose share was raised for a heavy row.

@@ -24,6 +24,7 @@ from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import Spool
 from hdsolve.trees.task import Task
 from hdsolve.trees.uncertain.engine import UncertainEngine, UncertainJob, UncertainMemoryFullError
+from hdsolve.trees.uncertain.kernels.layout import NONE
 from hdsolve.trees.uncertain.parameters import UncertainParameters, UncertainStatistics
 from hdsolve.trees.uncertain.polish import EditedPlan
 from hdsolve.trees.uncertain.refine import ExactSearch
@@ -66,7 +67,9 @@ class UncertainSearch:
         self._round_work = parameters.first_round_work
         self._target_step = 0
         self._last_target_work = 0
-        self._statistics = UncertainStatistics()
+        self._statistics = UncertainStatistics(
+            forked_rows=sum(own.fork != NONE for own in self._weighed.tolls.values())
+        )
 
     @property
     def work(self) -> int:
@@ -281,10 +284,12 @@ class UncertainSearch:
         """The steps that prove `lower`."""
         weighed = self._weighed
         yield encode_step("weighing", weighed.factor, weighed.grouped_rows)
-        for row in range(self._task.problem.rows):
-            contenders, amounts = weighed.tolls.of_row(row)
-            if len(contenders):
-                yield encode_step("tolls", row, contenders, amounts)
+        for row, (fork, cases) in weighed.tolls.items():
+            listed = [[list(case), list(case.values())] for case in cases]
+            if fork != NONE:
+                yield encode_step("forks", row, fork, listed)
+            elif cases[0]:
+                yield encode_step("tolls", row, *listed[0])
         yield from self._lemmas()
 
     def _lemmas(self) -> Iterator[bytes]:

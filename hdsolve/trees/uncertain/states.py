@@ -11,7 +11,9 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.problem import Problem
 from hdsolve.trees.uncertain.kernels.layout import NONE, UNCAPPED, WORD_BITS, UncertainData
 from hdsolve.trees.uncertain.parameters import UncertainParameters
-from hdsolve.trees.uncertain.tolls import Tolls, find_tolls, no_tolls
+from hdsolve.trees.uncertain.tolls import RowTolls, TollFinder, toll_arrays
+
+_FORKED_SHARE = 4  # Looking for a fork takes about so many times as long as finding plain tolls.
 
 
 class ChanceNode(NamedTuple):
@@ -45,7 +47,7 @@ class WeighedProblem:
     Attributes:
         root: the state in which nothing has been asked.
         grouped_rows: rows of which any two have the same label, or never end in the same leaf.
-        tolls: what rows must pay to be rid of their contenders. They are left out where they say little.
+        tolls: by row, what it must pay to be rid of its contenders. They are left out where they say little.
     """
 
     def __init__(
@@ -68,13 +70,7 @@ class WeighedProblem:
         heaviest_first = np.argsort(-self._base_weights.astype(np.int64), kind="stable")
         partable = _partable_rows(problem, heaviest_first, parameters.most_grouped_rows)
         self.grouped_rows = partable if parameters.huffman else partable[:0]
-        self.tolls = no_tolls(problem)
-        if parameters.suited_to(problem.rules).tolls:
-            most_paying = parameters.most_toll_cells // (len(partable) * problem.queries)
-            paying = heaviest_first[np.isin(heaviest_first, partable)][:most_paying]
-            tolls = find_tolls(problem, sizes, partable, paying)
-            if self._outdo_counting(tolls):
-                self.tolls = tolls
+        self.tolls = self._find_tolls(sizes, heaviest_first, parameters.suited_to(problem.rules))
         groups = np.full(problem.rows, NONE, np.int64)
         groups[self.grouped_rows] = problem.labels[self.grouped_rows]
         self.data = UncertainData(
@@ -83,9 +79,7 @@ class WeighedProblem:
             uncertain_queries=bit_words(sizes.T > 1),
             by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
             groups=groups,
-            toll_starts=self.tolls.starts,
-            toll_contenders=self.tolls.contenders,
-            toll_amounts=self.tolls.amounts,
+            tolls=toll_arrays(problem.rows, self.tolls),
             row_words=word_count(problem.rows),
             infinity=math.floor(self.factor * sum(weights) * longest_path) + 1,
             equal_splits=parameters.equal_splits,
@@ -96,7 +90,23 @@ class WeighedProblem:
         depth = UNCAPPED if max_depth is None or max_depth >= problem.queries_and_guesses else max_depth
         self.root = ChanceNode(everyone, np.ones(problem.rows, object), (), depth)
 
-    def _outdo_counting(self, tolls: Tolls) -> bool:
+    def _find_tolls(
+        self, sizes: Array, heaviest_first: Array, parameters: UncertainParameters
+    ) -> dict[int, RowTolls]:
+        candidates = heaviest_first[: parameters.most_grouped_rows]
+        if not parameters.tolls or not len(candidates):
+            return {}
+        finder = TollFinder(self.problem, sizes, candidates)
+        most_paying = parameters.most_toll_cells // (len(candidates) * self.problem.queries)
+        tolls = {row: finder.plain(row) for row in candidates[:most_paying].tolist()}
+        if not self._outdo_counting(tolls):
+            return {}
+        if parameters.forks:
+            for row in candidates[: most_paying // _FORKED_SHARE].tolist():
+                tolls[row] = finder.forked(row, tolls[row])
+        return tolls
+
+    def _outdo_counting(self, tolls: dict[int, RowTolls]) -> bool:
         """Whether the mean toll is above what the labels' entropy costs in the cheapest queries. This only guides."""
         problem = self.problem
         masses = self._base_weights.astype(float) + 1
@@ -104,7 +114,7 @@ class WeighedProblem:
         by_label = np.bincount(problem.labels, chances)
         queries = -(by_label @ np.log(by_label)) / math.log(max(2, problem.responses.max()))
         counted = np.sort(problem.costs) @ np.clip(queries - np.arange(problem.queries), 0, 1)
-        return bool(np.repeat(chances, np.diff(tolls.starts)) @ tolls.amounts > counted)
+        return bool(sum(chances[row] * own.mean for row, own in tolls.items()) > counted)
 
     def rounded_weights(self, node: ChanceNode) -> Array:
         rounded: Array = (self._base_weights[node.rows] // node.ways).astype(np.int64)

@@ -66,13 +66,13 @@ def is_true(case, claim):
     return lower is not None and Fraction(lower) <= truth and (upper is None or truth <= Fraction(upper))
 
 
-@pytest.mark.parametrize(("solver", "rows"), [(least_average, 6), (least_randomized, 4)])
-def test_damage_never_proves_what_brute_force_denies(solver, rows, tmp_path):
+@pytest.mark.parametrize(("solver", "rows", "queries"), [(least_average, 6, 5), (least_randomized, 4, 4)])
+def test_damage_never_proves_what_brute_force_denies(solver, rows, queries, tmp_path):
     path = tmp_path / "a.cert"
     rng = random.Random(0)
     names = set()
     for seed in range(10):
-        case = unreliable(seed, rows, rows - 1, dearest=9)
+        case = unreliable(seed, rows, queries, dearest=9)
         certified(solver, case.task(), path)
         steps = read_steps(path)
         names |= {step[0] for step in steps}

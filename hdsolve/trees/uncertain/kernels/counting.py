@@ -7,7 +7,7 @@ the t cheapest. That is convex in t, so the mean cost is at least its value at t
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.model.partition import is_done
-from hdsolve.trees.uncertain.kernels.layout import NONE, UncertainData, UncertainScratch
+from hdsolve.trees.uncertain.kernels.layout import NONE, WORD_BITS, UncertainData, UncertainScratch
 from hdsolve.trees.uncertain.kernels.sorting import sort_descending
 
 
@@ -105,16 +105,33 @@ def least_cost(
 
 
 @inner_kernel
-def tolls_due(data: UncertainData, scratch: UncertainScratch, rows: Array, weights: Array) -> int:
-    """Σ weight × the row's tolls on its contenders among these rows. The module `tolls` says why that is a bound."""
+def tolls_due(
+    data: UncertainData, scratch: UncertainScratch, rows: Array, weights: Array, asked: Array, query: int
+) -> int:
+    """Σ weight × the row's tolls on its contenders in a block of `query`. The module `tolls` says why that is a bound.
+
+    A fork that has been asked is never asked again, so all its cases hold, and the largest counts.
+    """
+    tolls = data.tolls
     for row in rows:
         scratch.is_in_block[row] = True
     total = 0
     for i in range(len(rows)):
-        due = 0
-        for place in range(data.toll_starts[rows[i]], data.toll_starts[rows[i] + 1]):
-            due += data.toll_amounts[place] * scratch.is_in_block[data.toll_contenders[place]]
-        total += weights[i] * due
+        first_case = tolls.first_cases[rows[i]]
+        cases = tolls.first_cases[rows[i] + 1] - first_case
+        most = 0
+        in_all = 0
+        for case in range(first_case, first_case + cases):
+            due = 0
+            for place in range(tolls.starts[case], tolls.starts[case + 1]):
+                due += tolls.amounts[place] * scratch.is_in_block[tolls.contenders[place]]
+            most = max(most, due)
+            in_all += due
+        fork = tolls.forks[rows[i]]
+        if cases < 2 or fork == query or asked[fork // WORD_BITS] >> (fork % WORD_BITS) & 1:
+            total += weights[i] * most
+        else:
+            total += weights[i] // cases * in_all
     for row in rows:
         scratch.is_in_block[row] = False
     return int64(total)

@@ -31,6 +31,16 @@ CITED = 5
 KEY = 6
 
 
+class TollArrays(NamedTuple):
+    """Row f has the cases from `first_cases[f]` up to `first_cases[f + 1]`. The module `tolls` says what they are."""
+
+    forks: Array  # For each row, a query or NONE.
+    first_cases: Array
+    starts: Array  # Case c has the places from `starts[c]` up to `starts[c + 1]` of the next two.
+    contenders: Array
+    amounts: Array
+
+
 class UncertainData(NamedTuple):
     """A problem under one prior."""
 
@@ -39,9 +49,7 @@ class UncertainData(NamedTuple):
     uncertain_queries: Array  # For each row, the bits of the queries at which its cell is uncertain.
     by_cost: Array  # The table's queries, cheapest first.
     groups: Array  # For each row, its group or NONE. No leaf holds rows of two groups.
-    toll_starts: Array  # These three are the fields of `Tolls`.
-    toll_contenders: Array
-    toll_amounts: Array
+    tolls: TollArrays
     row_words: int
     infinity: int
     equal_splits: bool

@@ -152,8 +152,9 @@ def _form_blocks(state: UncertainState, level: int, query: int) -> None:
             continue
         if bound < data.infinity:
             bound = least_cost(data, stack.useful_costs[level, : frame.useful], asked_cost, weight, bound)
-        if len(data.toll_contenders):
-            due = tolls_due(data, scratch, block_rows[start:stop], block_weights[start:stop])
+        if len(data.tolls.contenders):
+            asked = stack.keys[level, 1 + data.row_words :]
+            due = tolls_due(data, scratch, block_rows[start:stop], block_weights[start:stop], asked, query)
             if due > bound:
                 totals.toll_bounds += 1
                 bound = due

@@ -6,7 +6,7 @@ state's cost is the least, over trees that ask none of those again, of Σ weight
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -35,6 +35,13 @@ class ChanceOptions(NamedTuple):
     arity: int  # None has more blocks.
 
 
+class ChanceTolls(NamedTuple):
+    """What a row must pay."""
+
+    fork: int | None  # The query whose response says which case holds.
+    cases: list[dict[int, int]]  # For each, the mask of the contenders by their toll.
+
+
 class ChanceProof:
     """The trees that a claim is about, the prior that weighs their rows, and the lemmas so far."""
 
@@ -48,7 +55,7 @@ class ChanceProof:
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
-        self._tolls: dict[int, dict[int, int]] = {}  # For a row, the mask of its contenders by their toll.
+        self._tolls: dict[int, ChanceTolls] = {}
 
         everyone = range(game.rows)
         table = game.table
@@ -94,24 +101,37 @@ class ChanceProof:
         self.infinity = math.floor(self.factor * sum(self.weights) * max(sum(game.costs), game.rows)) + 1
         self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
 
-    def set_tolls(self, row: int, tolls: dict[int, int]) -> None:
+    def set_tolls(self, row: int, fork: int | None, cases: list[dict[int, int]]) -> None:
+        """Without a fork there is one case. With one, there is a case for each response of the row's cell there."""
+        well_formed(self.game.goal.stops_at_one_label, "tolls go with the goal identify only")
+        own = [set(cells[row]) for cells in self._cells]
+        responses = [] if fork is None else sorted(own[fork])
+        if fork is not None:
+            well_formed(len(cases) == len(responses) > 1, "a fork needs a case for each of several responses")
+        checked = []
+        for number, tolls in enumerate(cases):
+            if fork is not None:
+                own[fork] = {responses[number]}
+            checked.append(self._checked_tolls(row, own, tolls))
+        self._tolls[row] = ChanceTolls(fork, checked)
+
+    def _checked_tolls(self, row: int, own: list[set[int]], tolls: dict[int, int]) -> dict[int, int]:
         """No contender ends in the row's leaf, and no query can remove contenders whose tolls are more than its cost.
 
-        So every path of the row costs at least the tolls of the contenders that it starts with.
+        So every path on which the row answers within `own` costs at least the tolls of the contenders that it
+        starts with.
         """
         game = self.game
-        well_formed(game.goal.stops_at_one_label, "tolls go with the goal identify only")
         shares_label = any(game.labels[contender] == game.labels[row] for contender in tolls)
         shares_leaf = shares_label or self._never_parted(row, mask_of(tolls))
         require(not shares_leaf, "a contender may end in the row's leaf")
-        for cells, cost in zip(self._cells, game.costs, strict=True):
-            own = set(cells[row])
-            removable = sum(toll for contender, toll in tolls.items() if not own.issubset(cells[contender]))
+        for cell, cells, cost in zip(own, self._cells, game.costs, strict=True):
+            removable = sum(toll for contender, toll in tolls.items() if not cell.issubset(cells[contender]))
             require(removable <= cost, "a query removes more tolls than it costs")
         by_toll: dict[int, int] = {}
         for contender, toll in tolls.items():
             by_toll[toll] = by_toll.get(toll, 0) | 1 << contender
-        self._tolls[row] = by_toll
+        return by_toll
 
     def _never_parted(self, row: int, others: int) -> int:
         """Those of `others` that share a response with a row at every query."""
@@ -186,17 +206,30 @@ class ChanceProof:
             known.append((block, max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))))
         if sum([bound for _, bound in known]) >= needed:
             return True
-        return sum([max(bound, self._tolls_due(block, weights, query)) for block, bound in known]) >= needed
+        return (
+            sum([max(bound, self._tolls_due(block, weights, query, asked)) for block, bound in known])
+            >= needed
+        )
 
-    def _tolls_due(self, block: int, weights: dict[int, int], query: int) -> int:
-        """Σ weight × the row's tolls on its contenders, within a block of a query."""
+    def _tolls_due(self, block: int, weights: dict[int, int], query: int, asked: Sequence[int]) -> int:
+        """Σ weight × the row's tolls on its contenders, within a block of a query.
+
+        The cases of a fork are equally likely. Once it has been asked, no path asks it again, so all of them hold.
+        """
         total = 0
         for row, weight in weights.items():
-            if row in self._tolls and block >> row & 1:
-                due = sum(
-                    [toll * (contenders & block).bit_count() for toll, contenders in self._tolls[row].items()]
-                )
-                total += weight // len(self._cells[query][row]) * due
+            if row not in self._tolls or not block >> row & 1:
+                continue
+            fork, cases = self._tolls[row]
+            dues = [
+                sum([toll * (contenders & block).bit_count() for toll, contenders in case.items()])
+                for case in cases
+            ]
+            weight_in_block = weight // len(self._cells[query][row])
+            if fork in asked:
+                total += weight_in_block * max(dues)
+            else:
+                total += weight_in_block // len(dues) * sum(dues)
         return total
 
     def _weighed_blocks(
@@ -275,17 +308,28 @@ def chance_weighing(proof: ChanceProof, step: Step) -> None:
     proof.weigh(factor, grouped)
 
 
+def _read_tolls(proof: ChanceProof, contenders: Any, amounts: Any) -> dict[int, int]:
+    rows = distinct_rows(contenders, proof.game.rows)
+    return dict(zip(rows, integers(amounts, length=len(rows)), strict=True))
+
+
 def chance_tolls(proof: ChanceProof, step: Step) -> None:
-    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each. Only its last such step counts."""
+    """["tolls", f, contenders, amounts]: what row f must pay to be rid of each. Only its last tolls count."""
     _, row, contenders, amounts = array(step, 4)
-    contenders = distinct_rows(contenders, proof.game.rows)
-    tolls = dict(zip(contenders, integers(amounts, length=len(contenders)), strict=True))
-    proof.set_tolls(integer(row, proof.game.rows), tolls)
+    proof.set_tolls(integer(row, proof.game.rows), None, [_read_tolls(proof, contenders, amounts)])
+
+
+def chance_forks(proof: ChanceProof, step: Step) -> None:
+    """["forks", f, x, cases]: the tolls of row f, as [contenders, amounts] for each response that it may give to x."""
+    _, row, fork, cases = array(step, 4)
+    tolls = [_read_tolls(proof, *array(case, 2)) for case in array(cases)]
+    proof.set_tolls(integer(row, proof.game.rows), integer(fork, proof.game.table.queries), tolls)
 
 
 CHANCE_RULES: dict[str, Callable[[ChanceProof, Step], None]] = {
     "weighing": chance_weighing,
     "tolls": chance_tolls,
+    "forks": chance_forks,
     "spends": chance_spends,
 }
 
