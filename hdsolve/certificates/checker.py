@@ -1837,6 +1837,7 @@ class ChanceTolls(NamedTuple):
 
     fork: int | None  # The query whose response says which case holds.
     cases: list[dict[int, int]]  # For each, the mask of the contenders by their toll.
+    contenders: int  # The mask of those of all cases.
 
 
 class ChanceProof:
@@ -1866,6 +1867,7 @@ class ChanceProof:
             mask_of(row for row in everyone if len(cells[row]) > 1) for cells in self._cells
         ]
         self._is_done = lru_cache(2**20)(lambda rows: game.done(members(rows)))
+        self._dues = lru_cache(2**18)(self._dues_by_case)
         self.weigh("1", [])
 
     def play(self, plan: Any) -> list[Fraction | int]:
@@ -1910,7 +1912,8 @@ class ChanceProof:
             if fork is not None:
                 own[fork] = {responses[number]}
             checked.append(self._checked_tolls(row, own, tolls))
-        self._tolls[row] = ChanceTolls(fork, checked)
+        self._tolls[row] = ChanceTolls(fork, checked, mask_of(set().union(*cases)))
+        self._dues.cache_clear()
 
     def _checked_tolls(self, row: int, own: list[set[int]], tolls: dict[int, int]) -> dict[int, int]:
         """No contender ends in the row's leaf, and no query can remove contenders whose tolls are more than its cost.
@@ -1988,46 +1991,55 @@ class ChanceProof:
         query: int,
         needed: int | Fraction,
     ) -> bool:
-        """Whether a query's blocks cost so much in all: by counting, or else with their lemmas and tolls."""
+        """Whether a query's blocks cost so much in all. Where there are tolls, they alone often settle it."""
+        asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
+        due = self._tolls_due(state.rows, weights, query, asked) if self._tolls else {}
+        if sum(due.values()) >= needed:
+            return True
         depth = None if state.depth is None else state.depth - 1
-        counted = [
-            (block, self._count(block, by_group, depth, options, query))
+        bounds = [
+            (block, max(self._count(block, by_group, depth, options, query), due.get(block, 0)))
             for block, by_group in self._weighed_blocks(state.rows, weights, query)
         ]
-        if sum([bound for _, bound in counted]) >= needed:
+        if sum([bound for _, bound in bounds]) >= needed:
             return True
-        asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
-        known = []
-        for block, bound in counted:
+        total: int | Fraction = 0
+        for block, bound in bounds:
             still_matter = tuple([each for each in asked if self._uncertain_rows[each] & block])
-            known.append((block, max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))))
-        if sum([bound for _, bound in known]) >= needed:
-            return True
-        return (
-            sum([max(bound, self._tolls_due(block, weights, query, asked)) for block, bound in known])
-            >= needed
-        )
+            total += max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
+        return total >= needed
 
-    def _tolls_due(self, block: int, weights: dict[int, int], query: int, asked: Sequence[int]) -> int:
-        """Σ weight × the row's tolls on its contenders, within a block of a query.
+    def _tolls_due(
+        self, rows: int, weights: dict[int, int], query: int, asked: Sequence[int]
+    ) -> dict[int, int]:
+        """For each block of a query, by its mask, Σ weight × the row's tolls on its contenders there.
 
         The cases of a fork are equally likely. Once it has been asked, no path asks it again, so all of them hold.
         """
-        total = 0
+        cells = self._cells[query]
+        blocks = {response: rows & mask for response, mask in self._block_masks[query].items()}
+        totals = dict.fromkeys(blocks, 0)
         for row, weight in weights.items():
-            if row not in self._tolls or not block >> row & 1:
+            tolls = self._tolls.get(row)
+            if tolls is None:
                 continue
-            fork, cases = self._tolls[row]
-            dues = [
-                sum([toll * (contenders & block).bit_count() for toll, contenders in case.items()])
-                for case in cases
-            ]
-            weight_in_block = weight // len(self._cells[query][row])
-            if fork in asked:
-                total += weight_in_block * max(dues)
-            else:
-                total += weight_in_block // len(dues) * sum(dues)
-        return total
+            weight_in_block = weight // len(cells[row])
+            for response in cells[row]:
+                dues = self._dues(row, blocks[response] & tolls.contenders)
+                if len(dues) == 1:
+                    totals[response] += weight_in_block * dues[0]
+                elif tolls.fork in asked:
+                    totals[response] += weight_in_block * max(dues)
+                else:
+                    totals[response] += weight_in_block // len(dues) * sum(dues)
+        # Blocks that have the same rows have the same weights.
+        return {blocks[response]: total for response, total in totals.items()}
+
+    def _dues_by_case(self, row: int, contenders: int) -> list[int]:
+        return [
+            sum([toll * (mask & contenders).bit_count() for toll, mask in case.items()])
+            for case in self._tolls[row].cases
+        ]
 
     def _weighed_blocks(
         self, rows: int, weights: dict[int, int], query: int
