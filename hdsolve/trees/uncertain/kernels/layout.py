@@ -31,6 +31,16 @@ CITED = 5
 KEY = 6
 
 
+class TollArrays(NamedTuple):
+    """Row f has the cases from `first_cases[f]` up to `first_cases[f + 1]`. The module `tolls` says what they are."""
+
+    forks: Array  # For each row, a query or NONE.
+    first_cases: Array
+    starts: Array  # Case c has the places from `starts[c]` up to `starts[c + 1]` of the next two.
+    contenders: Array
+    amounts: Array
+
+
 class UncertainData(NamedTuple):
     """A problem under one prior."""
 
@@ -39,13 +49,12 @@ class UncertainData(NamedTuple):
     uncertain_queries: Array  # For each row, the bits of the queries at which its cell is uncertain.
     by_cost: Array  # The table's queries, cheapest first.
     groups: Array  # For each row, its group or NONE. No leaf holds rows of two groups.
-    toll_starts: Array  # These three are the fields of `Tolls`.
-    toll_contenders: Array
-    toll_amounts: Array
+    tolls: TollArrays
     row_words: int
     infinity: int
     equal_splits: bool
     shares: bool
+    heavy_rows: bool
     keeps_proof: bool
 
 
@@ -79,6 +88,9 @@ class UncertainBlock:
     counted: int  # Its bound by counting or by tolls, which needs no lemma.
     bound: int
     record: int
+    heaviest: int  # The weight of its heaviest row.
+    promise: float  # Its share of a refutation is in proportion to this.
+    is_asked: int  # Whether it has been searched in this round of the option.
 
 
 class UncertainTotals:
@@ -94,6 +106,7 @@ class UncertainTotals:
     toll_bounds: int
     equal_splits: int
     shares_asked: int
+    heavy_blocks: int
 
 
 class UncertainStack(NamedTuple):
