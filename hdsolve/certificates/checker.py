@@ -20,10 +20,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from heapq import heappop, heapreplace
 from itertools import accumulate
-from operator import eq, itemgetter, mul
+from operator import add, eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -1390,6 +1390,56 @@ def cost_of_queries(game: StatedGame, ideal: IdealTree, weight: int, queries: in
 
 
 # ============================================================================================================
+# claims/cost/lookahead.py
+#
+# The claims `average` and `randomized`: a look one query ahead, under `identify`. Sets are masks here.
+# ============================================================================================================
+
+
+class LabelledMasks:
+    """The weight of a set, whether it is done, and what its best first query leaves to pay."""
+
+    def __init__(self, game: StatedGame, weights: list[int]) -> None:
+        rows = range(game.rows)
+        # A set's weight is the sum, over the binary digits, of the digit's value times the rows that have it.
+        digits = range(max(weights).bit_length())
+        self._planes = [
+            (digit, mask_of(row for row in rows if weights[row] >> digit & 1)) for digit in digits
+        ]
+        by_label: dict[object, int] = {}
+        for row in rows:
+            by_label[game.labels[row]] = by_label.get(game.labels[row], 0) | 1 << row
+        others = {label: game.all_rows ^ mask for label, mask in by_label.items()}
+        # By a set's bit length: the rows whose label is not that of its last row.
+        self._rivals = [0, *(others[game.labels[row]] for row in rows)]
+        self.label_count = len(by_label)
+        self.blocks_by_query = [game.blocks(query) for query in range(game.table.queries)]
+        self._blocks = [
+            (query, block) for query, blocks in enumerate(self.blocks_by_query) for block in blocks
+        ]
+        self.lookahead = lru_cache(2**20)(self._lookahead)
+
+    def weight(self, rows: int) -> int:
+        total = 0
+        for digit, plane in self._planes:
+            total += (rows & plane).bit_count() << digit
+        return total
+
+    def is_done(self, rows: int) -> bool:
+        return not rows & self._rivals[rows.bit_length()]
+
+    def _lookahead(self, rows: int) -> int:
+        """For a set that is not done: every row pays for one query, and for another unless its block is done."""
+        rivals = self._rivals
+        done: dict[int, int] = {}
+        for query, block in self._blocks:
+            part = rows & block
+            if part and not part & rivals[part.bit_length()]:  # `is_done`, spelled out in a hot loop.
+                done[query] = done.get(query, 0) | part
+        return 2 * self.weight(rows) - max(map(self.weight, set(done.values())), default=0)
+
+
+# ============================================================================================================
 # claims/cost/lemmas.py
 #
 # The claims `average` and `randomized`: lemmas, and the bounds that they give.
@@ -1432,6 +1482,17 @@ class LemmaBook:
         self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
         self._has_shared_labels = len(set(game.labels)) < game.rows
+        self.looks_ahead = self._has_shared_labels and game.unit_cost and game.table.version > 1
+
+    @cached_property
+    def masks(self) -> LabelledMasks:
+        return LabelledMasks(self.game, self.weights)
+
+    @cached_property
+    def uncapped_values(self) -> dict[int, int]:
+        """By mask, the values of the lemmas without a cap. Ask only once all lemmas have been added."""
+        lemmas = self.lemmas.values()
+        return {mask_of(lemma.rows): lemma.value for lemma in lemmas if lemma.depth == len(lemma.rows)}
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
         """Keep [name, value, depth, rows, cited] if it is the strongest so far. It cites numbers below `citable`."""
@@ -1460,6 +1521,8 @@ class LemmaBook:
             return self.infinity
         if not self.game.unit_cost:
             cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
+        if self.looks_ahead and cost < 2 * self.weight(rows):
+            cost = max(cost, self.masks.lookahead(mask_of(rows)))
 
         # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
         key = tuple(sorted(rows))
@@ -1542,6 +1605,7 @@ class CostClaimState(ClaimState):
         well_formed(any(self.weights), "the prior has no weight")
         self.rounded = LemmaBook(game, self.weights, scale=1)
         self.exact_steps: list[Step] = []
+        self.least_paths = [0] * game.rows
 
         columns = [game.stored_responses(query) for query in range(game.table.queries)]
         self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
@@ -1552,6 +1616,10 @@ class CostClaimState(ClaimState):
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
         self.removal = cache(game.removal)
+
+    def require_identify(self, step: Step) -> None:
+        fits = self.game.goal.stops_at_one_label and self.game.table.version > 1
+        well_formed(fits, f"the step {step[0]!r} needs the goal identify and version 2")
 
     def _finishing_queries(self, row: int) -> list[int]:
         return [query for query, response in enumerate(self.responses_by_row[row]) if response == FINISHED]
@@ -1567,6 +1635,166 @@ class CostClaimState(ClaimState):
             require(played.depth <= self.cap, "a plan is deeper than the cap")
         require(starts_with(plan, self.first), "a plan does not start with the first query")
         return played.mean_costs
+
+
+# ============================================================================================================
+# claims/cost/spine.py
+#
+# The claims `average` and `randomized`: the spine bound, under `identify`.
+#
+# Each query's *spine response* is its heaviest in S. The *spine* of a tree is the path that gets only those. A row's
+# *surplus* at depth x is max(0, price − x × weight), so a tree costs at least the prices less the surplus at its leaves.
+# Each row leaves the spine at some step, in a block of that step's query, or stays to its end, with one label.
+# ============================================================================================================
+
+
+SPINE_KRAFT_LEVELS = 6
+MOST_SPINE_STEPS = 4096
+
+
+class StatedSpine(NamedTuple):
+    """Multipliers, in parts of which `scale` make a unit of weight."""
+
+    scale: int
+    prices: dict[int, int]  # By row of S.
+    kraft: list[int]  # By step, from the first.
+
+
+class SpineBounds:
+    """What multipliers say of S, and of its subsets. Every query costs a unit or more, so costs only add to it."""
+
+    def __init__(self, game: StatedGame, weights: list[int], spine: StatedSpine) -> None:
+        self._game = game
+        self._weights = weights
+        self._spine = spine
+        self._steps = len(spine.kraft)
+        depths = range(1, self._steps + SPINE_KRAFT_LEVELS + 1)
+        self._surplus = {
+            row: [max(0, price - depth * weights[row] * spine.scale) for depth in depths]
+            for row, price in spine.prices.items()
+        }
+        self._gains: dict[tuple[int, ...], list[int]] = {}
+
+        whole = mask_of(spine.prices)
+        splits = [[whole & block for block in game.blocks(query)] for query in range(game.table.queries)]
+        useful = {tuple(filter(None, split)) for split in splits if whole not in split}
+        branching = max(2, *map(len, useful), 0)
+        self._charges = [
+            [multiplier // branching**level for multiplier in spine.kraft]
+            for level in range(SPINE_KRAFT_LEVELS)
+        ]
+        best_loads = [0] * self._steps
+        for split in useful:
+            best_loads = list(map(max, best_loads, self._loads(split)))
+        self._first = best_loads[0]
+        self._tail = self._most_after_first(best_loads)
+
+    def of_whole_set(self) -> int:
+        return -((self._first + self._tail - sum(self._spine.prices.values())) // self._spine.scale)
+
+    def of_block(self, rows: list[int]) -> int:
+        """A tree for a subset is the rest of a spine that has taken one step, so each row lies one deeper there."""
+        prices = sum(map(self._spine.prices.__getitem__, rows))
+        return -((self._tail - prices) // self._spine.scale) - sum(gather(self._weights, rows))
+
+    def _loads(self, split: Iterable[int]) -> list[int]:
+        """For each step, the most surplus of the rows that leave the spine if a query with these blocks is asked then.
+
+        The shallowest leaves of a block's labels obey Kraft's inequality, so their charges add up to the step's
+        multiplier at most. The block is given that multiplier, and each of its labels pays its charge.
+        """
+        blocks = list(map(members, split))
+        blocks.remove(max(blocks, key=lambda block: sum(gather(self._weights, block))))
+        terms = [self._spine.kraft] * len(blocks)
+        for block in blocks:
+            terms += map(self._gains_of, self._by_label(block))
+        return list(map(sum, zip(*terms, strict=True)))
+
+    def _gains_of(self, rows: tuple[int, ...]) -> list[int]:
+        """For each step, the most that rows of one label yield after their charge, at any level of the block."""
+        if rows not in self._gains:
+            surplus = self._surplus_of(rows)
+            gains = surplus[SPINE_KRAFT_LEVELS:]  # From this level down, a leaf is not charged.
+            for level, charges in enumerate(self._charges):
+                choices = zip(gains, surplus[level:], charges, strict=False)
+                gains = [gain if gain > own - charge else own - charge for gain, own, charge in choices]
+            self._gains[rows] = gains
+        return self._gains[rows]
+
+    def _most_after_first(self, best_loads: list[int]) -> int:
+        """Over the lengths of a spine: the loads from its second step on, and the surplus of the label at its end.
+
+        After the last step, the spine may go on. All rows that are still on it then lie at least that deep.
+        """
+        by_label = [self._surplus_of(rows) for rows in self._by_label(self._spine.prices)]
+        at_end = [max(surplus) for surplus in zip(*by_label, strict=True)][: self._steps]
+        at_end[-1] = sum(surplus[self._steps - 1] for surplus in by_label)
+        collected = 0
+        most = at_end[0]
+        for load, surplus in zip(best_loads[1:], at_end[1:], strict=True):
+            collected += load
+            most = max(most, collected + surplus)
+        return most
+
+    def _surplus_of(self, rows: tuple[int, ...]) -> list[int]:
+        """By depth, from 1."""
+        total = self._surplus[rows[0]]
+        for row in rows[1:]:
+            total = list(map(add, total, self._surplus[row]))
+        return total
+
+    def _by_label(self, rows: Iterable[int]) -> list[tuple[int, ...]]:
+        groups: dict[object, list[int]] = {}
+        for row in rows:
+            groups.setdefault(self._game.labels[row], []).append(row)
+        return list(map(tuple, groups.values()))
+
+
+# ============================================================================================================
+# claims/cost/labelled.py
+#
+# The claims `average` and `randomized`: the cases of a lemma under `identify` with equal costs. Sets are masks here.
+#
+# The rules are those of the general cases. Masks split faster than lists, and the quick bounds of a block go first.
+# ============================================================================================================
+
+
+# With more labels, Huffman's bound settles more blocks than the lookahead.
+FEW_LABELS = 4
+
+
+def queries_ruled_out(book: LemmaBook, lemma: CostLemma, spine: SpineBounds | None) -> list[int]:
+    """The queries that leave S whole, or whose price is at least v."""
+    masks = book.masks
+    whole = mask_of(lemma.rows)
+    splits = [tuple(filter(None, map(whole.__and__, blocks))) for blocks in masks.blocks_by_query]
+    ideal = ideal_tree(book.game.goal, (max(map(len, splits)), 1), len(lemma.rows))
+    depth = lemma.depth - 1
+    uncapped = book.uncapped_values
+
+    bounds: list[Callable[[int], int]] = []
+    if spine is not None:
+        bounds.append(lambda block: spine.of_block(members(block)))
+    if book.looks_ahead and masks.label_count <= FEW_LABELS:
+        bounds.append(masks.lookahead)
+    bounds.append(lambda block: book.bound(members(block), depth, ideal))
+
+    needed = lemma.value - masks.weight(whole)
+
+    def is_ruled_out(split: tuple[int, ...]) -> bool:
+        # A block that is not done pays for one query at least.
+        known = {
+            block: uncapped.get(block) or masks.weight(block) for block in split if not masks.is_done(block)
+        }
+        for bound in bounds:
+            for block in known:
+                if sum(known.values()) >= needed:
+                    return True
+                known[block] = max(known[block], bound(block))
+        return sum(known.values()) >= needed
+
+    verdicts = {split: len(split) == 1 or is_ruled_out(split) for split in set(splits)}
+    return [query for query, split in enumerate(splits) if verdicts[split]]
 
 
 # ============================================================================================================
@@ -1590,6 +1818,8 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
     rows = book.heaviest_first(lemma.rows)
     if game.done(rows):
         return False
+    if game.goal.stops_at_one_label and game.unit_cost:
+        return _cover_all_queries(proof, lemma, queries_ruled_out(book, lemma, None))
     if game.goal.maxima_finish and game.unit_cost and _finishing_queries_decide(proof, book, lemma, rows):
         return True
 
@@ -1605,7 +1835,7 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
         return False
 
     ruled_out = {LEAVES_SET_WHOLE}
-    if game.unit_cost and not game.goal.stops_at_one_label:
+    if game.unit_cost:
         for shape in set(shapes.values()):
             if _least_price_of_shape(shape, weights, ideal) >= lemma.value:
                 ruled_out.add(shape)
@@ -1619,6 +1849,20 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
         return True
     others = [query for query, responses in enumerate(columns) if responses not in cheap]
     return _images_are_all_queries(proof, lemma, others)
+
+
+def follows_by_spine(spine: StatedSpine, proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
+    """The multipliers give S its value, or else the cases do, in which they bound the blocks too."""
+    if proof.game.done(lemma.rows):
+        return False
+    bounds = SpineBounds(proof.game, book.weights, spine)
+    if bounds.of_whole_set() >= lemma.value:
+        return True
+    return _cover_all_queries(proof, lemma, queries_ruled_out(book, lemma, bounds))
+
+
+def _cover_all_queries(proof: CostClaimState, lemma: CostLemma, ruled_out: list[int]) -> bool:
+    return len(ruled_out) == proof.game.table.queries or _images_are_all_queries(proof, lemma, ruled_out)
 
 
 def _finishing_queries_decide(
@@ -1696,6 +1940,51 @@ def _with_unequal_costs(at_unit_cost: int, guess_cost: int, other_weight: int) -
 
 
 # ============================================================================================================
+# claims/cost/paths.py
+#
+# The claims `average` and `randomized`: Kraft's inequality with each row's own least path, under `identify`.
+# ============================================================================================================
+
+
+CHARGED_LEVELS = 40
+
+
+def cost_path(proof: CostClaimState, step: Step) -> None:
+    """["path", f, t], then a proof about covers: row f pays t units or more in every tree for the whole table.
+
+    The queries on its path leave one label, so they are a specifying set for its own responses.
+    """
+    _, row, least = array(step, 3)
+    proof.require_identify(step)
+    game = proof.game
+    row = integer(row, game.rows)
+    responses = [column[row] for column in game.table.columns]
+    check_cover_bound(game, proof.steps, specifying(game, responses), integer(least))
+    proof.least_paths[row] = max(proof.least_paths[row], least)
+
+
+def follows_by_kraft(multiplier: int, proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
+    """If each label's shallowest leaf is at depth d, then Σ b^−d ≤ 1. Adding λ(Σ b^−d − 1) leaves a lower bound.
+
+    In it each label chooses its d alone. A row then pays its least path, and for the d cheapest queries, since an
+    optimal tree repeats none. All sums are multiplied by b^CHARGED_LEVELS. A deeper leaf is not charged.
+    """
+    game = proof.game
+    if len(lemma.rows) < game.rows or game.done(lemma.rows):
+        return False
+    branching = max(2, proof.shape[0])
+    whole = branching**CHARGED_LEVELS
+    level_costs = list(accumulate(sorted(game.costs)[: CHARGED_LEVELS + 1]))
+    charges = [multiplier * (whole // branching**level) for level in range(1, len(level_costs) + 1)]
+    by_label: dict[object, list[int]] = {}
+    for label, weight, least in zip(game.labels, book.weights, proof.least_paths, strict=True):
+        so_far = zip(by_label.get(label, charges), level_costs, strict=True)
+        by_label[label] = [total + whole * weight * max(least, cost) for total, cost in so_far]
+    least_cost = sum(map(min, by_label.values())) - multiplier * whole
+    return bool(least_cost > (lemma.value - 1) * whole)  # Costs are whole numbers.
+
+
+# ============================================================================================================
 # claims/cost/rules.py
 #
 # The claims `average` and `randomized`: the steps of the lower bound, and its conclusion.
@@ -1703,7 +1992,7 @@ def _with_unequal_costs(at_unit_cost: int, guess_cost: int, other_weight: int) -
 
 
 def cost_scale(proof: CostClaimState, step: Step) -> None:
-    """["scale", s]: `needs` and `hides` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
+    """["scale", s]: all lemmas but `exactly` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
     _, scale = array(step, 2)
     well_formed(integer(scale) > 0 and not proof.rounded.lemmas, "a scale is 0, or comes late")
     proof.rounded = LemmaBook(proof.game, proof.weights, scale)
@@ -1724,23 +2013,65 @@ def cost_hides(proof: CostClaimState, step: Step) -> None:
     proof.rounded.add(step, citable=proof.game.rows, follows=follows_by_witness)
 
 
+def cost_spine(proof: CostClaimState, step: Step) -> None:
+    """["spine", v, d, S, symmetries, scale, prices, kraft]: as `needs`, with the multipliers of a spine bound."""
+    *lemma, scale, prices, kraft = array(step, 8)
+    proof.require_identify(step)
+    well_formed(proof.game.unit_cost, "the step 'spine' needs equal costs")
+    fits = integer(scale) > 0 and 1 <= len(integers(kraft)) <= MOST_SPINE_STEPS
+    well_formed(fits, "a spine has a scale of 0, no steps or too many")
+    rows = integers(lemma[3])
+    by_row = dict(zip(rows, integers(prices, length=len(rows)), strict=True))
+    follows = partial(follows_by_spine, StatedSpine(scale, by_row, kraft))
+    proof.rounded.add(lemma, citable=len(proof.symmetries), follows=follows)
+
+
+def cost_kraft(proof: CostClaimState, step: Step) -> None:
+    """["kraft", v, d, S, λ]: S is the whole table, and costs at least v by Kraft's inequality and the rows' paths."""
+    *lemma, multiplier = array(step, 5)
+    proof.require_identify(step)
+    proof.rounded.add([*lemma, []], citable=0, follows=partial(follows_by_kraft, integer(multiplier)))
+
+
 def follows_by_witness(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
     """Some response to each query removes at most k = k(H) rows of H, so all but t·k take more than t queries.
 
     Either they do not fit the depth, or every row of S pays for one query and the row of rank j in H for ⌊j/k⌋ more.
     Every query costs a unit or more, so this holds whatever the costs.
+
+    Under `identify`, rows need a further query only while there are more than one label can account for.
     """
+    game = proof.game
     witness = lemma.cited
     distinct_and_inside = len(set(witness) & set(lemma.rows)) == len(witness)
-    if proof.game.goal.stops_at_one_label or not witness or not distinct_and_inside:
+    if not witness or not distinct_and_inside or game.done(lemma.rows):
+        return False
+    if game.goal.stops_at_one_label and game.table.version == 1:
         return False
     k = proof.removal(tuple(witness))
-    if len(witness) > k * lemma.depth:
+    last_rank = len(witness) - 1
+    if game.goal.stops_at_one_label:
+        last_rank = max(0, last_rank - _most_left_when_done(game, witness, k))
+    if last_rank >= k * lemma.depth:
         return True
     first_query = sum(book.weights[row] for row in lemma.rows)
     ranked = enumerate(book.heaviest_first(witness))
-    later_queries = sum(book.weights[row] * (rank // k) for rank, row in ranked)
+    later_queries = sum(book.weights[row] * (min(rank, last_rank) // k) for rank, row in ranked)
     return first_query + later_queries >= lemma.value
+
+
+def _most_left_when_done(game: StatedGame, witness: list[int], k: int) -> int:
+    """The most rows of H with one label. Or those with the label of a row whose own responses never remove more
+    than k, if they are fewer: that row's responses serve as the answers, and it is left to the end.
+    """
+    label_sizes = Counter(game.labels[row] for row in witness)
+    most = max(label_sizes.values())
+    anchors = [row for row in witness if label_sizes[game.labels[row]] < most]
+    for column in game.table.columns:
+        if anchors:
+            kept = Counter(gather(column, witness))
+            anchors = [row for row in anchors if kept[column[row]] >= len(witness) - k]
+    return min((label_sizes[game.labels[row]] for row in anchors), default=most)
 
 
 COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
@@ -1748,6 +2079,9 @@ COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
     "needs": cost_needs,
     "exactly": cost_exactly,
     "hides": cost_hides,
+    "spine": cost_spine,
+    "path": cost_path,
+    "kraft": cost_kraft,
     **SYMMETRY_RULES,
 }
 

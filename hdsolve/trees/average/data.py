@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hdsolve._jit.kernels import Array
 from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game
@@ -13,6 +14,7 @@ from hdsolve.trees.average.parameters import AverageParameters
 
 # With more finishing queries a row, on average, trying them first saves nothing.
 _FEW_FINISHERS = 2
+_WORD_BITS = 64
 
 
 def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
@@ -31,6 +33,11 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
     fill_finishers(padded_codes, stride, finisher_start, finishers)
     branching = max(1, int(problem.responses.max()))
     suits_huffman = branching <= parameters.most_huffman_blocks or not _is_only_counted(problem.game)
+    if problem.rules.unit_cost and problem.label_count <= 2:
+        # Huffman's code for two labels is one query, and forming the blocks of a tall table takes long.
+        suits_huffman = False
+    uses_lookahead = parameters.lookahead and branching <= min(parameters.most_huffman_blocks, _WORD_BITS)
+    response_bits, query_by_bit = _response_bits(problem, problem.queries if uses_lookahead else 0, branching)
     return AverageData(
         game=problem.game,
         uses_cache=parameters.cache,
@@ -40,6 +47,8 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
         uses_thin_guesses=parameters.thin_guesses,
         uses_huffman=parameters.huffman and suits_huffman,
         uses_equal_splits=parameters.equal_splits,
+        uses_lookahead=uses_lookahead,
+        least_spine_rows=parameters.least_spine_labels,
         branching=branching,
         finishing=max(1, int(problem.finished_counts.max())),
         infinity=_infinity(problem.game, problem.rows),
@@ -54,7 +63,21 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
         query_images=np.empty((0, problem.queries), np.int32),
         first_symmetry=0,
         witness=np.zeros(problem.rows, np.int64),
+        response_bits=response_bits,
+        query_by_bit=query_by_bit,
     )
+
+
+def _response_bits(problem: Problem, queries: int, branching: int) -> tuple[Array, Array]:
+    """For the lookahead, `branching` bits for each of the first `queries`. No query lies across two words."""
+    per_word = max(1, _WORD_BITS // branching)
+    words = -(-queries // per_word)
+    bits = np.zeros((words, problem.rows), np.uint64)
+    for query in range(queries):
+        word, place = divmod(query, per_word)
+        bits[word] |= np.uint64(1 << (place * branching)) << (problem.codes[query] - 1).astype(np.uint64)
+    query_by_bit = per_word * np.arange(words)[:, None] + np.arange(_WORD_BITS) // branching
+    return bits, query_by_bit.astype(np.int32)
 
 
 def weight_scale(problem: Problem, weights: Sequence[int], parameters: AverageParameters) -> int:

@@ -9,9 +9,10 @@ from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.trees.average.kernels import layout
 from hdsolve.trees.average.kernels.frames import PLAN_ROOM_PER_ROW
 from hdsolve.trees.average.kernels.layout import NONE, AverageData, AverageState
-from hdsolve.trees.average.kernels.search import DONE, OUT_OF_ROOM, advance
+from hdsolve.trees.average.kernels.search import DONE, OUT_OF_ROOM, WANTS_SPINE, advance
 from hdsolve.trees.average.kernels.simd_scan import MOST_SIMD_ROWS
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
+from hdsolve.trees.average.spines import SpineFitter
 from hdsolve.trees.cache import Cache
 
 _LEMMA_BYTES = 2**20
@@ -20,6 +21,7 @@ _MOST_STACKED_ROWS = 2**25
 _MOST_STACKED_SYMMETRIES = 2**26
 _MOST_STACKED_OPTIONS = 2**24
 _SLOTS_PER_QUERY = 4
+_SPINE_LEVELS = 64
 
 
 class AverageStackFullError(Exception):
@@ -40,6 +42,7 @@ class AverageJob(NamedTuple):
     """Find a tree for `rows`, heaviest first, that is within `depth` and costs less than `beta`.
 
     It must start with one of `queries`, if they are given. With a `beam_width`, the search is a heuristic.
+    With `spine_steps`, its sets get spine bounds of so many steps.
     """
 
     rows: Array
@@ -48,6 +51,7 @@ class AverageJob(NamedTuple):
     beam_width: int = 0
     queries: Array | None = None
     origin: AverageOrigin | None = None
+    spine_steps: int = 0
 
 
 class AverageOutcome(NamedTuple):
@@ -69,6 +73,7 @@ class AverageEngine:
         self.state = _new_state(data, parameters, is_proving)
         self._registers = self.state.registers[0]
         self._counters = self.state.counters[0]
+        self._spines = SpineFitter(self._data, self.state, parameters)
 
     @property
     def work(self) -> int:
@@ -96,6 +101,7 @@ class AverageEngine:
         caller["branching"] = (job.origin or data).branching
         caller["finishing"] = (job.origin or data).finishing
         self._registers["top"] = NONE
+        self._registers["spine_steps"] = job.spine_steps
         if job.queries is None:
             caller["depth"] = min(job.depth, size)
             self._registers["given_options"] = NONE
@@ -111,6 +117,9 @@ class AverageEngine:
     def advance(self) -> bool:
         until = self.work + self._parameters.slice_work
         status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
+        while status == WANTS_SPINE:
+            self._spines.fit()
+            status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
         if status == OUT_OF_ROOM:
             raise AverageStackFullError
         return status == DONE
@@ -163,6 +172,7 @@ class AverageEngine:
                 branching=int(frame["branching"]),
                 finishing=int(frame["finishing"]),
             ),
+            spine_steps=int(self._registers["spine_steps"]),
         )
 
     def needs(self, job: AverageJob) -> bool:
@@ -209,7 +219,7 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
     stacked_options = min(frames * (queries + rows), _MOST_STACKED_OPTIONS + queries + rows)
     stacked_blocks = 1 + min(frames * codes, parameters.most_stacked_blocks + codes)
     stacked_symmetries = min(frames * symmetries, _MOST_STACKED_SYMMETRIES)
-    longest_lemma = _BYTES_PER_NUMBER * (rows + symmetries + 4)
+    longest_lemma = _BYTES_PER_NUMBER * (2 * rows + symmetries + parameters.most_spine_steps + 8)
     state = AverageState(
         registers=np.zeros(1, record_type(layout.AverageRegisters)),
         counters=np.zeros(1, record_type(layout.AverageCounters)),
@@ -222,6 +232,8 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
         cheapest=np.empty(0 if data.game.rules.unit_cost else stacked_rows, np.int32),
         plans=np.empty(PLAN_ROOM_PER_ROW * stacked_rows + frames, np.int32),
         symmetries=np.empty(stacked_symmetries, np.int32),
+        prices=np.empty((_SPINE_LEVELS, rows), np.int64),
+        kraft=np.empty((_SPINE_LEVELS, parameters.most_spine_steps), np.int64),
         block_by_code=np.zeros(codes, np.int64),
         size_by_code=np.zeros(codes, np.int64),
         label_by_code=np.empty(codes, np.int32),
@@ -234,6 +246,9 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
         place_by_label=np.empty(rows, np.int32),
         label_weights=np.empty(rows, np.int64),
         merged_weights=np.empty(rows, np.int64),
+        block_labels=np.empty(rows, np.int32),
+        bits_by_label=np.zeros(rows, np.uint64),
+        done_weights=np.zeros(queries, np.int64),
         option_by_digest=np.full(_SLOTS_PER_QUERY << queries.bit_length(), NONE, np.int32),
         block_by_other_code=np.empty(codes, np.int32),
         level_rises=np.empty(rows + 1, np.int32),

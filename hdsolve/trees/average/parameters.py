@@ -15,6 +15,9 @@ class AverageParameters(Parameters):
     shares: bool = switch()
     thin_guesses: bool = switch(needs=("has_guesses",))
     huffman: bool = switch(needs=("stops_at_one_label",))
+    lookahead: bool = switch(needs=("shared_labels", "unit_cost"))
+    spine: bool = switch(needs=("stops_at_one_label", "unit_cost"))
+    own_paths: bool = switch(needs=("stops_at_one_label",))
     equal_splits: bool = switch()
     symmetry: bool = switch(needs=("disjoint_blocks",))
     witness: bool = switch(needs=("unit_cost",))
@@ -33,6 +36,14 @@ class AverageParameters(Parameters):
     solo_seconds: float = 0.05  # A search that ends sooner never starts a helper.
     least_split_rows: int = 8  # The options of a smaller set are not worth a helper.
     most_huffman_blocks: int = 8  # With more responses, and no costs or shared labels, counting is as good.
+    first_spine_work: int = 200_000_000  # A search that ends sooner never tries the spine bound.
+    least_spine_gain: float = 1.03  # It is kept if it gives the whole table so many times the counting bound.
+    least_spine_labels: int = 10  # A set with fewer is quickly searched.
+    spine_turns: int = 20  # Of the ascent, for one set.
+    most_spine_steps: int = 128
+    most_spine_work: int = 30_000_000  # For one set.
+    first_path_work: int = 200_000_000  # A search that ends sooner never seeks the rows' own paths.
+    least_needle_rows: int = 200  # A smaller table is searched first, however far counting falls short.
     most_stacked_blocks: int = 2**22
     most_cost: int = 2**60  # Weights are rounded down until every cost is below this.
 
@@ -50,9 +61,12 @@ class AverageStatistics(Statistics):
     shares_asked: int = 0  # Blocks that were asked for only their share of a refutation.
     thin_guesses: int = 0  # Guesses that only their thin path refuted.
     huffman_bounds: int = 0  # Blocks that were bounded by Huffman's code.
+    lookaheads: int = 0  # Blocks that were bounded by their best first query.
+    spine_bounds: int = 0  # Sets that were given multipliers for the spine bound.
+    own_paths: int = 0  # Rows whose least path was bounded.
     equal_splits: int = 0  # Options dropped for one that leaves the same blocks and is no dearer.
     symmetric_queries: int = 0  # Options dropped as images of others.
-    witness_cutoffs: int = 0
+    witness_cutoffs: int = 0  # Sets that a witness refuted, or whose bound it raised.
     greedy_plans: int = 0  # Trees of the greedy rules that were offered.
     beam_searches: int = 0
     rising_targets: int = 0

@@ -27,10 +27,8 @@ def polish(task: Task, plan: Array, budget: Budget, work: int = 10**8) -> Array:
     worst_cost = int(evaluate(problem, plan).worst_costs.max())
     if problem.rules.unit_cost:
         task = replace(task, max_depth=worst_cost)
-    parameters = AverageParameters()
-    if problem.rules.unit_cost and problem.label_count <= 2:
-        # Huffman's code for two labels is one query, and forming the blocks of a tall table takes long.
-        parameters = parameters.without("huffman")
+    # The lookahead serves proofs. For so little work, forming the blocks of a tall table takes too long.
+    parameters = AverageParameters().without("lookahead")
     search = PriorSearch(task, Run(budget), parameters, new_data(problem, parameters), weights_of(task))
     if not problem.rules.unit_cost:
         search.cost_cap = worst_cost

@@ -1,7 +1,7 @@
 """Closing in on the least cost under one prior, from both sides."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -11,13 +11,13 @@ import numpy as np
 
 from hdsolve._jit.compiling import CompilingCancelled
 from hdsolve._jit.kernels import Array
-from hdsolve.haystack.witness import find_witness
 from hdsolve.model.evaluation import evaluate
 from hdsolve.model.replay import replay
 from hdsolve.runtime.driver import Steps, complete
 from hdsolve.runtime.helpers import EngineFactory, HelperPool
 from hdsolve.runtime.run import Run
 from hdsolve.trees.average.data import weight_scale, with_weights
+from hdsolve.trees.average.direct import DirectBounds
 from hdsolve.trees.average.engine import AverageEngine, AverageJob, AverageOutcome, AverageStackFullError
 from hdsolve.trees.average.kernels.layout import AverageData
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
@@ -28,10 +28,6 @@ from hdsolve.trees.task import Task
 _FIRST_BEAM_WIDTH = 2
 _LEAST_POLISHED_ROWS = 3
 _FIRST_POLISHED_ROWS = 16
-# A witness is sought once the search has cost about as much as finding one will.
-_WITNESS_WORK_PER_CELL = 2000
-_FREE_WITNESS_CELLS = 4096
-_WITNESS_TIME_SHARE = 0.1
 
 
 class _Subtree(NamedTuple):
@@ -94,12 +90,12 @@ class PriorSearch:
         self._beam_width = _FIRST_BEAM_WIDTH
         self._target_step = 0
         self._last_target_work = 0
-        self._wants_witness = parameters.witness and not task.problem.rules.stops_at_one_label
         self._statistics = AverageStatistics()
+        self._direct = DirectBounds(parameters, self._statistics)
 
     @property
     def work(self) -> int:
-        return self.pool.master.work + self._jobs * self._parameters.job_work
+        return self.pool.master.work + self._jobs * self._parameters.job_work + self._direct.work
 
     @property
     def statistics(self) -> AverageStatistics:
@@ -140,6 +136,15 @@ class PriorSearch:
             self.upper = cost
             self._plan_depth = depth
 
+    def take_bound(self, value: int, prove: Callable[[], bytes]) -> bool:
+        """Keep a lower bound from outside the search, with the steps that `prove` gives, if it is the best."""
+        if value <= self.lower:
+            return False
+        if self.run.proof is not None:
+            self.pool.lemmas.add(prove())
+        self.lower = value
+        return True
+
     def root_job(self, beta: int, beam_width: int = 0) -> AverageJob:
         first = None if self.task.first is None else np.array([self.task.first])
         return AverageJob(self.order, self.depth_cap, beta, beam_width, first)
@@ -147,6 +152,7 @@ class PriorSearch:
     def solve(self, job: AverageJob, until: float = math.inf) -> Steps[AverageOutcome | None]:
         """The outcome of a job, unless the work passes `until` first."""
         self._jobs += 1
+        job = job._replace(spine_steps=self._direct.spine_steps)
         try:
             outcome: AverageOutcome | None = yield from self.pool.solve(job, lambda: self.work < until)
         except AverageStackFullError:
@@ -164,6 +170,7 @@ class PriorSearch:
 
     def find_first_plan(self) -> Steps[None]:
         """Run the narrowest beam, so that the rounds have a good target."""
+        yield from self._direct.bound_needles(self)
         if self._parameters.beam:
             yield from self.improve(self._round_work * self._parameters.closing_share, self.infinity + 1)
 
@@ -184,7 +191,7 @@ class PriorSearch:
         """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
         parameters = self._parameters
         budget = self.run.budget
-        self._find_witness_if_due()
+        yield from self._direct.bound_if_due(self, self._round_work)
         closing_work = self._round_work * parameters.closing_share
         # Once half the time is gone, a proof cut off by the limit would show nothing for it.
         is_late = parameters.rising_targets and budget.seconds > budget.remaining
@@ -195,17 +202,6 @@ class PriorSearch:
         if parameters.beam:
             yield from self.improve(4 * self._round_work if is_late else self._round_work)
         self._round_work *= 2
-
-    def _find_witness_if_due(self) -> None:
-        cells = self.task.problem.codes.size
-        if not self._wants_witness or self.work < (cells - _FREE_WITNESS_CELLS) * _WITNESS_WORK_PER_CELL:
-            return
-        budget = self.run.budget
-        witness = find_witness(self.task.problem, budget.part(budget.remaining * _WITNESS_TIME_SHARE))
-        # The searches under other priors share the array, and may have left another witness in it.
-        self.data.witness[:] = 0
-        self.data.witness[witness.rows] = witness.k
-        self._wants_witness = False
 
     def _probe(self, beta: int, work: float) -> Steps[bool]:
         """Search the whole table for a cost below `beta`; return whether that took no more than `work`."""

@@ -9,6 +9,7 @@ from hdsolve.trees.average.kernels.counting import capacity
 from hdsolve.trees.average.kernels.frames import block_plan_at, new_stamp
 from hdsolve.trees.average.kernels.huffman import huffman_bound
 from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageData, AverageFrame, AverageState
+from hdsolve.trees.average.kernels.lookahead import lookahead_bound
 from hdsolve.trees.average.kernels.memory import recall
 from hdsolve.trees.average.kernels.sorting import sort_descending
 from hdsolve.trees.cache import Cache
@@ -69,7 +70,7 @@ def bound_query(data: AverageData, state: AverageState, frame: AverageFrame) -> 
 @inner_kernel
 def tightens_bounds(data: AverageData) -> bool:
     """Whether more is known of a block than its levels say."""
-    return data.uses_huffman or not data.game.rules.unit_cost
+    return data.uses_huffman or data.uses_lookahead or not data.game.rules.unit_cost
 
 
 @inner_kernel
@@ -83,6 +84,22 @@ def _tighten_block(
         state.counters[0].work += _HUFFMAN_ROW_WORK * block.size
     if not data.game.rules.unit_cost:
         block.value = cost_of_queries(data, state, frame, frame.query, block.weight, block.value)
+    if frame.spine_scale > 0:
+        block.value = max(block.value, _spine_bound(state, frame, block))
+    is_refuted = frame.query_bound + block.value >= frame.beta
+    if data.uses_lookahead and block.value < 2 * block.weight and not is_refuted:
+        block.value = max(block.value, lookahead_bound(data, state, frame, block))
+
+
+@inner_kernel
+def _spine_bound(state: AverageState, frame: AverageFrame, block: AverageBlock) -> int:
+    """The multipliers of a set bound each of its subsets, as if one step of the spine had been taken."""
+    prices = state.prices[state.registers[0].top]
+    rows_at = frame.sorted_rows_at + block.start
+    total = -frame.spine_tail
+    for at in range(rows_at, rows_at + block.size):
+        total += prices[state.rows[at]]
+    return (total + frame.spine_scale - 1) // frame.spine_scale - block.weight
 
 
 @inner_kernel

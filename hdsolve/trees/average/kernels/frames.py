@@ -52,6 +52,7 @@ def open_frame(data: AverageData, state: AverageState, parent: AverageFrame, blo
     frame.plan_length = NONE
     frame.query = NONE
     frame.cited_count = 0
+    frame.spine_scale = NONE
     for i in range(frame.symmetry_count):
         state.symmetries[frame.symmetries_at + i] = state.symmetries[parent.symmetries_at + i]
     return True

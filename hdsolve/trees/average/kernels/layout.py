@@ -18,6 +18,7 @@ FINISHERS = 1  # They are the queries that finish one of its rows.
 ALL_QUERIES = 2
 GIVEN = 3  # They came with the job, so what is found holds for them only.
 WITNESSED = 4  # The witness has refuted the set, which needs no options.
+REFUTED_BY_SPINE = 5  # Or the spine bound has.
 
 
 class AverageFrame:
@@ -39,6 +40,12 @@ class AverageFrame:
     plan_length: int  # NONE while there is no plan.
     least_pruned: int  # The least bound of the options that were dismissed.
     value: int  # At the end: the set's cost, or a lower bound that reaches beta.
+
+    spine_scale: (
+        int  # Of its multipliers for the spine bound: 0 if it has none, and NONE until that is decided.
+    )
+    spine_steps: int
+    spine_tail: int  # The most that a spine collects after its first step.
 
     # Where its parts start in the arrays of the state. `open_frame` lays them out.
     rows_at: int
@@ -92,6 +99,7 @@ class AverageRegisters:
     serial: int  # Of the latest frame.
     stamp: int  # The latest that was put in an array of marks.
     lemma_bytes: int
+    spine_steps: int  # As the job has them.
 
 
 class AverageCounters:
@@ -109,6 +117,8 @@ class AverageCounters:
     witness_cutoffs: int
     huffman_bounds: int
     equal_splits: int
+    lookaheads: int
+    spine_bounds: int
 
 
 class AverageData(NamedTuple):
@@ -122,6 +132,8 @@ class AverageData(NamedTuple):
     uses_thin_guesses: bool
     uses_huffman: bool
     uses_equal_splits: bool
+    uses_lookahead: bool
+    least_spine_rows: int
     branching: int  # No query leaves more blocks of the table,
     finishing: int  # or finishes more rows.
     infinity: int  # More than any tree costs.
@@ -138,6 +150,8 @@ class AverageData(NamedTuple):
     query_images: Array  # (symmetries, queries)
     first_symmetry: int  # The number that the proof has for the first of these.
     witness: Array  # For each row of the HD witness, its k; 0 for the others.
+    response_bits: Array  # (words, rows): a bit for each response of each query, set if the row gives it.
+    query_by_bit: Array  # (words, 64)
 
 
 class AverageState(NamedTuple):
@@ -159,6 +173,10 @@ class AverageState(NamedTuple):
     plans: Array
     symmetries: Array
 
+    # The multipliers of the spine bound, for the frames of the first levels.
+    prices: Array  # (levels, rows)
+    kraft: Array  # (levels, steps)
+
     # Scratch for splitting a set. The first two are all 0 between steps.
     block_by_code: Array  # One more than the block's index.
     size_by_code: Array
@@ -176,6 +194,11 @@ class AverageState(NamedTuple):
     place_by_label: Array
     label_weights: Array
     merged_weights: Array
+
+    # Scratch for the lookahead. The last two are all 0 between steps.
+    block_labels: Array
+    bits_by_label: Array
+    done_weights: Array  # By query.
 
     # Scratch for finding equal splits.
     option_by_digest: Array  # Its length is a power of two.

@@ -13,15 +13,21 @@ from hdsolve.trees.average.kernels.layout import WITNESSED, AverageData, Average
 
 _NEEDS = step_opening("needs")
 _HIDES = step_opening("hides")
+_SPINE = step_opening("spine")
 
 
 @inner_kernel
 def write_lemma(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
-    """["needs", value, depth, rows, symmetries] or ["hides", value, depth, rows, rows of the witness]"""
+    """["needs", value, depth, rows, symmetries] or ["hides", value, depth, rows, rows of the witness]
+
+    With multipliers it is ["spine", value, depth, rows, symmetries, scale, prices, Kraft's multipliers].
+    """
     text = state.lemmas
     rows = state.rows[frame.rows_at : frame.rows_at + frame.size]
     is_witnessed = frame.stage == WITNESSED
-    at = open_step(text, state.registers[0].lemma_bytes, _HIDES if is_witnessed else _NEEDS)
+    has_spine = frame.spine_scale > 0 and not is_witnessed
+    opening = _SPINE if has_spine else _NEEDS
+    at = open_step(text, state.registers[0].lemma_bytes, _HIDES if is_witnessed else opening)
     at = write_number(text, at, frame.value)
     at = write_number(text, at, frame.depth)
     at = open_list(text, at)
@@ -37,4 +43,21 @@ def write_lemma(data: AverageData, state: AverageState, frame: AverageFrame) -> 
         for i in range(frame.cited_count):
             at = write_number(text, at, data.first_symmetry + state.symmetries[frame.symmetries_at + i])
     at = close_list(text, at)
+    if has_spine:
+        at = _write_multipliers(state, frame, at)
     state.registers[0].lemma_bytes = close_step(text, at)
+
+
+@inner_kernel
+def _write_multipliers(state: AverageState, frame: AverageFrame, at: int) -> int:
+    text = state.lemmas
+    level = state.registers[0].top
+    at = write_number(text, at, frame.spine_scale)
+    at = open_list(text, at)
+    for row in state.rows[frame.rows_at : frame.rows_at + frame.size]:
+        at = write_number(text, at, state.prices[level, row])
+    at = close_list(text, at)
+    at = open_list(text, at)
+    for step in range(frame.spine_steps):
+        at = write_number(text, at, state.kraft[level, step])
+    return close_list(text, at)

@@ -32,7 +32,7 @@ from hdsolve.trees.average.kernels.simd_scan import fits_simd, scan_with_simd
 from hdsolve.trees.average.kernels.tightening import tighten_options
 from hdsolve.trees.cache import Cache
 
-PAUSED, DONE, OUT_OF_ROOM = range(3)
+PAUSED, DONE, OUT_OF_ROOM, WANTS_SPINE = range(4)
 # After so many options of a set, their order matters little.
 _SORTED_OPTIONS = 24
 _MOST_ROWS_FOR_FINISHERS = 16
@@ -66,6 +66,8 @@ def advance(
             counters.tries += 1
             open_query(data, state, cache, frame)
         elif frame.stage == UNLISTED or (frame.stage == FINISHERS and _needs_all_queries(frame)):
+            if registers.spine_steps > 0 and _wants_spine(data, state, frame):
+                return WANTS_SPINE
             _list_options(data, state, frame)
         else:
             _conclude(data, state, cache, frame)
@@ -134,6 +136,13 @@ def _needs_all_queries(frame: AverageFrame) -> bool:
 
 
 @inner_kernel
+def _wants_spine(data: AverageData, state: AverageState, frame: AverageFrame) -> bool:
+    """Whether to pause for the frame's spine bound. A beam proves nothing, and a small set is quickly searched."""
+    is_worth_it = frame.beam_width == 0 and frame.size >= data.least_spine_rows and frame.weight > 0
+    return frame.spine_scale == NONE and is_worth_it and state.registers[0].top < len(state.prices)
+
+
+@inner_kernel
 def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
     """Move the frame to its next stage, and list the options of that stage."""
     fill_levels(data, state, frame)
@@ -151,7 +160,7 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
     is_easy = frame.size <= _MOST_ROWS_FOR_FINISHERS and frame.lower < 2 * frame.weight
     are_bounded = False
     beta = frame.beta
-    if not data.game.rules.unit_cost or (data.uses_huffman and state.registers[0].top == 0):
+    if not data.game.rules.unit_cost or (tightens_bounds(data) and state.registers[0].top == 0):
         # Counting then dismisses nothing, so that a refutation returns the tighter bounds.
         frame.beta = data.infinity
     if data.uses_finishers and is_new and is_easy:

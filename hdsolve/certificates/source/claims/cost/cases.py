@@ -6,6 +6,7 @@ W is the weight of the lemma's set S, and v its value. Rows come heaviest first.
 from collections.abc import Sequence
 
 from hdsolve.certificates.source.claims.cost.counting import IdealTree, ideal_tree
+from hdsolve.certificates.source.claims.cost.labelled import queries_ruled_out
 from hdsolve.certificates.source.claims.cost.lemmas import (
     LEAVES_SET_WHOLE,
     CostClaimState,
@@ -13,6 +14,7 @@ from hdsolve.certificates.source.claims.cost.lemmas import (
     LemmaBook,
     useful_costs,
 )
+from hdsolve.certificates.source.claims.cost.spine import SpineBounds, StatedSpine
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
 from hdsolve.certificates.source.symmetries import orbit_of
@@ -30,6 +32,8 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
     rows = book.heaviest_first(lemma.rows)
     if game.done(rows):
         return False
+    if game.goal.stops_at_one_label and game.unit_cost:
+        return _cover_all_queries(proof, lemma, queries_ruled_out(book, lemma, None))
     if game.goal.maxima_finish and game.unit_cost and _finishing_queries_decide(proof, book, lemma, rows):
         return True
 
@@ -45,7 +49,7 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
         return False
 
     ruled_out = {LEAVES_SET_WHOLE}
-    if game.unit_cost and not game.goal.stops_at_one_label:
+    if game.unit_cost:
         for shape in set(shapes.values()):
             if _least_price_of_shape(shape, weights, ideal) >= lemma.value:
                 ruled_out.add(shape)
@@ -59,6 +63,20 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
         return True
     others = [query for query, responses in enumerate(columns) if responses not in cheap]
     return _images_are_all_queries(proof, lemma, others)
+
+
+def follows_by_spine(spine: StatedSpine, proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
+    """The multipliers give S its value, or else the cases do, in which they bound the blocks too."""
+    if proof.game.done(lemma.rows):
+        return False
+    bounds = SpineBounds(proof.game, book.weights, spine)
+    if bounds.of_whole_set() >= lemma.value:
+        return True
+    return _cover_all_queries(proof, lemma, queries_ruled_out(book, lemma, bounds))
+
+
+def _cover_all_queries(proof: CostClaimState, lemma: CostLemma, ruled_out: list[int]) -> bool:
+    return len(ruled_out) == proof.game.table.queries or _images_are_all_queries(proof, lemma, ruled_out)
 
 
 def _finishing_queries_decide(

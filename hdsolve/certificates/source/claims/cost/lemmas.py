@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from operator import mul
 from typing import Any, NamedTuple
 
 from hdsolve.certificates.source.claims.cost.counting import IdealTree, cost_of_queries
+from hdsolve.certificates.source.claims.cost.lookahead import LabelledMasks
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import FINISHED, StatedGame, split
 from hdsolve.certificates.source.plans import play, starts_with
+from hdsolve.certificates.source.sets import mask_of
 from hdsolve.certificates.source.shapes import Shape, huffman_queries, shape_of, widest_shape
 from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.symmetries import ClaimState
@@ -51,6 +53,17 @@ class LemmaBook:
         self.infinity = sum(self.weights) * (game.rows + 1) * max(game.costs) + 1
         self.lemmas: dict[tuple[tuple[int, ...], int], CostLemma] = {}
         self._has_shared_labels = len(set(game.labels)) < game.rows
+        self.looks_ahead = self._has_shared_labels and game.unit_cost and game.table.version > 1
+
+    @cached_property
+    def masks(self) -> LabelledMasks:
+        return LabelledMasks(self.game, self.weights)
+
+    @cached_property
+    def uncapped_values(self) -> dict[int, int]:
+        """By mask, the values of the lemmas without a cap. Ask only once all lemmas have been added."""
+        lemmas = self.lemmas.values()
+        return {mask_of(lemma.rows): lemma.value for lemma in lemmas if lemma.depth == len(lemma.rows)}
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
         """Keep [name, value, depth, rows, cited] if it is the strongest so far. It cites numbers below `citable`."""
@@ -79,6 +92,8 @@ class LemmaBook:
             return self.infinity
         if not self.game.unit_cost:
             cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
+        if self.looks_ahead and cost < 2 * self.weight(rows):
+            cost = max(cost, self.masks.lookahead(mask_of(rows)))
 
         # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
         key = tuple(sorted(rows))
@@ -161,6 +176,7 @@ class CostClaimState(ClaimState):
         well_formed(any(self.weights), "the prior has no weight")
         self.rounded = LemmaBook(game, self.weights, scale=1)
         self.exact_steps: list[Step] = []
+        self.least_paths = [0] * game.rows
 
         columns = [game.stored_responses(query) for query in range(game.table.queries)]
         self.responses_by_row = [game.pack(row) for row in zip(*columns, strict=True)]
@@ -171,6 +187,10 @@ class CostClaimState(ClaimState):
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
         self.removal = cache(game.removal)
+
+    def require_identify(self, step: Step) -> None:
+        fits = self.game.goal.stops_at_one_label and self.game.table.version > 1
+        well_formed(fits, f"the step {step[0]!r} needs the goal identify and version 2")
 
     def _finishing_queries(self, row: int) -> list[int]:
         return [query for query, response in enumerate(self.responses_by_row[row]) if response == FINISHED]

@@ -1,19 +1,25 @@
 """The claims `average` and `randomized`: the steps of the lower bound, and its conclusion."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from hdsolve.certificates.source.claims.cost.cases import follows_by_cases
+from hdsolve.certificates.source.claims.cost.cases import follows_by_cases, follows_by_spine
 from hdsolve.certificates.source.claims.cost.counting import ideal_tree
 from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState, CostLemma, LemmaBook, useful_costs
+from hdsolve.certificates.source.claims.cost.paths import cost_path, follows_by_kraft
+from hdsolve.certificates.source.claims.cost.spine import MOST_SPINE_STEPS, StatedSpine
 from hdsolve.certificates.source.errors import WrongProofError, require, well_formed
+from hdsolve.certificates.source.game import StatedGame
+from hdsolve.certificates.source.sets import gather
 from hdsolve.certificates.source.steps import Step
 from hdsolve.certificates.source.symmetries import SYMMETRY_RULES
-from hdsolve.certificates.source.values import Fields, array, integer, rational
+from hdsolve.certificates.source.values import Fields, array, integer, integers, rational
 
 
 def cost_scale(proof: CostClaimState, step: Step) -> None:
-    """["scale", s]: `needs` and `hides` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
+    """["scale", s]: all lemmas but `exactly` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
     _, scale = array(step, 2)
     well_formed(integer(scale) > 0 and not proof.rounded.lemmas, "a scale is 0, or comes late")
     proof.rounded = LemmaBook(proof.game, proof.weights, scale)
@@ -34,23 +40,65 @@ def cost_hides(proof: CostClaimState, step: Step) -> None:
     proof.rounded.add(step, citable=proof.game.rows, follows=follows_by_witness)
 
 
+def cost_spine(proof: CostClaimState, step: Step) -> None:
+    """["spine", v, d, S, symmetries, scale, prices, kraft]: as `needs`, with the multipliers of a spine bound."""
+    *lemma, scale, prices, kraft = array(step, 8)
+    proof.require_identify(step)
+    well_formed(proof.game.unit_cost, "the step 'spine' needs equal costs")
+    fits = integer(scale) > 0 and 1 <= len(integers(kraft)) <= MOST_SPINE_STEPS
+    well_formed(fits, "a spine has a scale of 0, no steps or too many")
+    rows = integers(lemma[3])
+    by_row = dict(zip(rows, integers(prices, length=len(rows)), strict=True))
+    follows = partial(follows_by_spine, StatedSpine(scale, by_row, kraft))
+    proof.rounded.add(lemma, citable=len(proof.symmetries), follows=follows)
+
+
+def cost_kraft(proof: CostClaimState, step: Step) -> None:
+    """["kraft", v, d, S, λ]: S is the whole table, and costs at least v by Kraft's inequality and the rows' paths."""
+    *lemma, multiplier = array(step, 5)
+    proof.require_identify(step)
+    proof.rounded.add([*lemma, []], citable=0, follows=partial(follows_by_kraft, integer(multiplier)))
+
+
 def follows_by_witness(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -> bool:
     """Some response to each query removes at most k = k(H) rows of H, so all but t·k take more than t queries.
 
     Either they do not fit the depth, or every row of S pays for one query and the row of rank j in H for ⌊j/k⌋ more.
     Every query costs a unit or more, so this holds whatever the costs.
+
+    Under `identify`, rows need a further query only while there are more than one label can account for.
     """
+    game = proof.game
     witness = lemma.cited
     distinct_and_inside = len(set(witness) & set(lemma.rows)) == len(witness)
-    if proof.game.goal.stops_at_one_label or not witness or not distinct_and_inside:
+    if not witness or not distinct_and_inside or game.done(lemma.rows):
+        return False
+    if game.goal.stops_at_one_label and game.table.version == 1:
         return False
     k = proof.removal(tuple(witness))
-    if len(witness) > k * lemma.depth:
+    last_rank = len(witness) - 1
+    if game.goal.stops_at_one_label:
+        last_rank = max(0, last_rank - _most_left_when_done(game, witness, k))
+    if last_rank >= k * lemma.depth:
         return True
     first_query = sum(book.weights[row] for row in lemma.rows)
     ranked = enumerate(book.heaviest_first(witness))
-    later_queries = sum(book.weights[row] * (rank // k) for rank, row in ranked)
+    later_queries = sum(book.weights[row] * (min(rank, last_rank) // k) for rank, row in ranked)
     return first_query + later_queries >= lemma.value
+
+
+def _most_left_when_done(game: StatedGame, witness: list[int], k: int) -> int:
+    """The most rows of H with one label. Or those with the label of a row whose own responses never remove more
+    than k, if they are fewer: that row's responses serve as the answers, and it is left to the end.
+    """
+    label_sizes = Counter(game.labels[row] for row in witness)
+    most = max(label_sizes.values())
+    anchors = [row for row in witness if label_sizes[game.labels[row]] < most]
+    for column in game.table.columns:
+        if anchors:
+            kept = Counter(gather(column, witness))
+            anchors = [row for row in anchors if kept[column[row]] >= len(witness) - k]
+    return min((label_sizes[game.labels[row]] for row in anchors), default=most)
 
 
 COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
@@ -58,6 +106,9 @@ COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
     "needs": cost_needs,
     "exactly": cost_exactly,
     "hides": cost_hides,
+    "spine": cost_spine,
+    "path": cost_path,
+    "kraft": cost_kraft,
     **SYMMETRY_RULES,
 }
 
