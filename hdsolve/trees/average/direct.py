@@ -26,8 +26,8 @@ _WITNESS_TIME_SHARE = 0.1
 _NEEDLE_RATIO = 2
 _NEEDLE_PATH_WORK = 100_000_000
 _SPINE_WORK_PER_CELL = 10
-# The spine bound looks so many steps past the depth of the best tree.
-_SPARE_STEPS = 2
+# The spine bound takes so many times the depth of the best tree, since its LP mixes short spines with long ones.
+_STEPS_PER_DEPTH = 2
 
 
 class BoundedSearch(Protocol):
@@ -128,7 +128,7 @@ class DirectBounds:
             return
         steps = parameters.most_spine_steps
         if search.plan is not None:
-            steps = min(steps, int(evaluate(problem, search.plan).worst_depths.max()) + _SPARE_STEPS)
+            steps = min(steps, _STEPS_PER_DEPTH * int(evaluate(problem, search.plan).worst_depths.max()))
         program = SpineProgram(search.data, rows, steps)
         turns = min(TOP_TURNS * parameters.spine_turns, parameters.most_spine_work // program.turn_work)
         if turns < max(1, parameters.spine_turns):

@@ -41,7 +41,7 @@ class AverageParameters(Parameters):
     least_spine_labels: int = 10  # A set with fewer is quickly searched.
     spine_turns: int = 20  # Of the ascent, for one set.
     most_spine_steps: int = 128
-    most_spine_work: int = 30_000_000  # For one set.
+    most_spine_work: int = 60_000_000  # For one set.
     first_path_work: int = 200_000_000  # A search that ends sooner never seeks the rows' own paths.
     least_needle_rows: int = 200  # A smaller table is searched first, however far counting falls short.
     most_stacked_blocks: int = 2**22

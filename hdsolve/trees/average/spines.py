@@ -23,7 +23,7 @@ _FIRST_EXTRA_DEPTH = 3
 _FIRST_KRAFT = 0.3
 _FIRST_KRAFT_DECAY = 0.8
 # The first set of a job gets so many times the turns.
-TOP_TURNS = 10
+TOP_TURNS = 50
 _LEAST_PATIENCE = 5
 _CALL_WORK = 100_000
 _CELL_WORK = 6
@@ -69,8 +69,8 @@ class SpineProgram:
         self._groups: SpineGroups = list_groups(
             game.codes, game.labels, data.weights, rows, by_label, data.branching
         )
-        # No path asks more queries than there are rows, or queries of use.
-        self.steps = min(steps, len(rows), len(self._groups.leaving_blocks))
+        # No path asks as many queries as there are rows.
+        self.steps = min(steps, len(rows))
         self.label_count = len(self._groups.label_groups)
         self.turn_work = (
             _MEMBER_WORK * len(self._groups.members)

@@ -23,6 +23,8 @@ from hdsolve.trees.task import Task
 _MOST_OPENINGS = 24
 _MOST_ELEMENTS = 200
 _MOST_IMAGES = 2**23
+# If the mean orbit has fewer queries, keeping track of many elements costs more than it saves.
+_LEAST_MEAN_ORBIT = 2
 
 
 class DeclaredSymmetries(NamedTuple):
@@ -55,7 +57,7 @@ def resume_symmetries(
         rows, queries, base, order = saved.state["group"]
         fields = {"rows": rows, "queries": queries, "base": base, "order": order, "complete": False}
         group = Group.from_json(fields, task.problem)
-        steps = _declare(task, run, group, b"").steps
+        steps = _declare(task, run, group, b"", lists_all=True).steps
     else:
         group = Group.from_json(saved.state["group"], task.problem)
         steps = b"".join(saved.proof("symmetries"))
@@ -82,9 +84,16 @@ def _is_larger(found: Group, saved: Group) -> bool:
     return found.order > saved.order and bool((found.row_orbits[saved.rows] == found.row_orbits).all())
 
 
-def _declare(task: Task, run: Run, group: Group, earlier_steps: bytes) -> DeclaredSymmetries:
+def _declare(
+    task: Task, run: Run, group: Group, earlier_steps: bytes, *, lists_all: bool = False
+) -> DeclaredSymmetries:
     """List a group's elements, and add their steps to the earlier ones unless those end with them already."""
-    row_images, query_images, words = _list_elements(group, task.first)
+    words: list[list[int]] = []
+    row_images = group.rows
+    query_images = group.queries
+    has_large_orbits = task.problem.queries >= _LEAST_MEAN_ORBIT * len(np.unique(group.query_orbits))
+    if lists_all or has_large_orbits or not task.problem.rules.stops_at_one_label:
+        row_images, query_images, words = _list_elements(group, task.first)
     if run.proof is None:
         return DeclaredSymmetries(group, row_images, query_images, first_number=0, steps=b"")
     declared = earlier_steps.count(b"\n")

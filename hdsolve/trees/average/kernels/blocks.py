@@ -12,6 +12,7 @@ from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageData
 from hdsolve.trees.average.kernels.lookahead import lookahead_bound
 from hdsolve.trees.average.kernels.memory import recall
 from hdsolve.trees.average.kernels.sorting import sort_descending
+from hdsolve.trees.average.kernels.spine_blocks import spine_bound
 from hdsolve.trees.cache import Cache
 
 _SHARES_ROUND = 0
@@ -85,21 +86,10 @@ def _tighten_block(
     if not data.game.rules.unit_cost:
         block.value = cost_of_queries(data, state, frame, frame.query, block.weight, block.value)
     if frame.spine_scale > 0:
-        block.value = max(block.value, _spine_bound(state, frame, block))
+        block.value = max(block.value, spine_bound(state, frame, block))
     is_refuted = frame.query_bound + block.value >= frame.beta
     if data.uses_lookahead and block.value < 2 * block.weight and not is_refuted:
         block.value = max(block.value, lookahead_bound(data, state, frame, block))
-
-
-@inner_kernel
-def _spine_bound(state: AverageState, frame: AverageFrame, block: AverageBlock) -> int:
-    """The multipliers of a set bound each of its subsets, as if one step of the spine had been taken."""
-    prices = state.prices[state.registers[0].top]
-    rows_at = frame.sorted_rows_at + block.start
-    total = -frame.spine_tail
-    for at in range(rows_at, rows_at + block.size):
-        total += prices[state.rows[at]]
-    return (total + frame.spine_scale - 1) // frame.spine_scale - block.weight
 
 
 @inner_kernel

@@ -29,6 +29,7 @@ from hdsolve.trees.average.kernels.memory import block_beam_width, block_depth, 
 from hdsolve.trees.average.kernels.options import bound_listed, list_finishers, list_guesses, list_queries
 from hdsolve.trees.average.kernels.orbits import drop_images, keep_symmetries
 from hdsolve.trees.average.kernels.simd_scan import fits_simd, scan_with_simd
+from hdsolve.trees.average.kernels.spine_blocks import choose_smallest_block
 from hdsolve.trees.average.kernels.tightening import tighten_options
 from hdsolve.trees.cache import Cache
 
@@ -57,7 +58,9 @@ def advance(
             frame.least_pruned = min(frame.least_pruned, frame.query_bound)
             frame.query = NONE
         elif frame.query != NONE:
-            rise = choose_block(state, frame)
+            rise = (
+                choose_smallest_block(state, frame) if frame.spine_scale > 0 else choose_block(state, frame)
+            )
             if frame.block == NONE:
                 adopt_plan(data, state, frame)
             elif not _descend(data, state, cache, frame, rise):
