@@ -1643,7 +1643,7 @@ class CostClaimState(ClaimState):
 # The claims `average` and `randomized`: the spine bound, under `identify`.
 #
 # Each query's *spine response* is its heaviest in S. The *spine* of a tree is the path that gets only those. A row's
-# *surplus* at depth x is max(0, price − x × weight), so a tree costs at least the prices less the surplus at its leaves.
+# *surplus* at depth x is max(0, price − x × weight), so a tree costs at least the prices less the surplus at the end.
 # Each row leaves the spine at some step, in a block of that step's query, or stays to its end, with one label.
 # ============================================================================================================
 

@@ -151,3 +151,34 @@ def diagnosis(seed, rows, queries, *, responses=2, dearest=1, labels=0):
         costs=tuple(Fraction(rng.randint(1, dearest)) for _ in range(queries)),
         weights=tuple(int(rng.random() ** 3 * 10**17) for _ in cells),
     )
+
+
+# Values for the search's parameters with which a tiny table meets every bound that large ones wait for.
+EAGER = {
+    "slice_work": 5000,
+    "first_round_work": 5000,
+    "closing_share": 1,
+    "job_work": 0,
+    "first_spine_work": 0,
+    "least_spine_gain": 0,
+    "least_spine_labels": 3,
+    "spine_turns": 4,
+    "first_path_work": 0,
+    "least_needle_rows": 0,
+}
+
+
+def sparse_case(seed, rows=12, queries=8, limits=False):
+    """Under `identify`, with one likely response to each query. `limits` may add a cap or a first query."""
+    rng = random.Random(seed)
+    responses = [0] * rng.choice([3, 6]) + [1] + [2] * (seed % 5 == 0)
+    cells = distinct([[rng.choice(responses) for _ in range(queries)] for _ in range(rows)])
+    label_count = (0, 2, rows // 2)[seed % 3]
+    labels = [rng.randrange(label_count) for _ in cells] if label_count else None
+    values = rng.choice(
+        [[1], [0, 1, 1, 3], [1, 5, 200], range(1, 10**6), *[range(10**30, 10**30 + 3)] * limits]
+    )
+    weights = (1 + rng.choice(values), *(rng.choice(values) for _ in cells[1:]))
+    max_depth = rng.randint(3, 6) if limits and rng.random() < 0.3 else None
+    first = rng.randrange(queries) if limits and rng.random() < 0.2 else None
+    return Case(cells, "identify", labels, weights, max_depth, first)

@@ -149,12 +149,19 @@ class PriorSearch:
         first = None if self.task.first is None else np.array([self.task.first])
         return AverageJob(self.order, self.depth_cap, beta, beam_width, first)
 
-    def solve(self, job: AverageJob, until: float = math.inf) -> Steps[AverageOutcome | None]:
-        """The outcome of a job, unless the work passes `until` first."""
+    def solve(
+        self, job: AverageJob, until: float = math.inf, deadline: float = math.inf
+    ) -> Steps[AverageOutcome | None]:
+        """The outcome of a job, unless the work passes `until` first, or the run's seconds `deadline`."""
+        budget = self.run.budget
+
+        def keep_going() -> bool:
+            return self.work < until and (deadline == math.inf or budget.seconds < deadline)
+
         self._jobs += 1
         job = job._replace(spine_steps=self._direct.spine_steps)
         try:
-            outcome: AverageOutcome | None = yield from self.pool.solve(job, lambda: self.work < until)
+            outcome: AverageOutcome | None = yield from self.pool.solve(job, keep_going)
         except AverageStackFullError:
             self.is_stuck = True
             return None
@@ -194,20 +201,21 @@ class PriorSearch:
         yield from self._direct.bound_if_due(self, self._round_work)
         closing_work = self._round_work * parameters.closing_share
         # Once half the time is gone, a proof cut off by the limit would show nothing for it.
-        is_late = parameters.rising_targets and budget.seconds > budget.remaining
-        if not is_late and self.is_open:
-            yield from self._probe(self.upper, closing_work)
+        half_time = (budget.seconds + budget.remaining) / 2 if parameters.rising_targets else math.inf
+        if budget.seconds <= half_time and self.is_open:
+            yield from self._probe(self.upper, closing_work, half_time)
+        is_late = budget.seconds > half_time
         if parameters.rising_targets:
             yield from self.raise_lower(closing_work if is_late else self._round_work)
         if parameters.beam:
             yield from self.improve(4 * self._round_work if is_late else self._round_work)
         self._round_work *= 2
 
-    def _probe(self, beta: int, work: float) -> Steps[bool]:
+    def _probe(self, beta: int, work: float, deadline: float = math.inf) -> Steps[bool]:
         """Search the whole table for a cost below `beta`; return whether that took no more than `work`."""
         outcome = None
         try:
-            outcome = yield from self.solve(self.root_job(beta), self.work + work)
+            outcome = yield from self.solve(self.root_job(beta), self.work + work, deadline)
         finally:
             if outcome is None:
                 self.offer(self.pool.master.best_plan())

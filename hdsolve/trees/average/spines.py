@@ -61,6 +61,9 @@ class SpineProgram:
 
     def __init__(self, data: AverageData, rows: Array, steps: int) -> None:
         game = data.game
+        rows = rows.astype(
+            np.int32, copy=False
+        )  # As the search has them, so that one compiled kernel serves.
         self._labels = game.labels[rows]
         self._weights = data.weights[rows]
         self._weight = int(self._weights.sum())

@@ -21,7 +21,16 @@ from hdsolve.trees.average.solver import AverageSolver, least_average
 from hdsolve.trees.cache import new_cache
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Task
-from tests.support.least_cost import Case, Countdown, certified, diagnosis, mastermind, seeded_case
+from tests.support.least_cost import (
+    EAGER,
+    Case,
+    Countdown,
+    certified,
+    diagnosis,
+    mastermind,
+    seeded_case,
+    sparse_case,
+)
 from tests.support.mutation import read_steps
 from tests.support.tables import parse
 
@@ -74,6 +83,9 @@ COUNTER_OF_SWITCH = {
     "shares": "shares_asked",
     "thin_guesses": "thin_guesses",
     "huffman": "huffman_bounds",
+    "lookahead": "lookaheads",
+    "spine": "spine_bounds",
+    "own_paths": "own_paths",
     "equal_splits": "equal_splits",
     "symmetry": "symmetric_queries",
     "witness": "witness_cutoffs",
@@ -96,6 +108,9 @@ def test_each_switch_changes_the_search(switch):
         task = diagnosis(1, 24, 12, dearest=10).task()
     # Rounds this short cannot close the gap at once, and so raise the lower bound too.
     parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
+    if switch in ("lookahead", "spine", "own_paths"):
+        task = sparse_case(2, rows=20, queries=12).task()
+        parameters = AverageParameters(**EAGER)
     switched_on = statistics_of(task, parameters)
     switched_off = statistics_of(task, parameters.without(switch))
     assert getattr(switched_on, COUNTER_OF_SWITCH[switch]) > 0
