@@ -23,7 +23,7 @@ _WITNESS_WORK_PER_CELL = 2000
 _FREE_WITNESS_CELLS = 4096
 _WITNESS_TIME_SHARE = 0.1
 # A table is needle-like if its best tree costs so many times its lower bound.
-_NEEDLE_RATIO = 2
+_NEEDLE_RATIO = 1.5
 _NEEDLE_PATH_WORK = 100_000_000
 _SPINE_WORK_PER_CELL = 10
 # The spine bound takes so many times the depth of the best tree, since its LP mixes short spines with long ones.

@@ -101,6 +101,7 @@ class PriorSearch:
     def statistics(self) -> AverageStatistics:
         statistics = self.pool.master.statistics
         statistics.add(self._statistics)
+        statistics.work += self._direct.work
         statistics.merged_jobs = self.pool.merged_jobs
         return statistics
 

@@ -110,7 +110,7 @@ def test_each_switch_changes_the_search(switch):
     parameters = AverageParameters(slice_work=5000, first_round_work=5000, closing_share=1, job_work=0)
     if switch in ("lookahead", "spine", "own_paths"):
         task = sparse_case(2, rows=20, queries=12).task()
-        parameters = AverageParameters(**EAGER)
+        parameters = AverageParameters(**EAGER, spine=switch == "spine")
     switched_on = statistics_of(task, parameters)
     switched_off = statistics_of(task, parameters.without(switch))
     assert getattr(switched_on, COUNTER_OF_SWITCH[switch]) > 0

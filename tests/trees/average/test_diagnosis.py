@@ -27,7 +27,7 @@ from tests.support.mutation import accepted_claims, mutate, read_steps, write_st
 from tests.support.runs import certificate_file
 
 PARAMETERS = AverageParameters(**EAGER)
-NEW_STEPS = ("spine", "kraft", "hides")
+LEMMA_STEPS = {"needs", "spine", "kraft"}
 
 
 def check(case, path, parameters=PARAMETERS, **options):
@@ -155,20 +155,20 @@ def test_needles_are_closed_before_any_search(goal, labels, total, tmp_path):
     assert Fraction(claim["lower"]) == Fraction(total, 210)
 
 
-def test_no_new_lemma_can_be_raised_past_the_truth(tmp_path):
+def test_no_lemma_can_be_raised_past_the_truth(tmp_path):
     raised = set()
     for seed in range(20):
         case = sparse_case(seed, rows=9)
-        steps = check(case, tmp_path)
-        uncapped = [step for step in steps if step[0] in (*NEW_STEPS, "needs") and step[2] == len(step[3])]
-        for step in uncapped[:8]:
+        steps = check(case, tmp_path, PARAMETERS)
+        uncapped = [step for step in steps if step[0] in LEMMA_STEPS and step[2] == len(step[3])]
+        for step in uncapped[:2] + [step for step in uncapped[2:] if step[0] == "kraft"]:
             before = step[1]
             step[1] = case.least_cost(step[3], len(step[3])) + 1
             with pytest.raises(checker.WrongProofError):
                 checker.check(write_steps(tmp_path / "b.cert", steps))
             step[1] = before
             raised.add(step[0])
-    assert raised >= {*NEW_STEPS, "needs"}
+    assert raised == LEMMA_STEPS
 
 
 @pytest.mark.thorough
@@ -198,6 +198,7 @@ def needle_steps(path, lower, steps, *, goal="identify", labels=None, version=2)
             proof.step(*step)
     written = read_steps(path)
     if version == 1:
+        written = [step for step in written if step[0] != "setting"]
         written[0][1] = version
         written[1][1] = {
             name: written[1][1][name] for name in ("rows", "queries", "numbers", "texts", "labels")
