@@ -22,8 +22,8 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from heapq import heappop, heapreplace
-from itertools import accumulate
-from operator import add, eq, itemgetter, mul
+from itertools import accumulate, zip_longest
+from operator import eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -1661,18 +1661,17 @@ class StatedSpine(NamedTuple):
 
 
 class SpineBounds:
-    """What multipliers say of S, and of its subsets. Every query costs a unit or more, so costs only add to it."""
+    """What multipliers say of S, and of its subsets.
+
+    Lists by depth or by step start at 1. Those of surpluses and gains may stop early, and the rest is then 0.
+    """
 
     def __init__(self, game: StatedGame, weights: list[int], spine: StatedSpine) -> None:
         self._game = game
         self._weights = weights
         self._spine = spine
         self._steps = len(spine.kraft)
-        depths = range(1, self._steps + SPINE_KRAFT_LEVELS + 1)
-        self._surplus = {
-            row: [max(0, price - depth * weights[row] * spine.scale) for depth in depths]
-            for row, price in spine.prices.items()
-        }
+        self._surplus = {row: self._own_surplus(row) for row in spine.prices}
         self._gains: dict[tuple[int, ...], list[int]] = {}
 
         whole = mask_of(spine.prices)
@@ -1697,6 +1696,14 @@ class SpineBounds:
         prices = sum(map(self._spine.prices.__getitem__, rows))
         return -((self._tail - prices) // self._spine.scale) - sum(gather(self._weights, rows))
 
+    def _own_surplus(self, row: int) -> list[int]:
+        depths = self._steps + SPINE_KRAFT_LEVELS
+        price = self._spine.prices[row]
+        weight = self._weights[row] * self._spine.scale
+        if weight == 0:
+            return [price] * depths
+        return list(range(price - weight, 0, -weight)[:depths])
+
     def _loads(self, split: Iterable[int]) -> list[int]:
         """For each step, the most surplus of the rows that leave the spine if a query with these blocks is asked then.
 
@@ -1708,12 +1715,12 @@ class SpineBounds:
         terms = [self._spine.kraft] * len(blocks)
         for block in blocks:
             terms += map(self._gains_of, self._by_label(block))
-        return list(map(sum, zip(*terms, strict=True)))
+        return list(map(sum, zip_longest(*terms, fillvalue=0)))
 
     def _gains_of(self, rows: tuple[int, ...]) -> list[int]:
         """For each step, the most that rows of one label yield after their charge, at any level of the block."""
         if rows not in self._gains:
-            surplus = self._surplus_of(rows)
+            surplus = self._surplus_of(rows) + [0] * SPINE_KRAFT_LEVELS
             gains = surplus[SPINE_KRAFT_LEVELS:]  # From this level down, a leaf is not charged.
             for level, charges in enumerate(self._charges):
                 choices = zip(gains, surplus[level:], charges, strict=False)
@@ -1727,8 +1734,8 @@ class SpineBounds:
         After the last step, the spine may go on. All rows that are still on it then lie at least that deep.
         """
         by_label = [self._surplus_of(rows) for rows in self._by_label(self._spine.prices)]
-        at_end = [max(surplus) for surplus in zip(*by_label, strict=True)][: self._steps]
-        at_end[-1] = sum(surplus[self._steps - 1] for surplus in by_label)
+        by_depth = list(zip_longest([0] * self._steps, *by_label, fillvalue=0))[: self._steps]
+        at_end: list[int] = [*map(max, by_depth[:-1]), sum(by_depth[-1])]
         collected = 0
         most = at_end[0]
         for load, surplus in zip(best_loads[1:], at_end[1:], strict=True):
@@ -1737,11 +1744,9 @@ class SpineBounds:
         return most
 
     def _surplus_of(self, rows: tuple[int, ...]) -> list[int]:
-        """By depth, from 1."""
-        total = self._surplus[rows[0]]
-        for row in rows[1:]:
-            total = list(map(add, total, self._surplus[row]))
-        return total
+        if len(rows) == 1:
+            return self._surplus[rows[0]]
+        return list(map(sum, zip_longest(*map(self._surplus.__getitem__, rows), fillvalue=0)))
 
     def _by_label(self, rows: Iterable[int]) -> list[tuple[int, ...]]:
         groups: dict[object, list[int]] = {}

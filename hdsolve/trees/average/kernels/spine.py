@@ -184,7 +184,7 @@ def prove_spine(groups: SpineGroups, tables: SpineTables, prices: Array, kraft: 
             tables.charges[step, level] = charge
             charge //= groups.branching
     tail, _, _ = collect_surplus(groups, tables)
-    return tables.best_loads[1], tail
+    return tables.best_loads[1], int64(tail)
 
 
 @guiding_kernel
