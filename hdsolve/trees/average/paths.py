@@ -18,7 +18,7 @@ from hdsolve.runtime.proof import encode_step
 
 # Leaves below so many levels take no room.
 _CHARGED_LEVELS = 40
-_BISECTIONS = 60
+_BISECTIONS = 30
 _ROW_WORK = 2_000_000
 _CELL_WORK = 3
 _LEAST_ROW_ALLOWANCE = 5_000_000
@@ -46,10 +46,12 @@ class KraftProgram:
     def bound(self, least_costs: Array) -> KraftBound:
         labels = self._problem.labels
         row_costs = np.maximum(least_costs[:, None], self._level_costs)
-        costs = np.zeros((self._problem.label_count, len(self._level_costs)), object)
-        np.add.at(costs, labels, row_costs.astype(object) * self._weights.astype(object)[:, None])
+        fits_word = int(self._weights.sum()) * int(row_costs.max()) < 2**63
+        shape = self._problem.label_count, len(self._level_costs)
+        costs = np.zeros(shape, np.int64 if fits_word else object)
+        np.add.at(costs, labels, row_costs.astype(costs.dtype) * self._weights.astype(costs.dtype)[:, None])
         multiplier = self._best_multiplier(costs.astype(float))
-        charged = costs * self._whole + self._rooms * multiplier
+        charged = costs.astype(object) * self._whole + self._rooms * multiplier
         value = -(-charged.min(axis=1).sum() // self._whole) - multiplier
         levels = charged.argmin(axis=1)[labels]
         return KraftBound(max(0, value), multiplier, row_costs[np.arange(len(labels)), levels])
