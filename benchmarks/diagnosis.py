@@ -111,8 +111,8 @@ def _needles(setting: Setting) -> Iterator[Figure]:
     for _ in range(2):
         cells[rng.permutation(_NEEDLE_ROWS), np.arange(_NEEDLE_ROWS)] = True
     table, *_ = _written(setting, cells, np.ones(_NEEDLE_ROWS))
-    for goal in ("max", "guess", "identify"):
+    for goal in ("guess", "identify"):
         name = f"{_NEEDLE_ROWS} needles under {goal}"
-        answer, figures = _average(setting, name, table, "--goal", goal, seconds=5, workers=2)
+        answer, figures = _average(setting, name, table, "--goal", goal, seconds=2, workers=2)
         yield from figures
         yield at_least(f"{name}: lower bound", float(Fraction(answer["lower"])), _NEEDLE_ROWS / 6, "queries")

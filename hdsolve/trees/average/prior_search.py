@@ -91,6 +91,8 @@ class PriorSearch:
         self._target_step = 0
         self._last_target_work = 0
         self._statistics = AverageStatistics()
+        self._direct_lower = 0
+        self._direct_steps: list[bytes] = []
         self._direct = DirectBounds(parameters, self._statistics)
 
     @property
@@ -142,9 +144,17 @@ class PriorSearch:
         if value <= self.lower:
             return False
         if self.run.proof is not None:
-            self.pool.lemmas.add(prove())
+            self._direct_steps.append(prove())
+            self.pool.lemmas.add(self._direct_steps[-1])
         self.lower = value
+        self._direct_lower = value
         return True
+
+    def proof_of_lower(self) -> Iterable[bytes]:
+        """The steps for `lower`. If no search has raised it, the searches' lemmas would only slow the checker."""
+        if 0 < self.lower == self._direct_lower:
+            return self._direct_steps
+        return self.pool.lemmas.chunks()
 
     def root_job(self, beta: int, beam_width: int = 0) -> AverageJob:
         first = None if self.task.first is None else np.array([self.task.first])

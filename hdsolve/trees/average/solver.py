@@ -121,7 +121,11 @@ class AverageSolver(Solver[Solved]):
         with average_claim(proof, self._task, answer):
             proof.write(self._symmetries.steps)
             proof.step("scale", self._search.scale)
-            proof.write_all(self._search.pool.lemmas.chunks())
+            # Under rounded weights, the exact optimum rests on further lemmas.
+            is_refined = self._optimum is not None and self._search.scale > 1
+            proof.write_all(
+                self._search.pool.lemmas.chunks() if is_refined else self._search.proof_of_lower()
+            )
 
     def snapshot(self) -> Snapshot:
         pool = self._search.pool

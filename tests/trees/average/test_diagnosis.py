@@ -151,6 +151,7 @@ def test_needles_are_closed_before_any_search(goal, labels, total, tmp_path):
                 break
         solver.write_claim(proof, solver.answer())
     assert solver.statistics.scans == 1
+    assert "needs" not in {step[0] for step in read_steps(tmp_path / "a.cert")} or goal == "max"
     (claim,) = checker.check(tmp_path / "a.cert")[1]
     assert Fraction(claim["lower"]) == Fraction(total, 210)
 
