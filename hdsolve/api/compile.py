@@ -31,6 +31,9 @@ from hdsolve.runtime.budget import Budget, Progress
 from hdsolve.runtime.driver import complete
 from hdsolve.runtime.workers import worker_count
 from hdsolve.symmetry import find_symmetry
+from hdsolve.trees.average.data import new_data
+from hdsolve.trees.average.parameters import AverageParameters
+from hdsolve.trees.average.spines import SpineProgram
 from hdsolve.trees.greedy import greedy_strategy
 
 _COVER_STEPS = 200
@@ -88,6 +91,7 @@ def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
         exercises[f"the search for HD{suffix}"] = partial(_exercise_haystack, is_wide)
         exercises[f"the search for the average{suffix}"] = partial(_exercise_tree, "average", is_wide)
         exercises[f"the search for the depth{suffix}"] = partial(_exercise_tree, "depth", is_wide)
+        exercises[f"the spine bound{suffix}"] = partial(_exercise_spine, is_wide)
         exercises[f"the average on uncertain cells{suffix}"] = partial(_exercise_uncertain_average, is_wide)
         exercises[f"the search for covers{suffix}"] = partial(_exercise_covers, is_wide)
     exercises["the simplex"] = _exercise_simplex
@@ -133,6 +137,12 @@ def _exercise_tree(objective: str, is_wide: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(2):
             optimal_tree(table, objective=objective, workers=1, checkpoint=Path(folder, "checkpoint"))
+
+
+def _exercise_spine(is_wide: bool) -> None:
+    problem = Problem(_game(is_wide), "identify")
+    program = SpineProgram(new_data(problem, AverageParameters()), np.arange(problem.rows), steps=8)
+    program.solve(program.first_multipliers(), beta=2 * problem.rows, turns=100)
 
 
 def _exercise_uncertain_average(is_wide: bool) -> None:
