@@ -9,8 +9,10 @@ from hdsolve.trees.average.kernels.counting import capacity
 from hdsolve.trees.average.kernels.frames import block_plan_at, new_stamp
 from hdsolve.trees.average.kernels.huffman import huffman_bound
 from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageData, AverageFrame, AverageState
+from hdsolve.trees.average.kernels.lookahead import lookahead_bound
 from hdsolve.trees.average.kernels.memory import recall
 from hdsolve.trees.average.kernels.sorting import sort_descending
+from hdsolve.trees.average.kernels.spine_blocks import spine_bound
 from hdsolve.trees.cache import Cache
 
 _SHARES_ROUND = 0
@@ -69,7 +71,7 @@ def bound_query(data: AverageData, state: AverageState, frame: AverageFrame) -> 
 @inner_kernel
 def tightens_bounds(data: AverageData) -> bool:
     """Whether more is known of a block than its levels say."""
-    return data.uses_huffman or not data.game.rules.unit_cost
+    return data.uses_huffman or data.uses_lookahead or not data.game.rules.unit_cost
 
 
 @inner_kernel
@@ -83,6 +85,11 @@ def _tighten_block(
         state.counters[0].work += _HUFFMAN_ROW_WORK * block.size
     if not data.game.rules.unit_cost:
         block.value = cost_of_queries(data, state, frame, frame.query, block.weight, block.value)
+    if frame.spine_scale > 0:
+        block.value = max(block.value, spine_bound(state, frame, block))
+    is_refuted = frame.query_bound + block.value >= frame.beta
+    if data.uses_lookahead and block.value < 2 * block.weight and not is_refuted:
+        block.value = max(block.value, lookahead_bound(data, state, frame, block))
 
 
 @inner_kernel
