@@ -724,6 +724,8 @@ SYMMETRY_RULES = {
 # A claim says which queries settle a pair, and so what a *cover* is. Each node of the proof has asked some queries, and
 # is refuted when no cover that holds them costs less than the target. A query is *banned* at a node once that is
 # proved for the asked queries together with it. So a ban is a fact about the table, and assumes nothing.
+#
+# A *relaxed* proof lists the pairs that it uses, and is about the sets that settle those. Every cover is one of them.
 # ============================================================================================================
 
 
@@ -736,7 +738,8 @@ class CoverProofNode:
         self.asked = asked
         self.asked_mask = mask_of(asked)
         self.spent = spent
-        self.allowed = allowed  # The queries that are neither asked nor banned.
+        self.allowed = allowed  # The queries that are not asked, banned or dropped.
+        self.dropped = 0
         self.known_symmetries = known_symmetries  # How many were declared before the node.
         self.images: list[StatedSymmetry] = []
 
@@ -761,12 +764,16 @@ class CoverProof(ClaimState):
         """The most that the deepest node may still spend."""
         return self.target - 1 - self.path[-1].spent
 
+    def pair_masks(self, rows: Any) -> list[int]:
+        """For each two rows of a list, the queries that settle them."""
+        rows = integers(rows, self.game.rows)
+        well_formed(len(rows) % 2 == 0, "a list of pairs has an odd number of rows")
+        return list(map(self.settling, rows[::2], rows[1::2]))
+
     def open_pairs(self, rows: Any) -> list[int]:
         """For each two rows of a list, the allowed queries that settle them. No asked query may."""
         node = self.path[-1]
-        rows = integers(rows, self.game.rows)
-        well_formed(len(rows) % 2 == 0, "a list of pairs has an odd number of rows")
-        masks = list(map(self.settling, rows[::2], rows[1::2]))
+        masks = self.pair_masks(rows)
         require(not any(mask & node.asked_mask for mask in masks), "a pair is settled already")
         return [mask & node.allowed for mask in masks]
 
@@ -781,6 +788,20 @@ class CoverProof(ClaimState):
             self.ban(orbit_of(node.asked[-1:], [each.queries for each in self.path[-1].images]))
 
 
+class RelaxedCoverProof(CoverProof):
+    """Listing more pairs leaves fewer sets that settle them all, so what was refuted before stays refuted."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, settling: Settling, target: int) -> None:
+        super().__init__(game, steps, settling, target)
+        self.listed: dict[int, int] = {}  # The mask of each listed pair, and its number.
+        self.settled_by = [0] * len(self.costs)  # For each query, a mask of the numbers of its pairs.
+
+    def pair_masks(self, rows: Any) -> list[int]:
+        masks = super().pair_masks(rows)
+        require(all(mask in self.listed for mask in masks), "a pair is not listed")
+        return masks
+
+
 def cover_ask(proof: CoverProof, step: Step) -> None:
     """["ask", query]: open a node that has asked this query too."""
     _, query = array(step, 2)
@@ -789,7 +810,9 @@ def cover_ask(proof: CoverProof, step: Step) -> None:
     require(query not in node.asked, "a query is asked twice")
     spent = node.spent + proof.costs[query]
     allowed = node.allowed & ~(1 << query)
-    proof.path.append(CoverProofNode([*node.asked, query], spent, allowed, len(proof.symmetries)))
+    child = CoverProofNode([*node.asked, query], spent, allowed, len(proof.symmetries))
+    child.dropped = node.dropped
+    proof.path.append(child)
 
 
 def cover_last(proof: CoverProof, step: Step) -> None:
@@ -829,8 +852,9 @@ def _lagrangian(proof: CoverProof, step: Step) -> tuple[int, list[int]]:
 
 def cover_refute(proof: CoverProof, step: Step) -> None:
     """["refute", scale, pairs, multipliers]: the bound is more than the node may spend."""
-    room, _ = _lagrangian(proof, step)
-    require(room < 0, "the multipliers do not refute the node")
+    if proof.steps.next_part_is_mine():
+        room, _ = _lagrangian(proof, step)
+        require(room < 0, "the multipliers do not refute the node")
     proof.close_node()
 
 
@@ -850,13 +874,50 @@ def cover_orbits(proof: CoverProof, step: Step) -> None:
         require(moved == set(node.asked), "a symmetry moves the asked queries")
 
 
-COVER_RULES: dict[str, Callable[[CoverProof, Step], None]] = {
+def cover_pairs(proof: RelaxedCoverProof, step: Step) -> None:
+    """["pairs", pairs]: list these too. They may need the dropped queries, which are therefore allowed again."""
+    _, rows = array(step, 2)
+    for mask in CoverProof.pair_masks(proof, rows):
+        number = proof.listed.setdefault(mask, len(proof.listed))
+        for query in members(mask):
+            proof.settled_by[query] |= 1 << number
+    for node in proof.path:
+        node.allowed |= node.dropped
+        node.dropped = 0
+
+
+def cover_drop(proof: RelaxedCoverProof, step: Step) -> None:
+    """["drop", queries]: of each two allowed queries, the second can take the place of the first in any set.
+
+    It costs no more, and settles every open listed pair that the first does. It is allowed when the first goes, so
+    no chain of replacements is a circle. One that ends at a banned query leads to a set that is refuted already.
+    """
+    _, queries = array(step, 2)
+    queries = integers(queries, len(proof.costs))
+    well_formed(len(queries) % 2 == 0, "a dropped query lacks its replacement")
+    node = proof.path[-1]
+    settled = 0
+    for query in node.asked:
+        settled |= proof.settled_by[query]
+    for query, replacement in zip(queries[::2], queries[1::2], strict=True):
+        require(node.allowed >> query & 1, "a dropped query is not allowed")
+        node.allowed &= ~(1 << query)
+        node.dropped |= 1 << query
+        require(node.allowed >> replacement & 1, "a replacement is not allowed")
+        require(proof.costs[replacement] <= proof.costs[query], "a replacement costs more")
+        missed = proof.settled_by[query] & ~(settled | proof.settled_by[replacement])
+        require(not missed, "a replacement fails an open pair")
+
+
+COVER_RULES: dict[str, Callable[[Any, Step], None]] = {
     "ask": cover_ask,
     "last": cover_last,
     "refute": cover_refute,
     "ban": cover_ban,
 }
 SYMMETRIC_COVER_RULES = {**COVER_RULES, **SYMMETRY_RULES, "orbits": cover_orbits}
+# A symmetry need not keep the listed pairs, so a relaxed proof has none.
+RELAXED_COVER_RULES = {**COVER_RULES, "pairs": cover_pairs, "drop": cover_drop}
 
 
 def check_cover_bound(
@@ -866,11 +927,21 @@ def check_cover_bound(
 
     `is_symmetric` says that every symmetry of the game carries covers to covers.
     """
-    proof = CoverProof(game, steps, settling, target)
-    rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
-    while proof.path and target > 0:
+    if target <= 0:
+        return
+    step = steps.next()
+    proof: CoverProof
+    if step[0] == "pairs":
+        proof = RelaxedCoverProof(game, steps, settling, target)
+        rules = RELAXED_COVER_RULES
+    else:
+        proof = CoverProof(game, steps, settling, target)
+        rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
+    while True:
+        rule_for(step, rules, "this proof about covers")(proof, step)
+        if not proof.path:
+            return
         step = steps.next()
-        rule_for(step, rules, "a proof about covers")(proof, step)
 
 
 def specifying(game: StatedGame, responses: Any) -> Settling:

@@ -16,6 +16,8 @@ from hdsolve.symmetry import Group
 _SYMMETRIC_LEVELS = 16
 _TEXT_BYTES = 2**18
 _BYTES_PER_PAIR = 64
+_BYTES_PER_QUERY = 16
+_MOST_COMPARED_QUERIES = 2**13  # Dominance takes a bit for every two queries.
 _FIRST_STEP_SIZE = 1.0
 _LAST_STEP_SIZE = 1e-3
 _MOST_ROOT_SLICES = 100
@@ -54,13 +56,22 @@ class CoverEngine:
         return CoverStatistics(**{name: int(counters[name]) for name in counters.dtype.names})
 
     def start(self, target: int, group: Group | None = None) -> None:
-        """Begin a proof from the root, with every pair of the pool, the tightest first."""
+        """Begin a proof from the root, with symmetry if there is a group, and else with dominance."""
+        self._reset(target, uses_dominance=not group and len(self._state.replacements) > 0)
+        if group:
+            for rows, queries in zip(group.rows, group.queries, strict=True):
+                self._write("symmetry", rows, queries)
+            self._use_group(group, range(len(group)))
+
+    def _reset(self, target: int, uses_dominance: bool) -> None:
+        """List every pair of the pool, the tightest first."""
         self.found = None
         self.steps = Spool()
         self._registers["top"] = 0
         self._registers["target"] = target
         self._registers["listed"] = 0
         self._registers["text_bytes"] = 0
+        self._registers["uses_dominance"] = uses_dominance
         sizes = np.bitwise_count(self._pool.data.masks[: len(self._pool)]).sum(axis=1)
         self._list(np.argsort(sizes, kind="stable"))
         state = self._state
@@ -68,10 +79,6 @@ class CoverEngine:
         state.nodes[0]["pair"] = NONE
         state.allowed[0] = to_mask(np.ones(len(state.loads), bool))
         self._groups = []
-        if group:
-            for rows, queries in zip(group.rows, group.queries, strict=True):
-                self._write("symmetry", rows, queries)
-            self._use_group(group, range(len(group)))
 
     def lower_target(self, target: int) -> None:
         """What was refuted for a higher target stays refuted."""
@@ -79,7 +86,7 @@ class CoverEngine:
 
     def bound_root(self, target: int) -> Steps[int]:
         """The bound that multipliers alone give, up to `target`. `steps` then proves it."""
-        self.start(target)
+        self._reset(target, uses_dominance=False)
         self._registers["step_size"] = _FIRST_STEP_SIZE
         for count in range(_MOST_ROOT_SLICES):
             lower = ascend_at_root(self._pool.data, self._state, count == 0, False)
@@ -117,18 +124,23 @@ class CoverEngine:
     def _list(self, pairs: Array) -> None:
         state = self._state
         room = self._pool.room
+        longest_steps = 2 * _BYTES_PER_PAIR * (room + 1) + _BYTES_PER_QUERY * len(state.loads)
         self._state = state._replace(
             order=lengthened(state.order, room),
             multipliers=lengthened(state.multipliers, room),
             best_multipliers=lengthened(state.best_multipliers, room),
             direction=lengthened(state.direction, room),
-            text=lengthened(
-                state.text, _TEXT_BYTES + 2 * _BYTES_PER_PAIR * (room + 1) if self._is_proving else 0
-            ),
+            text=lengthened(state.text, _TEXT_BYTES + longest_steps if self._is_proving else 0),
         )
         listed = int(self._registers["listed"])
         self._state.order[listed : listed + len(pairs)] = pairs
         self._registers["listed"] += len(pairs)
+        if self._registers["uses_dominance"]:
+            self._write("pairs", self._pool.data.pairs[pairs].ravel())
+            # The new pairs may need the dropped queries. What was refuted without those pairs stays refuted.
+            levels = slice(int(self._registers["top"]) + 1)
+            state.allowed[levels] |= state.dropped[levels]
+            state.dropped[levels] = 0
 
     def _find_orbits(self) -> None:
         """Give the new node the symmetries of its parent that keep the query just asked."""
@@ -163,14 +175,17 @@ class CoverEngine:
 def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
     """The system gives the levels only the pages that they use."""
     no_queries = to_mask(np.zeros(queries, bool))
+    compared = queries if parameters.dominance and queries <= _MOST_COMPARED_QUERIES else 0
     return CoverState(
         uses_multipliers=parameters.multipliers,
         uses_bans=parameters.bans,
         uses_last_query=parameters.last_query,
+        uses_forced_queries=parameters.forced_queries,
         registers=np.zeros(1, record_type(CoverRegisters)),
         counters=np.zeros(1, record_type(CoverCounters)),
         nodes=np.zeros(queries + 1, record_type(CoverNode)),
         allowed=np.zeros((queries + 1, len(no_queries)), np.uint64),
+        dropped=np.zeros((queries + 1, len(no_queries)), np.uint64),
         orbits=np.zeros((_SYMMETRIC_LEVELS, queries), np.int32),
         order=np.zeros(0, np.uint32),
         multipliers=np.zeros(0, np.int64),
@@ -178,7 +193,10 @@ def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
         direction=np.zeros(0, np.float64),
         loads=np.zeros(queries, np.int64),
         overloaded=no_queries.copy(),
+        met=no_queries.copy(),
+        replacements=np.zeros((compared, len(no_queries)), np.uint64),
+        replaceable=no_queries.copy(),
         common=no_queries.copy(),
-        cited=np.zeros(queries + 1, np.uint32),
+        cited=np.zeros(2 * queries + 1, np.uint32),
         text=np.zeros(0, np.uint8),
     )

@@ -6,9 +6,21 @@ less than the target. A query is banned once that is proved for the asked ones t
 
 from typing import NamedTuple
 
-from hdsolve._jit.kernels import Array
+from hdsolve._jit.kernels import Array, inner_kernel
 
 NONE = -1
+
+
+class CoverData(NamedTuple):
+    """The pool as kernels see it. Its arrays have spare lines at the end."""
+
+    costs: Array
+    cheapest: int
+    dearest: int
+    scale: int  # A multiplier of this size is worth one unit of cost.
+    pairs: Array  # (pairs, 2): the two rows.
+    settles: Array  # (pairs, queries): 1 if the query settles the pair, else 0.
+    masks: Array  # (pairs, words): the same, as bits.
 
 
 class CoverNode:
@@ -17,9 +29,11 @@ class CoverNode:
     pair: int  # The node asks the queries of this pair in turn; NONE until one is chosen.
     query: int  # The one that its child has asked.
     has_orbits: int  # Whether its line of `orbits` is in use.
-    bounds_tried: int  # These two stay from one node of a level to the next.
+    bounds_tried: int  # The rest stay from one node of a level to the next.
     bounds_of_use: int
     visits: int
+    drops_tried: int
+    drops_of_use: int
 
 
 class CoverRegisters:
@@ -27,6 +41,7 @@ class CoverRegisters:
     target: int
     listed: int  # The length of `order`.
     text_bytes: int
+    uses_dominance: int  # It does not go with symmetry, so each proof chooses anew.
     step_size: float  # Of the ascent at the root.
 
 
@@ -39,6 +54,8 @@ class CoverCounters:
     bans_by_cost: int
     last_queries: int
     bans_by_symmetry: int
+    drops: int
+    forced_queries: int
 
 
 class CoverState(NamedTuple):
@@ -47,10 +64,12 @@ class CoverState(NamedTuple):
     uses_multipliers: bool
     uses_bans: bool
     uses_last_query: bool
+    uses_forced_queries: bool
     registers: Array  # One CoverRegisters.
     counters: Array  # One CoverCounters.
     nodes: Array
-    allowed: Array  # (levels, words): the queries that are neither asked nor banned.
+    allowed: Array  # (levels, words): the queries that are not asked, banned or dropped.
+    dropped: Array  # (levels, words): those that others can replace.
     orbits: Array  # (first levels, queries): the least query of each one's orbit.
     order: Array  # Numbers of pairs. Those that a deeper node has yet to settle come later.
 
@@ -60,6 +79,17 @@ class CoverState(NamedTuple):
     loads: Array  # By query: the sum of the multipliers of the open pairs that it settles.
     overloaded: Array  # A mask of the allowed queries whose load is above their cost.
 
+    met: Array  # A mask of the queries that settle some open pair,
+    replacements: Array  # (queries, words): for each of them, the others that settle all that it does,
+    replaceable: Array  # and a mask that lacks those which have none.
+
     common: Array  # A mask, for the last query.
-    cited: Array  # Numbers of pairs, for the last query.
+    cited: Array  # What a step of the proof lists.
     text: Array  # Lines of proof; empty if none is wanted.
+
+
+@inner_kernel
+def open_range(state: CoverState) -> slice:
+    """Where the top node's open pairs stand in `order`."""
+    node: CoverNode = state.nodes[state.registers[0].top]
+    return slice(node.first_open, state.registers[0].listed)

@@ -10,9 +10,9 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel, record_type
 from hdsolve._jit.reference import refer
-from hdsolve.covering.layout import NONE
+from hdsolve.covering.layout import NONE, CoverData
 from hdsolve.covering.parameters import CoverParameters
-from hdsolve.covering.pool import CoverData, PairPool, lengthened
+from hdsolve.covering.pool import PairPool, lengthened
 from hdsolve.model.masks import bit_of, word_of
 
 _NO_TARGET = 2**62

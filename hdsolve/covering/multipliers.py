@@ -8,21 +8,13 @@ import numpy as np
 
 from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64
-from hdsolve.covering.layout import CoverNode, CoverState
-from hdsolve.covering.pool import CoverData
+from hdsolve.covering.layout import CoverData, CoverState, open_range
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 
 _FAR_BELOW = -(2**61)
 # The direction keeps this much of the one before, which damps the zigzag of plain subgradients.
 _MEMORY = 0.7
 _PATIENCE = 6
-
-
-@inner_kernel
-def open_range(state: CoverState) -> slice:
-    """Where the top node's open pairs stand in `order`."""
-    node: CoverNode = state.nodes[state.registers[0].top]
-    return slice(node.first_open, state.registers[0].listed)
 
 
 @inner_kernel

@@ -14,6 +14,9 @@ class CoverParameters(Parameters):
     bans: bool = switch()
     last_query: bool = switch()
     symmetry: bool = switch()
+    minimal_pairs: bool = switch()
+    dominance: bool = switch()
+    forced_queries: bool = switch()
 
     slice_work: int = 10_000_000  # Between two looks at the clock.
     call_work: int = 500_000  # What a return to Python costs.
@@ -30,5 +33,7 @@ class CoverStatistics(Statistics):
     bans_by_cost: int = 0
     last_queries: int = 0  # Nodes that could afford only one more query.
     bans_by_symmetry: int = 0
+    drops: int = 0  # Of queries that others can replace.
+    forced_queries: int = 0
     swaps: int = 0  # Of the local search.
     pairs: int = 0  # In the pool.

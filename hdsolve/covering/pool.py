@@ -1,11 +1,12 @@
 """The pairs that the searches have met so far. This is constraint generation: the others are checked at the end."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.covering.demands import Demands
+from hdsolve.covering.dominance import keep_minimal
+from hdsolve.covering.layout import CoverData
+from hdsolve.covering.parameters import CoverParameters
 from hdsolve.model.masks import to_mask
 
 # A multiplier, and a cost times the scale, stay below this, so that a million of them add up within a word.
@@ -18,22 +19,10 @@ class PoolFullError(Exception):
     """The pairs that the search needs do not fit the memory set aside for them."""
 
 
-class CoverData(NamedTuple):
-    """The pool as kernels see it. Its arrays have spare lines at the end."""
-
-    costs: Array
-    cheapest: int
-    dearest: int
-    scale: int  # A multiplier of this size is worth one unit of cost.
-    pairs: Array  # (pairs, 2): the two rows.
-    settles: Array  # (pairs, queries): 1 if the query settles the pair, else 0.
-    masks: Array  # (pairs, words): the same, as bits.
-
-
 class PairPool:
     """Each pair keeps its number for good. `data` is replaced when the pool grows."""
 
-    def __init__(self, demands: Demands, batch: int, most_cells: int) -> None:
+    def __init__(self, demands: Demands, parameters: CoverParameters) -> None:
         costs = np.array(demands.costs, np.int64)
         cheapest = int(costs.min())
         dearest = int(costs.max())
@@ -47,9 +36,9 @@ class PairPool:
             masks=to_mask(np.zeros((0, len(costs)), bool)),
         )
         self._demands = demands
-        self._batch = batch
-        self._most_pairs = min(_MOST_PAIRS, most_cells // len(costs))
-        self._numbers: dict[tuple[int, int], int] = {}
+        self._parameters = parameters
+        self._most_pairs = min(_MOST_PAIRS, parameters.most_cells // len(costs))
+        self._numbers: dict[tuple[int, ...], int] = {}
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -61,13 +50,26 @@ class PairPool:
 
     def unsettled(self, chosen: Array) -> Array:
         """The numbers of some pairs that these queries fail, new or not. It is empty only for a cover."""
-        pairs = [(row, other) for row, other in self._demands.unsettled(chosen, self._batch).tolist()]
-        new = [pair for pair in pairs if pair not in self._numbers]
-        if new:
-            self._add(new)
-        return np.array([self._numbers[pair] for pair in pairs], np.int64)
+        pairs = self._demands.unsettled(chosen, self._parameters.batch)
+        if len(pairs) == 0:
+            return np.zeros(0, np.int64)
+        is_settled = self._demands.settling(pairs)
+        if self._parameters.minimal_pairs:
+            masks = to_mask(is_settled)
+            kept = np.argsort(np.bitwise_count(masks).sum(axis=1), kind="stable")
+            kept = kept[: keep_minimal(masks, kept)]
+            pairs = pairs[kept]
+            is_settled = is_settled[kept]
+        keys = list(map(tuple, pairs.tolist()))
+        is_new = [key not in self._numbers for key in keys]
+        self._add(pairs[is_new], is_settled[is_new])
+        return np.array([self._numbers[key] for key in keys], np.int64)
 
-    def _add(self, pairs: list[tuple[int, int]]) -> None:
+    def add(self, pairs: Array) -> None:
+        """Take in pairs that are all new."""
+        self._add(pairs, self._demands.settling(pairs))
+
+    def _add(self, pairs: Array, is_settled: Array) -> None:
         start = len(self)
         stop = start + len(pairs)
         if stop > self._most_pairs:
@@ -80,10 +82,9 @@ class PairPool:
                 masks=lengthened(self.data.masks, room),
             )
         self.data.pairs[start:stop] = pairs
-        is_settled = self._demands.settling(self.data.pairs[start:stop])
         self.data.settles[start:stop] = is_settled
         self.data.masks[start:stop] = to_mask(is_settled)
-        self._numbers.update(zip(pairs, range(start, stop), strict=True))
+        self._numbers.update(zip(map(tuple, pairs.tolist()), range(start, stop), strict=True))
 
 
 def lengthened(array: Array, length: int) -> Array:

@@ -9,10 +9,18 @@ import numpy as np
 from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState
-from hdsolve.covering.multipliers import ascend, ban_dear_queries, fill_greedily, open_range
-from hdsolve.covering.pool import CoverData
-from hdsolve.covering.steps import write_ask, write_last, write_multipliers
+from hdsolve.covering.dominance import drop_dominated
+from hdsolve.covering.layout import (
+    NONE,
+    CoverCounters,
+    CoverData,
+    CoverNode,
+    CoverRegisters,
+    CoverState,
+    open_range,
+)
+from hdsolve.covering.multipliers import ascend, ban_dear_queries, fill_greedily
+from hdsolve.covering.steps import write_ask, write_drop, write_last, write_multipliers
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 
 PAUSED = 0
@@ -93,12 +101,22 @@ def _next_query(data: CoverData, state: CoverState) -> int:
         return _last_query(data, state)
     if node.pair != NONE and _best_query(data, state, node.pair, False) == NONE:
         return _give_up_pair(data, state, node.pair)
-    has_loads = state.uses_multipliers and _is_bound_due(node)
-    if has_loads and _is_refuted_by_multipliers(data, state):
-        return NONE
-    if node.pair == NONE or has_loads:
-        node.pair = _tightest_pair(data, state)
-    query = _best_query(data, state, node.pair, has_loads)
+    node.visits += 1
+    is_bound_due = state.uses_multipliers and _is_due(node, node.bounds_tried, node.bounds_of_use)
+    if node.pair != NONE and not is_bound_due:
+        return _best_query(data, state, node.pair, False)
+    if state.registers[0].uses_dominance and _is_due(node, node.drops_tried, node.drops_of_use):
+        _drop_queries(data, state)
+    node.pair, choices = _tightest_pair(data, state)
+    if state.uses_forced_queries and choices <= 1:
+        # There is nothing to choose, and the child's bound will be as good as this node's.
+        state.counters[0].forced_queries += choices
+        is_bound_due = False
+    if is_bound_due:
+        if _is_refuted_by_multipliers(data, state):
+            return NONE
+        node.pair, _ = _tightest_pair(data, state)
+    query = _best_query(data, state, node.pair, is_bound_due)
     if query == NONE:
         return _give_up_pair(data, state, node.pair)
     return query
@@ -113,10 +131,19 @@ def _give_up_pair(data: CoverData, state: CoverState, pair: int) -> int:
 
 
 @inner_kernel
-def _is_bound_due(node: CoverNode) -> bool:
-    """On dense tables the bound is far too weak at most levels, and costs more than the nodes themselves."""
-    node.visits += 1
-    return node.bounds_tried <= _RARELY * (1 + node.bounds_of_use) or node.visits % _RETRY_VISITS == 0
+def _is_due(node: CoverNode, tried: int, of_use: int) -> bool:
+    """On dense tables, bounds and dominance are too weak at most levels, and cost more than the nodes do."""
+    return tried <= _RARELY * (1 + of_use) or node.visits % _RETRY_VISITS == 0
+
+
+@inner_kernel
+def _drop_queries(data: CoverData, state: CoverState) -> None:
+    node: CoverNode = state.nodes[state.registers[0].top]
+    node.drops_tried += 1
+    count = drop_dominated(data, state)
+    if count > 0:
+        node.drops_of_use += 1
+        write_drop(state, state.cited[: 2 * count])
 
 
 @inner_kernel
@@ -169,8 +196,8 @@ def _last_query(data: CoverData, state: CoverState) -> int:
 
 
 @inner_kernel
-def _tightest_pair(data: CoverData, state: CoverState) -> int:
-    """The open pair with the fewest allowed queries; of several, the one with the largest multiplier."""
+def _tightest_pair(data: CoverData, state: CoverState) -> tuple[int, int]:
+    """The open pair with the fewest allowed queries, and their count. Ties go to the largest multiplier."""
     allowed = state.allowed[state.registers[0].top]
     pairs = state.order[open_range(state)]
     tightest = int64(pairs[0])
@@ -183,7 +210,7 @@ def _tightest_pair(data: CoverData, state: CoverState) -> int:
             tightest = int64(pair)
             fewest = count
     state.counters[0].work += len(pairs) * (3 + len(allowed))
-    return tightest
+    return tightest, fewest
 
 
 @inner_kernel
@@ -222,6 +249,7 @@ def _ask(data: CoverData, state: CoverState, query: int) -> None:
     child.has_orbits = 0
     for word in range(state.allowed.shape[1]):
         state.allowed[registers.top + 1, word] = state.allowed[registers.top, word]
+        state.dropped[registers.top + 1, word] = state.dropped[registers.top, word]
     registers.top += 1
     state.allowed[registers.top, word_of(query)] &= ~bit_of(query)
     state.counters[0].nodes += 1

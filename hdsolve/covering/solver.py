@@ -36,7 +36,7 @@ class CoverSolver:
         self._parameters = parameters or CoverParameters()
         self._costs = demands.costs
         self._is_proving = is_proving
-        self._pool = PairPool(demands, self._parameters.batch, self._parameters.most_cells)
+        self._pool = PairPool(demands, self._parameters)
         self._walk = LocalSearch(self._pool, self._parameters)
         self._work_at_last_cover = 0
         self.best: Array = np.arange(len(demands.costs))
@@ -100,7 +100,7 @@ class CoverSolver:
 
     def _refute(self, target: int) -> Steps[None]:
         engine = self._engine
-        engine.start(target, self.group if self._parameters.symmetry else None)
+        engine.start(target, self._useful_group())
         while self.is_open:
             is_refuted = engine.advance()
             if engine.found is not None:
@@ -112,6 +112,15 @@ class CoverSolver:
             fair_share = min(engine.work, 4 * self._work_at_last_cover)
             yield from self._walk_until(max(fair_share, engine.work // _LOCAL_PARTS))
             engine.lower_target(self.upper)
+
+    def _useful_group(self) -> Group | None:
+        """A proof has symmetry or dominance, never both. A group that exchanges few queries is worth less."""
+        if not self.group or not self._parameters.symmetry:
+            return None
+        orbits = len(np.unique(self.group.query_orbits))
+        if self._parameters.dominance and 2 * orbits > len(self._costs):
+            return None
+        return self.group
 
     def _walk_until(self, work: int) -> Steps[None]:
         while self._parameters.local_search and self.is_open and self._walk.work < work:

@@ -1,8 +1,7 @@
 """The steps of a proof about covers, written while the search runs. docs/certificates/covers.md defines them."""
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64
-from hdsolve.covering.layout import CoverRegisters, CoverState
-from hdsolve.covering.pool import CoverData
+from hdsolve.covering.layout import CoverData, CoverRegisters, CoverState
 from hdsolve.runtime.proof_text import (
     close_list,
     close_step,
@@ -16,6 +15,7 @@ _ASK = step_opening("ask")
 _LAST = step_opening("last")
 _BAN = step_opening("ban")
 _REFUTE = step_opening("refute")
+_DROP = step_opening("drop")
 
 
 @inner_kernel
@@ -38,6 +38,18 @@ def write_last(data: CoverData, state: CoverState, pairs: Array) -> None:
     at = open_list(state.text, open_step(state.text, registers.text_bytes, _LAST))
     for pair in pairs:
         at = _write_pair(data, state.text, at, int64(pair))
+    registers.text_bytes = close_step(state.text, close_list(state.text, at))
+
+
+@inner_kernel
+def write_drop(state: CoverState, queries: Array) -> None:
+    """["drop", queries], in which each dropped query is followed by its replacement."""
+    if len(state.text) == 0:
+        return
+    registers: CoverRegisters = state.registers[0]
+    at = open_list(state.text, open_step(state.text, registers.text_bytes, _DROP))
+    for query in queries:
+        at = write_number(state.text, at, int64(query))
     registers.text_bytes = close_step(state.text, close_list(state.text, at))
 
 
