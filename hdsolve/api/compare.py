@@ -42,7 +42,7 @@ def compare(
     certificate: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """HD, the least depth, average and randomized cost, and greedy, side by side.
+    """HD, the least depth, average and randomized cost, and greedy, side by side. Under identify, also the panel.
 
     The parts share `time_limit`. `rule` is a greedy rule as for `greedy_tree`, or a list of them. `prior` weighs
     the average, and guides the rules that use one. `plot` is a file for the result's `figure`. The other
@@ -95,5 +95,6 @@ def _for_whole_table(problem: Problem, data: ComparisonData) -> ComparisonData:
         randomized=with_warnings(data.randomized, warnings),
         greedy=rules[0],
         rules=rules,
+        panel=None if data.panel is None else replace(data.panel, warnings=warnings),
         warnings=warnings,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hdsolve.api.hd import HaystackResult
+from hdsolve.api.panel import PanelResult
 from hdsolve.api.presenting import presented
 from hdsolve.api.tree_result import TreeResult
 from hdsolve.trees.compare.result import ComparisonData, MistakeData
@@ -29,7 +30,7 @@ class Comparison(ComparisonData):
 
     `hd` and `implied` are None under the goal identify, and `hd_reason` says why. `mistakes` has an entry for
     each rule and each of depth and average on which a better tree is known. `borrowed` says which bounds of
-    one part came from another.
+    one part came from another. Under identify, `panel` is the cheapest fixed set of queries: the price of not adapting.
 
     `rules` has the tree of each greedy rule, and `greedy` is the first of them. `implied.greedy` bounds the rule
     `largest` only. If the comparison is `priced`, its bounds are costs and not numbers of queries.
@@ -41,6 +42,7 @@ class Comparison(ComparisonData):
     randomized: TreeResult
     greedy: TreeResult
     rules: tuple[TreeResult, ...]
+    panel: PanelResult | None = None
     mistakes: tuple[Mistake, ...]
 
     def ladder(self) -> list[tuple[str, str, str, str]]:
@@ -79,5 +81,6 @@ def presented_comparison(data: ComparisonData) -> Comparison:
         randomized=presented(TreeResult, data.randomized),
         greedy=rules[0],
         rules=rules,
+        panel=None if data.panel is None else presented(PanelResult, data.panel),
         mistakes=tuple(presented(Mistake, mistake) for mistake in data.mistakes),
     )

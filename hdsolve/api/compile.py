@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from hdsolve._jit.cache import cache_folder
 from hdsolve.api.allocate import allocations
 from hdsolve.api.ask import ask
+from hdsolve.api.dims import dims
 from hdsolve.api.hd import haystack_dimension
 from hdsolve.api.policies import policy
 from hdsolve.api.simulate import simulate
@@ -22,8 +22,11 @@ from hdsolve.api.tables import family
 from hdsolve.api.tree import greedy_tree, optimal_tree
 from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.bandits.policies.user import Policy
+from hdsolve.covering.engine import CoverEngine
+from hdsolve.covering.local_search import LocalSearch
+from hdsolve.covering.parameters import CoverParameters
 from hdsolve.covering.parting import Parting
-from hdsolve.covering.solver import CoverSolver
+from hdsolve.covering.pool import PairPool
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
@@ -32,8 +35,6 @@ from hdsolve.runtime.driver import complete
 from hdsolve.runtime.workers import worker_count
 from hdsolve.symmetry import find_symmetry
 from hdsolve.trees.greedy import greedy_strategy
-
-_COVER_STEPS = 200
 
 _log = logging.getLogger("hdsolve")
 
@@ -154,10 +155,16 @@ def _exercise_uncertain_average(is_wide: bool) -> None:
 
 
 def _exercise_covers(is_wide: bool) -> None:
-    solver = CoverSolver(Parting(Problem(_game(is_wide), "identify")))
-    complete(solver.find_first_cover())
-    for _ in islice(solver.search(), _COVER_STEPS):
-        pass
+    """A solver would close so small a table without most of its kernels, so its parts are called directly."""
+    table = Table([[row, row % 2] for row in range(300 if is_wide else 3)])
+    parameters = CoverParameters()
+    pool = PairPool(Parting(Problem(table, "identify")), parameters)
+    LocalSearch(pool, parameters).advance(None, parameters.slice_work)
+    engine = CoverEngine(pool, parameters, is_proving=False)
+    complete(engine.bound_root(1))
+    engine.start(1)
+    engine.advance()
+    dims(table, goal="identify", workers=1)
 
 
 def _exercise_simplex() -> None:

@@ -8,6 +8,7 @@ from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_setting
+from hdsolve.dimensions.classical import why_undefined
 from hdsolve.dimensions.solver import NO_HD, DimensionSolver, has_haystack_dimension
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option
@@ -35,15 +36,18 @@ def dims(
 ) -> Dimensions:
     """HD, HD* and the VC, Littlestone, teaching and extended teaching dimensions of a table.
 
-    They share `time_limit`; each is exact or has both bounds. The goal matters to HD and HD* alone, and the
-    certificate proves those two. Under costs, HD is as in `haystack_dimension`, and the dimensions that count
-    queries are left out. With `given`, all are those of the rows which fit the answers.
+    They share `time_limit`; each is exact or has both bounds. The goal matters to HD and HD* alone. The
+    certificate proves all but VC and Littlestone. Under costs, HD is as in `haystack_dimension`, and the dimensions
+    that count queries are left out. With `given`, all are those of the rows which fit the answers.
     """
     table = as_table(table)
     setting = make_setting(table, costs=costs, cost_column=cost_column, guess_cost=guess_cost, given=given)
     problem = Problem(table, goal, setting=setting)
-    if certificate is not None and not has_haystack_dimension(problem):
-        raise InputError(f"{option('certificate')} would prove HD and HD*, which are {NO_HD}; leave it out")
+    if certificate is not None and not has_haystack_dimension(problem) and why_undefined(problem):
+        raise InputError(
+            f"{option('certificate')} would prove nothing: HD and HD* are {NO_HD}, and the other dimensions need "
+            "certain cells and no costs; leave it out"
+        )
     options = RunOptions(time_limit=time_limit, workers=workers, certificate=certificate, progress=progress)
     with open_run(table, options, setting=setting) as run:
         return run.finish(solve_dims(problem, run))

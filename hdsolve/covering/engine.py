@@ -1,5 +1,7 @@
 """One branch and bound for covers: the kernel in slices, and what Python does for it in between."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from hdsolve._jit.kernels import Array, record_type
@@ -61,7 +63,7 @@ class CoverEngine:
         if group:
             for rows, queries in zip(group.rows, group.queries, strict=True):
                 self._write("symmetry", rows, queries)
-            self._use_group(group, range(len(group)))
+            self._use_group(0, group, range(len(group)))
 
     def _reset(self, target: int, uses_dominance: bool) -> None:
         """List every pair of the pool, the tightest first."""
@@ -105,7 +107,7 @@ class CoverEngine:
         if status == SETTLED:
             self._check_asked()
         elif status == NEEDS_ORBITS:
-            self._find_orbits()
+            self._find_orbits(int(self._registers["top"]))
         return status == REFUTED
 
     def _check_asked(self) -> None:
@@ -121,7 +123,7 @@ class CoverEngine:
         self.found = asked
         self._registers["target"] = self._state.nodes[top]["spent"]
 
-    def _list(self, pairs: Array) -> None:
+    def _make_room(self) -> None:
         state = self._state
         room = self._pool.room
         longest_steps = 2 * _BYTES_PER_PAIR * (room + 1) + _BYTES_PER_QUERY * len(state.loads)
@@ -132,8 +134,12 @@ class CoverEngine:
             direction=lengthened(state.direction, room),
             text=lengthened(state.text, _TEXT_BYTES + longest_steps if self._is_proving else 0),
         )
+
+    def _list(self, pairs: Array) -> None:
+        self._make_room()
+        state = self._state
         listed = int(self._registers["listed"])
-        self._state.order[listed : listed + len(pairs)] = pairs
+        state.order[listed : listed + len(pairs)] = pairs
         self._registers["listed"] += len(pairs)
         if self._registers["uses_dominance"]:
             self._write("pairs", self._pool.data.pairs[pairs].ravel())
@@ -142,9 +148,8 @@ class CoverEngine:
             state.allowed[levels] |= state.dropped[levels]
             state.dropped[levels] = 0
 
-    def _find_orbits(self) -> None:
+    def _find_orbits(self, top: int) -> None:
         """Give the new node the symmetries of its parent that keep the query just asked."""
-        top = int(self._registers["top"])
         del self._groups[top:]
         self._state.counters[0]["work"] += self._parameters.call_work
         if top == _SYMMETRIC_LEVELS:
@@ -154,14 +159,40 @@ class CoverEngine:
         if group:
             for word in group.product_words(numbers):
                 self._write("product", word)
-            self._use_group(group, range(numbers.stop, numbers.stop + len(group)))
+            self._use_group(top, group, range(numbers.stop, numbers.stop + len(group)))
 
-    def _use_group(self, group: Group, numbers: range) -> None:
-        top = int(self._registers["top"])
+    def _use_group(self, top: int, group: Group, numbers: range) -> None:
         self._groups.append((group, numbers))
         self._state.nodes[top]["has_orbits"] = 1
         self._state.orbits[top] = group.query_orbits[: len(self._state.loads)]
         self._write("orbits", list(numbers))
+
+    def saved_arrays(self) -> dict[str, Array]:
+        """With `steps`, these are all that a refutation needs to go on."""
+        state = self._state
+        levels = int(self._registers["top"]) + 1
+        return {
+            "pairs": self._pool.data.pairs[: len(self._pool)],
+            "order": state.order[: self._registers["listed"]],
+            "multipliers": state.multipliers[: len(self._pool)],
+            "registers": state.registers,
+            "nodes": state.nodes[:levels],
+            "allowed": state.allowed[:levels],
+            "dropped": state.dropped[:levels],
+        }
+
+    def restore(self, arrays: Mapping[str, Array], steps: Spool, group: Group | None) -> None:
+        """The pool must be empty. The groups of the levels are found again, just as they were."""
+        self._pool.add(arrays["pairs"])
+        self._make_room()
+        for name in ("order", "multipliers", "registers", "nodes", "allowed", "dropped"):
+            getattr(self._state, name)[: len(arrays[name])] = arrays[name]
+        nodes = arrays["nodes"]
+        if group and nodes[0]["has_orbits"]:
+            self._use_group(0, group, range(len(group)))
+            for level in np.flatnonzero(nodes["has_orbits"])[1:].tolist():
+                self._find_orbits(level)
+        self.steps = steps
 
     def _write(self, name: str, *arguments: object) -> None:
         if self._is_proving:

@@ -21,19 +21,33 @@ class _Cells(NamedTuple):
     is_certain: Array  # By query: whether all its cells are.
 
 
+def certain_queries(problem: Problem) -> Array:
+    """For each query, whether all its cells are certain."""
+    is_certain: Array = problem.codes.max(axis=1) <= problem.responses
+    return is_certain
+
+
+def answer_groups(problem: Problem, queries: Array) -> Array:
+    """For each row, a number that it shares with the rows that answer these queries as it does."""
+    if len(queries) == 0:
+        return np.zeros(problem.rows, np.int64)
+    answers = np.ascontiguousarray(problem.by_row[:, queries])
+    whole_rows = answers.view(np.dtype((np.void, answers.shape[1] * answers.itemsize))).ravel()
+    return np.unique(whole_rows, return_inverse=True)[1]
+
+
 class Parting:
     """A query parts two rows if their cells have no response in common. The goal must finish no row."""
 
     def __init__(self, problem: Problem) -> None:
         self.costs = problem.costs[: problem.queries]
         self._problem = problem
-        is_certain = problem.codes.max(axis=1) <= problem.responses
-        self._cells = _Cells(game=problem.game, by_row=problem.by_row, is_certain=is_certain)
+        self._cells = _Cells(game=problem.game, by_row=problem.by_row, is_certain=certain_queries(problem))
 
     def unsettled(self, chosen: Array, most: int) -> Array:
         problem = self._problem
         is_certain = self._cells.is_certain[chosen]
-        groups = self._groups(chosen[is_certain])
+        groups = answer_groups(problem, chosen[is_certain])
         rows = np.lexsort((problem.labels, groups))
         group_ends = np.searchsorted(groups[rows], groups[rows], "right")
         keys = groups[rows] * problem.label_count + problem.labels[rows]
@@ -43,15 +57,6 @@ class Parting:
         count = _list_unparted(self._cells, chosen[~is_certain], rows, label_ends, group_ends, found)
         hardest = np.argsort(found[:count, 2], kind="stable")[:most]
         return np.sort(found[hardest, :2], axis=1)
-
-    def _groups(self, queries: Array) -> Array:
-        """For each row, a number that it shares with the rows that answer these queries as it does."""
-        problem = self._problem
-        if len(queries) == 0:
-            return np.zeros(problem.rows, np.int64)
-        answers = np.ascontiguousarray(problem.by_row[:, queries])
-        whole_rows = answers.view(np.dtype((np.void, answers.shape[1] * answers.itemsize))).ravel()
-        return np.unique(whole_rows, return_inverse=True)[1]
 
     def settling(self, pairs: Array) -> Array:
         is_parted = np.empty((len(pairs), self._problem.queries), np.bool_)

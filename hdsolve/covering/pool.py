@@ -55,9 +55,7 @@ class PairPool:
             return np.zeros(0, np.int64)
         is_settled = self._demands.settling(pairs)
         if self._parameters.minimal_pairs:
-            masks = to_mask(is_settled)
-            kept = np.argsort(np.bitwise_count(masks).sum(axis=1), kind="stable")
-            kept = kept[: keep_minimal(masks, kept)]
+            kept = minimal_lines(is_settled)
             pairs = pairs[kept]
             is_settled = is_settled[kept]
         keys = list(map(tuple, pairs.tolist()))
@@ -85,6 +83,13 @@ class PairPool:
         self.data.settles[start:stop] = is_settled
         self.data.masks[start:stop] = to_mask(is_settled)
         self._numbers.update(zip(map(tuple, pairs.tolist()), range(start, stop), strict=True))
+
+
+def minimal_lines(is_settled: Array) -> Array:
+    """The lines of a Boolean (pairs, queries) array that no other one implies, the tightest first."""
+    masks = to_mask(is_settled)
+    lines = np.argsort(np.bitwise_count(masks).sum(axis=1), kind="stable")
+    return lines[: keep_minimal(masks, lines)]
 
 
 def lengthened(array: Array, length: int) -> Array:

@@ -13,10 +13,3 @@ def row_sets(members: Array) -> list[int]:
 
 def all_rows(count: int) -> int:
     return (1 << count) - 1
-
-
-def first_two_rows(rows: int) -> int:
-    # Subtracting one and masking clears the lowest bit.
-    without_one = rows & (rows - 1)
-    without_two = without_one & (without_one - 1)
-    return rows ^ without_two

@@ -1,7 +1,7 @@
 """Closing in on the cheapest cover from both sides. Panels, teaching sets and specifying sets all come here."""
 
+import io
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from hdsolve.covering.engine import CoverEngine
 from hdsolve.covering.local_search import LocalSearch
 from hdsolve.covering.parameters import CoverParameters, CoverStatistics
 from hdsolve.covering.pool import PairPool, PoolFullError
+from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.spool import Spool
 from hdsolve.symmetry import Group
@@ -26,7 +27,8 @@ class CoverSolver:
 
     Attributes:
         best: the cheapest cover found, ascending, and `upper` its cost. At first it is every query.
-        lower: no cover costs less. If the solver `is_proving`, `evidence` holds the steps that prove it.
+        lower: no cover costs less. If the solver `is_proving`, `evidence` holds the steps that prove it. A caller
+            that has proved a bound in another way may set it first; `evidence` is then for any higher one.
         group: symmetries that keep the demands and the costs. It may be set at any time.
     """
 
@@ -38,6 +40,9 @@ class CoverSolver:
         self._is_proving = is_proving
         self._pool = PairPool(demands, self._parameters)
         self._walk = LocalSearch(self._pool, self._parameters)
+        self._started_engine: CoverEngine | None = None
+        self._is_refuting = False
+        self._enough = 0
         self._work_at_last_cover = 0
         self.best: Array = np.arange(len(demands.costs))
         self.upper = int(demands.costs.sum())
@@ -45,19 +50,26 @@ class CoverSolver:
         self.evidence = Spool()
         self.group: Group | None = None
 
-    @cached_property
+    @property
     def _engine(self) -> CoverEngine:
         """Made when first needed, since many callers want only a cover."""
-        return CoverEngine(self._pool, self._parameters, self._is_proving)
+        if self._started_engine is None:
+            self._started_engine = CoverEngine(self._pool, self._parameters, self._is_proving)
+        return self._started_engine
 
     @property
     def is_open(self) -> bool:
-        return self.lower < self.upper
+        return max(self.lower, self._enough) < self.upper
+
+    @property
+    def work(self) -> int:
+        return self._walk.work + (0 if self._started_engine is None else self._started_engine.work)
 
     @property
     def statistics(self) -> CoverStatistics:
-        statistics = self._engine.statistics
-        statistics.add(CoverStatistics(work=self._walk.work, swaps=self._walk.swaps, pairs=len(self._pool)))
+        statistics = CoverStatistics(work=self._walk.work, swaps=self._walk.swaps, pairs=len(self._pool))
+        if self._started_engine is not None:
+            statistics.add(self._started_engine.statistics)
         return statistics
 
     def offer(self, cover: Array) -> None:
@@ -75,11 +87,17 @@ class CoverSolver:
                 yield
             self.offer(cover)
 
-    def search(self) -> Steps[None]:
-        """Go on after `find_first_cover` until the bounds meet, or the pairs outgrow their memory."""
+    def search(self, enough: int = 0) -> Steps[None]:
+        """Go on from a first cover until the bounds meet, or the pairs outgrow their memory.
+
+        It also ends at a cover that costs no more than `enough`, and spends no work on lower bounds up to that.
+        """
+        self._enough = enough
         with suppress(PoolFullError):
             yield from self._walk_until(self._walk.work + self._parameters.first_local_work)
-            if self.is_open and self._parameters.multipliers:
+            if self._is_refuting:
+                yield from self._go_on_refuting()
+            elif self.is_open and self._parameters.multipliers:
                 self._raise_lower((yield from self._engine.bound_root(self.upper)))
                 yield
             yield from self._climb()
@@ -90,7 +108,9 @@ class CoverSolver:
         last_work = 0
         while self.is_open:
             before = self._engine.work
-            yield from self._refute(min(self.upper, self.lower + stride))
+            self._engine.start(min(self.upper, max(self.lower, self._enough) + stride), self._useful_group())
+            self._is_refuting = True
+            yield from self._go_on_refuting()
             work = self._engine.work - before
             if work < 2 * last_work:
                 stride *= 2
@@ -98,20 +118,25 @@ class CoverSolver:
                 stride -= stride // 2
             last_work = work
 
-    def _refute(self, target: int) -> Steps[None]:
+    def _go_on_refuting(self) -> Steps[None]:
         engine = self._engine
-        engine.start(target, self._useful_group())
+        known_group = self.group
         while self.is_open:
+            if self.group is not known_group:
+                known_group = self.group
+                if self._useful_group():
+                    engine.start(engine.target, self.group)
+            engine.lower_target(self.upper)
             is_refuted = engine.advance()
             if engine.found is not None:
                 self.offer(engine.found)
             if is_refuted:
+                self._is_refuting = False
                 self._raise_lower(engine.target)
                 return
             yield
             fair_share = min(engine.work, 4 * self._work_at_last_cover)
             yield from self._walk_until(max(fair_share, engine.work // _LOCAL_PARTS))
-            engine.lower_target(self.upper)
 
     def _useful_group(self) -> Group | None:
         """A proof has symmetry or dominance, never both. A group that exchanges few queries is worth less."""
@@ -133,3 +158,27 @@ class CoverSolver:
         if lower > self.lower:
             self.lower = lower
             self.evidence = self._engine.steps
+
+    def snapshot(self) -> Snapshot:
+        """The refutation that is under way only saves time, so it goes into the cache."""
+        state: dict[str, object] = {"best": self.best.tolist(), "lower": self.lower, "group": None}
+        # A group whose search was cut short is better sought again, and the refutation then starts anew.
+        is_worth_keeping = self.group is None or self.group.complete
+        if self.group is not None and is_worth_keeping:
+            state["group"] = self.group.to_json()
+        caches = {}
+        if self._is_refuting and self.is_open and is_worth_keeping:
+            packed = io.BytesIO()
+            np.savez(packed, allow_pickle=False, **self._engine.saved_arrays())
+            caches = {"search": iter([packed.getvalue()]), "steps": self._engine.steps.chunks()}
+        return Snapshot(state=state, proofs={"lower": self.evidence.chunks()}, caches=caches)
+
+    def resume(self, saved: Saved) -> None:
+        """Take up a snapshot, before any search. The caller has read its `group`, which takes the problem."""
+        self.offer(np.array(saved.state["best"], np.int64))
+        self.lower = int(saved.state["lower"])
+        self.evidence = Spool(saved.proof("lower"))
+        for packed in saved.cache("search"):
+            with np.load(io.BytesIO(packed)) as arrays:
+                self._engine.restore(arrays, Spool(saved.cache("steps")), self.group)
+            self._is_refuting = True

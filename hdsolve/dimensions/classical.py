@@ -4,21 +4,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array
 from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
 from hdsolve.dimensions.result import Dimension
 from hdsolve.dimensions.shattering import littlestone_dimension, most_levels, vc_dimension
 from hdsolve.dimensions.state import DimensionState
 from hdsolve.dimensions.teaching import TeachingSearch
 from hdsolve.model.bounds import status_of
-from hdsolve.model.coding import transposed
 from hdsolve.model.exact import spell
 from hdsolve.model.problem import Problem
-from hdsolve.model.replay import row_depths
 from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import Steps
-from hdsolve.trees.greedy import greedy_strategy
+from hdsolve.runtime.proof import Proof
 
 
 def counts_queries(problem: Problem) -> bool:
@@ -45,38 +42,29 @@ class ClassicalDimensions:
     """
 
     def __init__(
-        self, problem: Problem, budget: Budget, workers: int, parameters: DimensionParameters
+        self, problem: Problem, budget: Budget, parameters: DimensionParameters, *, is_proving: bool = False
     ) -> None:
         table = problem.table
         self.statistics = DimensionStatistics()
         self._table = table
-        self._turn = budget
+        self._goal = problem.goal
         self._is_binary = set(table.values) <= {0, 1}
         self.states: dict[str, DimensionState] = {}
         self.unfinished: dict[str, Steps[None]] = {}
         if why_undefined(problem):
             return
-        columns = transposed(table.codes)
-        depths = _teaching_bounds(table, budget)
-        search = TeachingSearch(
-            columns=columns,
-            branch_work=parameters.branch_work,
-            workers=workers,
-            turn=lambda: self._turn,
-            statistics=self.statistics,
-        )
-        teaching = DimensionState(upper=int(depths.max()))
-        self.states = {"teaching": teaching}
-        self.unfinished = {"teaching": search.teaching_dimension(teaching, depths)}
+        self._teaching = search = TeachingSearch(table, budget, self.statistics, is_proving)
+        columns = search.columns
+        self.states = {"teaching": search.teaching}
+        self.unfinished = {"teaching": search.teaching_dimension()}
         if self._is_binary:
             littlestone = DimensionState(upper=most_levels(columns))
             vc = DimensionState(upper=most_levels(columns))
-            xtd = DimensionState(upper=teaching.upper)
-            self.states |= {"littlestone": littlestone, "vc": vc, "xtd": xtd}
+            self.states |= {"littlestone": littlestone, "vc": vc, "xtd": search.extended}
             self.unfinished |= {
                 "littlestone": littlestone_dimension(littlestone, columns, parameters.memo_bytes),
                 "vc": vc_dimension(vc, columns),
-                "xtd": search.extended_teaching_dimension(xtd),
+                "xtd": search.extended_teaching_dimension(),
             }
 
     def take_turn(self, key: str, budget: Budget) -> Steps[None]:
@@ -85,7 +73,6 @@ class ClassicalDimensions:
         The search's own steps take microseconds, so a step is passed on only when there are new bounds to show.
         """
         self.statistics.turns += 1
-        self._turn = budget
         state = self.states[key]
         shown = None
         try:
@@ -116,23 +103,18 @@ class ClassicalDimensions:
         # A witness that XTD has borrowed follows the original as that gets smaller.
         if teaching.lower > xtd.lower or teaching.responses is xtd.responses:
             xtd.lower = teaching.lower
-            xtd.certified = teaching.certified
+            xtd.evidence = teaching.evidence
             xtd.responses = teaching.responses
             xtd.queries = teaching.queries
 
+    def write_claims(self, proof: Proof) -> None:
+        """VC and Littlestone have none, since their upper bounds rest on searches that write no proof."""
+        for key in ("teaching", "xtd"):
+            if key in self.states:
+                self._teaching.write_claim(proof, self._goal, is_extended=key == "xtd")
+
     def results(self) -> dict[str, Dimension]:
         return {key: _named(self._table, state) for key, state in self.states.items()}
-
-
-def _teaching_bounds(table: Table, budget: Budget) -> Array:
-    """For each row, its depth in a tree that tells all the rows apart."""
-    rows, queries = table.shape
-    if budget.spent():
-        # No path of a sensible tree repeats a query, or has one that removes no row.
-        return np.full(rows, min(rows - 1, queries))
-    unlabelled = table if table.labels is None else Table._from_codes(table.codes, table.values)
-    problem = Problem(unlabelled, "identify")
-    return row_depths(problem, greedy_strategy(problem, budget).plan)
 
 
 def _named(table: Table, state: DimensionState) -> Dimension:
@@ -149,7 +131,6 @@ def _named(table: Table, state: DimensionState) -> Dimension:
         status=status_of(state.lower, state.upper),
         lower=Fraction(state.lower),
         upper=Fraction(state.upper),
-        certified=state.certified,
         witness=tuple(table.query_names[query] for query in state.queries),
         row=row,
         row_names=row_names,

@@ -7,8 +7,6 @@ from hdsolve.runtime.parameters import Parameters, Statistics
 
 @dataclass(frozen=True, kw_only=True)
 class DimensionParameters(Parameters):
-    # How many pairs of a node and a query the search for a specifying set may visit before it asks CP-SAT.
-    branch_work: int = 2_000_000
     # The memory for the sets of rows that the search for the Littlestone dimension has met.
     memo_bytes: int = 256 * 2**20
     # However little time is left, a turn is no shorter than this.
@@ -18,4 +16,5 @@ class DimensionParameters(Parameters):
 @dataclass(kw_only=True, slots=True)
 class DimensionStatistics(Statistics):
     turns: int = 0
-    covers: int = 0  # How many vectors of responses were given a specifying set.
+    covers: int = 0  # How many vectors of responses were given a specifying set,
+    searched_covers: int = 0  # and for how many of them greedy's was too large.

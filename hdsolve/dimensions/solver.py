@@ -16,6 +16,7 @@ from hdsolve.model.frozen import FrozenMapping
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import Solver, Steps, bounds_line
+from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
 from hdsolve.trees.hd import solve_hd
 
@@ -32,7 +33,7 @@ def has_haystack_dimension(problem: Problem) -> bool:
 class DimensionSolver(Solver[DimensionBounds]):
     """`hd` is HD's result and `depth` some tree's, if they are known already.
 
-    Only HD and HD* have claims, which their own solver writes.
+    The claims for HD and HD* are written by their own solver.
     """
 
     _classical: ClassicalDimensions
@@ -61,7 +62,7 @@ class DimensionSolver(Solver[DimensionBounds]):
 
     def start(self) -> None:
         self._classical = ClassicalDimensions(
-            self._problem, self._share(len(TITLES)), self._run.workers.cores, self._parameters
+            self._problem, self._share(len(TITLES)), self._parameters, is_proving=self._run.proof is not None
         )
 
     def search(self) -> Steps[None]:
@@ -90,6 +91,9 @@ class DimensionSolver(Solver[DimensionBounds]):
             seconds=self._budget.seconds,
             interrupted=self._budget.interrupted,
         )
+
+    def write_claim(self, proof: Proof, answer: DimensionBounds) -> None:
+        self._classical.write_claims(proof)
 
     def _why_left_out(self, key: str) -> str:
         if key in ("hd", "hd_star"):

@@ -3,17 +3,21 @@
 from dataclasses import dataclass, field
 
 from hdsolve._jit.kernels import Array
+from hdsolve.runtime.spool import Spool
 
 
 @dataclass(kw_only=True)
 class DimensionState:
-    """The witness of `lower` is `queries`, with the `responses` that they specify if it has any."""
+    """The witness of `lower` is `queries`, with the `responses` that they specify if it has any.
+
+    `evidence` then proves that no fewer than `lower` queries do.
+    """
 
     upper: int
     lower: int = 0
-    certified: bool = True
     queries: list[int] = field(default_factory=list)
     responses: Array | None = None
+    evidence: Spool | None = None
 
     @property
     def is_closed(self) -> bool:

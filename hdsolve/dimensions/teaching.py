@@ -5,54 +5,86 @@ The queries on a path of any tree that identifies the rows specify the responses
 gives the first upper bounds, and only the rows that lie deeper in it than the lower bound need a look.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.covering.specifying import CoverSearch
+from hdsolve.covering.demands import Specifying
+from hdsolve.covering.solver import CoverSolver
+from hdsolve.dimensions.greedy import greedy_specifying_set
 from hdsolve.dimensions.parameters import DimensionStatistics
 from hdsolve.dimensions.state import DimensionState
+from hdsolve.model.coding import transposed
+from hdsolve.model.problem import Problem
+from hdsolve.model.replay import row_depths
+from hdsolve.model.table import Table
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import Steps
+from hdsolve.runtime.proof import Proof, encode_step
+from hdsolve.runtime.spool import Spool
+from hdsolve.trees.greedy import greedy_strategy
 
 _FREE = -1
 
 
-@dataclass(frozen=True, kw_only=True)
 class TeachingSearch:
-    """Both searches on a (queries, rows) table. `turn` gives the budget of the turn that is under way."""
+    """Both searches, and their claims. `budget` is for greedy's tree.
 
-    columns: Array
-    branch_work: int
-    workers: int
-    turn: Callable[[], Budget]
-    statistics: DimensionStatistics
+    Attributes:
+        columns: the table's codes, as (queries, rows).
+        teaching, extended: what is proved of each dimension. The second needs a 0/1 table.
+    """
 
-    def teaching_dimension(self, state: DimensionState, depths: Array) -> Steps[None]:
-        """Close `state` on the teaching dimension. `depths[f]` queries are known to teach row f."""
-        for column in self.columns:
+    def __init__(
+        self, table: Table, budget: Budget, statistics: DimensionStatistics, is_proving: bool
+    ) -> None:
+        self.columns = transposed(table.codes)
+        self._by_row = np.array(table.codes, order="C")
+        self._statistics = statistics
+        self._is_proving = is_proving
+        self._plan, self._depths = _first_tree(table, budget)
+        self.teaching = DimensionState(upper=int(self._depths.max()))
+        self.extended = DimensionState(upper=self.teaching.upper)
+        # The sets that beat the rows' paths, and the upper bound that they give.
+        self._teaching_sets: dict[int, list[int]] = {}
+        self._taught_within = self.teaching.upper
+        self._cases = Spool()
+
+    def teaching_dimension(self) -> Steps[None]:
+        state = self.teaching
+        sizes = self._depths.copy()
+        for query, column in enumerate(self.columns):
             # In games, every row has an entry that is its alone.
-            is_unique = np.bincount(column)[column] == 1
-            depths[is_unique & (depths > 1)] = 1
+            rows = np.flatnonzero((np.bincount(column)[column] == 1) & (sizes > 1))
+            sizes[rows] = 1
+            self._teaching_sets |= {row: [query] for row in rows.tolist()}
             yield
-        order = list(range(len(self.columns)))
-        for row in np.argsort(-depths, kind="stable").tolist():
-            state.upper = max(state.lower, min(state.upper, int(depths[row])))
+        order = np.arange(len(self.columns))
+        for row in np.argsort(-sizes, kind="stable").tolist():
+            self._lower_taught_within(int(sizes[row]))
             if state.is_closed:
                 return
             yield
-            yield from self._specify(state, self.columns[:, row], order)
-        state.upper = state.lower
+            queries = yield from self._specify(state, self._by_row[row], order)
+            if queries is None:
+                return
+            self._teaching_sets[row] = queries
+        self._lower_taught_within(0)
 
-    def extended_teaching_dimension(self, state: DimensionState) -> Steps[None]:
-        """Close `state` on XTD, for a 0/1 table. This way of branching is ours.
+    def _lower_taught_within(self, size: int) -> None:
+        """Each row that has had its turn has a set within the lower bound, and each other one within `size`."""
+        self._taught_within = max(self.teaching.lower, size)
+        self.teaching.upper = min(self.teaching.upper, self._taught_within)
 
-        A node fixes some responses. It completes them as an adversary would, and finds a specifying set for
+    def extended_teaching_dimension(self) -> Steps[None]:
+        """This way of branching is ours.
+
+        A case fixes some responses. It completes them as an adversary would, and finds a specifying set for
         that vector within the lower bound. The set serves every vector that agrees on it, so each child
         differs on it.
         """
+        state = self.extended
         columns = self.columns
         waiting = [np.full(len(columns), _FREE, np.int8)]
         while waiting and not state.is_closed:
@@ -63,11 +95,15 @@ class TeachingSearch:
             is_live = (columns[known] == fixed[known, None]).all(axis=0)
             # After the fixed queries, one more is enough for each live row but the last.
             if len(known) + max(0, int(is_live.sum()) - 1) <= state.lower:
+                self._write_case("few")
                 continue
             responses = _majority(columns[:, is_live] if is_live.any() else columns)
             responses[known] = fixed[known]
-            specifying = yield from self._specify(state, responses, [*known.tolist(), *free.tolist()])
-            for query in specifying:
+            queries = yield from self._specify(state, responses, np.concatenate((known, free)))
+            if queries is None:
+                return
+            self._write_case("specify", queries, responses[queries])
+            for query in queries:
                 if fixed[query] == _FREE:
                     child = fixed.copy()
                     child[query] = 1 - responses[query]
@@ -76,25 +112,75 @@ class TeachingSearch:
                     fixed[query] = responses[query]
         state.upper = state.lower
 
-    def _specify(self, state: DimensionState, responses: Array, order: list[int]) -> Steps[list[int]]:
-        """A specifying set of at most `state.lower` queries, after raising that bound if there is none."""
-        self.statistics.covers += 1
-        cover = CoverSearch(self.columns, responses, order, self.branch_work)
-        yield from cover.find_greedily()
-        while len(cover.best) > state.lower:
-            yield from cover.try_size(state.lower, self.turn(), self.workers)
-            lower = min(cover.lower, state.upper)
-            if lower > state.lower:
-                state.lower = lower
-                state.certified = cover.certified
-                state.responses = responses
-            if state.responses is responses:
-                state.queries = sorted(cover.best)
-            yield
-        return cover.best
+    def _write_case(self, name: str, *arguments: object) -> None:
+        if self._is_proving:
+            self._cases.add(encode_step(name, *arguments))
+
+    def _specify(self, state: DimensionState, responses: Array, order: Array) -> Steps[list[int] | None]:
+        """A specifying set of at most `state.lower` queries, after raising that bound if there is none.
+
+        It is None if the covering solver runs out of memory.
+        """
+        self._statistics.covers += 1
+        queries = greedy_specifying_set(self._by_row, responses, order)
+        if len(queries) > state.lower:
+            self._statistics.searched_covers += 1
+            rows = np.arange(len(self._by_row))
+            demands = Specifying(self._by_row != responses, rows, np.ones(len(order), np.int64))
+            cover = CoverSolver(demands, is_proving=self._is_proving)
+            cover.offer(queries)
+            for _ in chain(cover.search(enough=state.lower), [None]):
+                _take_bound(state, cover, responses)
+                yield
+            queries = cover.best
+        return queries.tolist() if len(queries) <= state.lower else None
+
+    def write_claim(self, proof: Proof, goal: str, is_extended: bool) -> None:
+        state = self.extended if is_extended else self.teaching
+        fields = {"goal": goal, "extended": is_extended, "lower": str(state.lower), "upper": str(state.upper)}
+        with proof.claim("teaching", fields):
+            if state.evidence is not None:
+                if is_extended:
+                    proof.step("responses", state.responses)
+                else:
+                    proof.step("row", (self._by_row == state.responses).all(axis=1).argmax())
+                proof.write_all(state.evidence.chunks())
+            if state.upper >= (self._depths.max() if is_extended else self._taught_within):
+                self._write_paths(proof, state.upper)
+            else:
+                # What serves every vector serves every row too.
+                proof.step("cases")
+                proof.write_all(self._cases.chunks())
+
+    def _write_paths(self, proof: Proof, upper: int) -> None:
+        deep_rows = np.flatnonzero(self._depths > upper).tolist()
+        proof.step("paths", self._plan, len(deep_rows))
+        for row in deep_rows:
+            proof.step("teach", row, self._teaching_sets[row])
+
+
+def _take_bound(state: DimensionState, cover: CoverSolver, responses: Array) -> None:
+    if cover.lower > state.lower:
+        state.lower = cover.lower
+        state.evidence = cover.evidence
+        state.responses = responses
+    if state.responses is responses:
+        state.queries = cover.best.tolist()
+
+
+def _first_tree(table: Table, budget: Budget) -> tuple[Array | None, Array]:
+    """The plan of a tree that tells all the rows apart, if there is time for one, and each row's depth."""
+    rows, queries = table.shape
+    if budget.spent():
+        # No path of a sensible tree repeats a query, or has one that removes no row.
+        return None, np.full(rows, min(rows - 1, queries))
+    unlabelled = table if table.labels is None else Table._from_codes(table.codes, table.values)
+    problem = Problem(unlabelled, "identify")
+    plan = greedy_strategy(problem, budget).plan
+    return plan, row_depths(problem, plan)
 
 
 def _majority(columns: Array) -> Array:
     """For each query, the response that keeps the most rows."""
     majority: Array = 2 * np.count_nonzero(columns, axis=1) > columns.shape[1]
-    return majority.astype(np.uint8)
+    return majority.astype(columns.dtype)

@@ -18,7 +18,7 @@ KEYS = ("vc", "littlestone", "teaching", "xtd")
 
 def closed(cells, **parameters):
     searches = ClassicalDimensions(
-        Problem(Table(cells), "identify"), Budget(), 1, DimensionParameters(**parameters)
+        Problem(Table(cells), "identify"), Budget(), DimensionParameters(**parameters)
     )
     for key in searches.states:
         complete(searches.take_turn(key, Budget()))
@@ -48,7 +48,6 @@ def test_each_dimension_of_a_binary_table_equals_brute_force():
         found = closed(cells)
         for key in KEYS:
             assert found[key].lower == getattr(brute, key)(cells), (seed, key)
-            assert found[key].certified
             check_witness(cells, key, found[key])
 
 
@@ -58,16 +57,6 @@ def test_teaching_on_any_table_equals_brute_force():
         found = closed(cells)["teaching"]
         assert found.lower == brute.teaching(cells), seed
         check_witness(cells, "teaching", found)
-
-
-def test_cpsat_gives_the_same_values_but_no_certified_refutation():
-    for seed in range(25):
-        cells = brute.binary_cells(seed)
-        found = closed(cells, branch_work=0)
-        for key in ("teaching", "xtd"):
-            assert found[key].lower == getattr(brute, key)(cells), (seed, key)
-            assert found[key].certified == (found[key].lower == 0)
-            check_witness(cells, key, found[key])
 
 
 class StepBudget(Budget):
@@ -87,7 +76,7 @@ def test_bounds_hold_at_every_pause_in_any_order_of_turns():
         cells, rng = brute.binary_cells(seed), random.Random(seed)
         truth = {key: getattr(brute, key)(cells) for key in KEYS}
         searches = ClassicalDimensions(
-            Problem(Table(cells), "identify"), Budget(0 if seed % 2 else None), 1, DimensionParameters()
+            Problem(Table(cells), "identify"), Budget(0 if seed % 2 else None), DimensionParameters()
         )
         while searches.unfinished:
             turn = searches.take_turn(rng.choice(list(searches.unfinished)), StepBudget(rng.randint(0, 2)))
@@ -106,8 +95,8 @@ def test_a_memo_with_no_room_changes_nothing():
 
 
 def test_parameters_are_validated():
-    with pytest.raises(ValueError, match="branch_work is -1"):
-        DimensionParameters(branch_work=-1)
+    with pytest.raises(ValueError, match="memo_bytes is -1"):
+        DimensionParameters(memo_bytes=-1)
 
 
 @pytest.mark.parametrize("n", [1, 2, 63, 64, 65])

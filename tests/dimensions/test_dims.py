@@ -8,12 +8,10 @@ from fractions import Fraction
 import pytest
 
 import hdsolve
-from hdsolve.dimensions.parameters import DimensionParameters
 from hdsolve.dimensions.solver import DimensionSolver
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.run import Run
-from hdsolve.views.text.dimensions import describe
 from tests.support import dimensions as brute
 from tests.support.tables import parse, seeded_cells
 
@@ -63,24 +61,21 @@ def test_other_tables_leave_the_binary_dimensions_out():
 def test_identify_leaves_hd_out(cli, tmp_path):
     result = cli("dims", "needles:3", "--goal", "identify", "--json").json
     assert list(result["left_out"]) == ["hd", "hd_star"] and "hd" not in result["dimensions"]
-    refused = cli("dims", "needles:3", "--goal", "identify", "--certificate", tmp_path / "d.cert")
-    assert refused.code == 2 and "max and guess" in refused.err and not list(tmp_path.iterdir())
+    with pytest.raises(hdsolve.InputError, match="would prove nothing"):
+        hdsolve.dims([[0], [1]], goal="identify", costs=[2], certificate=tmp_path / "d.cert")
+    assert not list(tmp_path.iterdir())
 
 
-def test_the_certificate_proves_hd_and_hd_star(cli, tmp_path):
+def test_the_certificate_proves_hd_hd_star_and_teaching(cli, tmp_path):
     hdsolve.dims(parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"), certificate=tmp_path / "d.cert", workers=1)
     claims = cli("verify", tmp_path / "d.cert", "--json").json["claims"]
-    assert [(claim["lower"], claim["upper"]) for claim in claims] == [("2", "2"), ("5/2", "5/2")]
+    assert [(claim["lower"], claim["upper"]) for claim in claims] == [("2", "2"), ("5/2", "5/2"), ("1", "1")]
 
 
-def test_a_bound_from_cpsat_says_so():
-    run = Run()
-    problem = Problem(hdsolve.family("needles:4"), "max")
-    solver = DimensionSolver(problem, run, parameters=DimensionParameters(branch_work=0))
-    result = drive(solver, run)
-    assert not result["xtd"].certified and result["vc"].certified
-    assert "on CP-SAT's word" in describe(result)
-    assert solver.statistics.turns == 4 and solver.statistics.covers > 0
+def test_greedy_spares_most_rows_a_search():
+    solver = DimensionSolver(Problem(hdsolve.family("random:60,12"), "identify"), Run())
+    assert drive(solver, Run())["teaching"].status == "optimal"
+    assert 0 < 4 * solver.statistics.searched_covers < solver.statistics.covers
 
 
 def test_the_result_can_be_pickled_but_not_changed():
@@ -94,10 +89,10 @@ def test_the_result_can_be_pickled_but_not_changed():
         copy.goal = "max"
 
 
-def test_no_time_still_certifies_hd_and_hd_star(tmp_path):
+def test_no_time_still_certifies_the_bounds(tmp_path):
     result = hdsolve.dims(hdsolve.family("intervals:5"), time_limit=0, certificate=tmp_path / "d.cert")
     assert list(result) == ["hd", "hd_star", "vc", "littlestone", "teaching", "xtd"]
-    assert len(hdsolve.verify(tmp_path / "d.cert")) == 2
+    assert len(hdsolve.verify(tmp_path / "d.cert")) == 4
 
 
 def test_names_stay_text_in_the_terminal():

@@ -11,7 +11,9 @@ from hdsolve.certificates.source.claims.cost.average import check_average
 from hdsolve.certificates.source.claims.cost.randomized import check_randomized
 from hdsolve.certificates.source.claims.depth.claim import check_depth
 from hdsolve.certificates.source.claims.hd.claim import check_hd
+from hdsolve.certificates.source.claims.panel import check_panel
 from hdsolve.certificates.source.claims.strategy import check_strategy
+from hdsolve.certificates.source.claims.teaching import check_teaching
 from hdsolve.certificates.source.errors import CertificateError, MalformedError, WrongProofError, well_formed
 from hdsolve.certificates.source.steps import MAX_BYTES, StepReader
 from hdsolve.certificates.source.table import StatedTable
@@ -28,6 +30,8 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
     "depth": check_depth,
     "average": check_average,
     "randomized": check_randomized,
+    "panel": check_panel,
+    "teaching": check_teaching,
     "allocations": check_allocations,
 }
 

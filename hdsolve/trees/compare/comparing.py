@@ -10,6 +10,10 @@ from hdsolve.haystack.bounds import implied_bounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.bounds import status_of
 from hdsolve.model.problem import Problem
+from hdsolve.panels.parameters import PanelParameters
+from hdsolve.panels.result import PanelData
+from hdsolve.panels.solver import PanelSolver
+from hdsolve.runtime.driver import drive
 from hdsolve.runtime.run import Run
 from hdsolve.trees.compare.borrowing import OutsideBounds, better_of, borrow
 from hdsolve.trees.compare.mistakes import first_mistake
@@ -24,6 +28,9 @@ from hdsolve.trees.task import Solved, Task
 
 _NO_HD = "HD is not defined under the goal identify, where no query finishes a row; --goal guess has one."
 _SHARE_FOR_MISTAKES = 0.08
+_SHARE_FOR_PANEL = 0.05
+# A panel can be far harder than the trees, so it gets a fraction of a second however much time there is.
+_PANEL_WORK = 250_000_000
 
 
 def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | None = None) -> ComparisonData:
@@ -38,6 +45,7 @@ def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | Non
         if run.proof is not None:
             prove_plan(run.proof, task, "average", plans[name], counted_average, witness)
 
+    panel = _solve_panel(problem, run) if problem.rules.stops_at_one_label else None
     parts = _ComparedParts(task)
     search_budget = run.budget.part(run.budget.remaining * (1 - _SHARE_FOR_MISTAKES))
     share_out(replace(run, budget=search_budget), parts.names, parts.attempt)
@@ -51,6 +59,11 @@ def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | Non
         hd = _with_upper(problem, hd, best_depth)
         measure = "worst-case cost" if problem.setting.is_priced else "depth"
         borrowed.append(f"The upper bound for HD is the {measure} of the best tree.")
+    least_depth = solved["depth"].lower or Fraction(0)
+    if panel is not None and problem.rules.certain_cells and least_depth > panel.lower:
+        # A tree may ask the queries of a panel one after another.
+        panel = replace(panel, lower=least_depth, status=status_of(least_depth, panel.upper))
+        borrowed.append("The lower bound for the panel is that of the trees' worst case.")
     return ComparisonData(
         goal=problem.goal,
         rows=problem.rows,
@@ -63,12 +76,18 @@ def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | Non
         randomized=optimal_result(task, run, "randomized", solved["randomized"]),
         greedy=greedy[0],
         rules=tuple(greedy),
+        panel=panel,
         mistakes=_mistakes(task, run, plans, solved),
         borrowed=tuple(borrowed),
         seconds=run.budget.seconds,
         interrupted=run.budget.interrupted,
         priced=problem.setting.is_priced,
     )
+
+
+def _solve_panel(problem: Problem, run: Run) -> PanelData:
+    part = named_part(run, "not adapting", run.budget.remaining * _SHARE_FOR_PANEL)
+    return drive(PanelSolver(problem, part, PanelParameters(most_work=_PANEL_WORK)), part)
 
 
 class _ComparedParts:

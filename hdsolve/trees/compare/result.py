@@ -8,6 +8,7 @@ from typing import Any
 from hdsolve.haystack.bounds import QueryBounds, WorstCaseBounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.bounds import Bound, status_of
+from hdsolve.panels.result import PanelData
 from hdsolve.trees.result import TreeData, costs_json
 
 
@@ -63,6 +64,7 @@ class ComparisonData:
     mistakes: tuple[MistakeData, ...]
     borrowed: tuple[str, ...] = ()
     rules: tuple[TreeData, ...]
+    panel: PanelData | None = None
     priced: bool = False
     warnings: tuple[str, ...] = ()
 
@@ -95,6 +97,7 @@ class ComparisonData:
             "depth": Bound.to_json(self.depth) | costs_json(self.depth),
             "average": Bound.to_json(self.average) | costs_json(self.average),
             "randomized": Bound.to_json(self.randomized),
+            "panel": self._panel_json(),
             "greedy": self._rule_json(self.greedy),
             "ratios": self._ratios_json(self.greedy),
             "rules": [self._rule_json(tree) | {"ratios": self._ratios_json(tree)} for tree in self.rules],
@@ -104,6 +107,11 @@ class ComparisonData:
             "given": [list(answer) for answer in self.greedy.given],
             "warnings": list(self.warnings),
         }
+
+    def _panel_json(self) -> dict[str, Any] | None:
+        if self.panel is None:
+            return None
+        return {**Bound.to_json(self.panel), "panel": list(self.panel.panel), "unparted": self.panel.unparted}
 
     def _rule_json(self, greedy: TreeData) -> dict[str, Any]:
         return {"rule": greedy.rule, **costs_json(greedy)}

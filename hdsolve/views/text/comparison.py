@@ -4,12 +4,15 @@ import textwrap
 from fractions import Fraction
 
 from hdsolve.model.bounds import Bound
+from hdsolve.model.names import some
+from hdsolve.panels.result import PanelData
 from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
 from hdsolve.views.text.folding import counted, given_text
 from hdsolve.views.text.terminal import decimal, interval, outward, printable, with_decimal
 from hdsolve.views.text.trees import aligned, stopped
 
 _LINE_LENGTH = 100
+_NAMES_SHOWN = 10
 _STEPS_AT_EACH_END = 3
 _LONG_DENOMINATOR = 10**9
 _PRICED_NAMES = {"depth": "worst-case cost", "average": "average cost"}
@@ -53,6 +56,8 @@ def bounds_table(result: ComparisonData) -> list[tuple[str, str, str, str]]:
     for tree in result.rules:
         worst_cost, average_cost = paid_by(tree)
         lines.append((greedy_title(result, tree.rule), _exact(worst_cost), _exact(average_cost), ""))
+    if result.panel is not None:
+        lines.append(("Fixed panel", _cell(result.panel), _cell(result.panel), ""))
     if implied is not None and has_guarantee(result):
         title = "Guarantee from HD (largest)" if _names_rules(result) else "Greedy's guarantee from HD"
         lines.append((title, _exact(implied.greedy), "", ""))
@@ -97,6 +102,8 @@ def remarks(result: ComparisonData) -> list[str]:
         met = [measure_name(objective, result.priced) for objective in ratios if ratios[objective].upper == 1]
         if met:
             lines.append(f"{title} is optimal for the {' and the '.join(met)}.")
+    if result.panel is not None:
+        lines += _panel_remarks(result.panel)
     parts = {
         "HD": result.hd,
         "depth": result.depth,
@@ -110,6 +117,21 @@ def remarks(result: ComparisonData) -> list[str]:
             f"Not closed, {stopped(result.interrupted)}: {', '.join(still_open)}. The bounds are proved.{advice}"
         )
     return [*lines, *result.borrowed]
+
+
+def _panel_remarks(panel: PanelData) -> list[str]:
+    if not panel.panel:
+        return []
+    lines = [
+        f"The fixed panel is the price of not adapting: it asks {some(panel.panel, _NAMES_SHOWN)} at once."
+    ]
+    if panel.unparted:
+        lines.append(
+            f"No query parts {counted(panel.unparted, 'pair')} of rows, and the panel leaves those out."
+        )
+    if panel.status != "optimal":
+        lines.append("The panel had a short search only; `hdsolve panel` takes it further.")
+    return lines
 
 
 def describe_mistake(mistake: MistakeData, title: str | None = None) -> str:

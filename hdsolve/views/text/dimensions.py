@@ -48,12 +48,7 @@ def omissions(result: DimensionBounds) -> list[str]:
 
 
 def describe(result: DimensionBounds) -> str:
-    lines = []
-    for key, dimension in result.items():
-        value = interval(dimension)
-        if not dimension.certified:
-            value += " (on CP-SAT's word)"
-        lines.append((TITLES[key], value, evidence(key, dimension)))
+    lines = [(TITLES[key], interval(each), evidence(key, each)) for key, each in result.items()]
     notes = omissions(result)
     if any(dimension.status != "optimal" for dimension in result.values()):
         stopped_early = f"Stopped early; {option('time_limit')} allows longer."

@@ -1,0 +1,144 @@
+"""The claim `teaching`: bounds on the teaching dimension, or on the extended one.
+
+They are the size of a smallest specifying set for the hardest row, or for the hardest vector of responses.
+"""
+
+import copy
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from hdsolve.certificates.source.covers import check_cover_bound, specifying
+from hdsolve.certificates.source.errors import require, well_formed
+from hdsolve.certificates.source.game import IDENTIFY, StatedGame
+from hdsolve.certificates.source.plans import play
+from hdsolve.certificates.source.sets import mask_of
+from hdsolve.certificates.source.steps import Step, StepReader
+from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import Fields, array, integer, integers, rational, record
+
+
+class TeachingClass:
+    """The rows that the given answers leave under a goal, each with a label of its own."""
+
+    def __init__(self, table: StatedTable, goal: Any) -> None:
+        stated = StatedGame(table, goal)
+        well_formed(stated.certain_cells, "the teaching dimensions need certain cells")
+        well_formed(stated.unit_cost and stated.cost_unit == 1, "the teaching dimensions need costs of 1")
+        unlabelled = copy.copy(stated.table)
+        unlabelled.labels = None
+        self.game = StatedGame(unlabelled, IDENTIFY.name)
+        self.columns = unlabelled.columns
+        self._agreeing = cache(self._rows_with_entry)
+
+    def _rows_with_entry(self, query: int, entry: int) -> int:
+        return mask_of(row for row, cell in enumerate(self.columns[query]) if cell == entry)
+
+    def count_agreeing(self, answers: dict[int, int]) -> int:
+        """How many rows have each of these entries at its query."""
+        rows = self.game.all_rows
+        for query, entry in answers.items():
+            rows &= self._agreeing(query, entry)
+        return rows.bit_count()
+
+    def binary_entries(self) -> list[int]:
+        """The entries of the responses 0 and 1, which must be all that the rows give."""
+        numbers = self.game.table.numbers
+        well_formed(0 in numbers and 1 in numbers, "this step needs a table of 0s and 1s")
+        entries = [at for at, number in enumerate(numbers) if number in (0, 1)]
+        well_formed(
+            all(set(column) <= set(entries) for column in self.columns),
+            "this step needs a table of 0s and 1s",
+        )
+        return entries
+
+
+def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """Responses with no small specifying set prove the lower bound. Small sets for all prove the upper bound."""
+    goal, extended, lower, upper = record(fields, "goal", "extended", "lower", "upper")
+    well_formed(type(extended) is bool, "extended must be true or false")
+    lower = rational(lower)
+    upper = rational(upper)
+    well_formed(lower.denominator == upper.denominator == 1, "a teaching dimension is a whole number")
+    require(0 <= lower <= upper, "the bounds cross")
+    rows = TeachingClass(table, goal)
+    if lower > 0:
+        responses = _hard_responses(rows, steps, extended)
+        check_cover_bound(rows.game, steps, specifying(rows.game, responses), int(lower))
+    step = steps.next()
+    if step == ["cases"]:
+        _check_teaching_cases(rows, steps, int(upper))
+    else:
+        _check_teaching_sets(rows, steps, step, int(upper), extended)
+    steps.expect("qed", 0)
+    name = "the extended teaching dimension" if extended else "the teaching dimension"
+    if lower == upper:
+        return f"{name} = {lower}"
+    return f"{lower} <= {name} <= {upper}"
+
+
+def _hard_responses(rows: TeachingClass, steps: StepReader, extended: bool) -> list[int]:
+    """["row", row], or for the extended dimension ["responses", bits]: the entries that are hard to specify."""
+    if extended:
+        (bits,) = steps.expect("responses", 1)
+        entries = rows.binary_entries()
+        return [entries[bit] for bit in integers(bits, 2, rows.game.queries)]
+    (row,) = steps.expect("row", 1)
+    row = integer(row, rows.game.rows)
+    return [column[row] for column in rows.columns]
+
+
+def _check_teaching_sets(
+    rows: TeachingClass, steps: StepReader, step: Step, upper: int, extended: bool
+) -> None:
+    """["paths", plan, count], and `count` steps ["teach", row, queries] for the rows whose paths are too long.
+
+    The queries on a path of a tree specify any responses that follow it. With no plan, any responses are specified
+    by all the queries, and also by one for each row but the last.
+    """
+    game = rows.game
+    name, plan, count = array(step, 3)
+    well_formed(name == "paths", "expected the step 'paths' or 'cases'")
+    well_formed(integer(count) == 0 or not extended, "a set for a row says nothing of other responses")
+    sizes: Sequence[Any] = [min(game.rows - 1, game.queries)] * game.rows
+    if plan is not None:
+        sizes = play(game, plan).mean_costs
+    untaught = {row for row, size in enumerate(sizes) if size > upper}
+    for _ in range(count):
+        row, queries = steps.expect("teach", 2)
+        row = integer(row, game.rows)
+        answers = {query: rows.columns[query][row] for query in integers(queries, game.queries)}
+        require(len(answers) <= upper, "a teaching set is larger than the upper bound")
+        require(rows.count_agreeing(answers) == 1, "a teaching set leaves another row")
+        untaught.discard(row)
+    require(not untaught, "a row has no set within the upper bound")
+
+
+def _check_teaching_cases(rows: TeachingClass, steps: StepReader, upper: int) -> None:
+    """["cases"]: a stack of cases, each of which fixes some responses, holds all the vectors of 0s and 1s.
+
+    ["few"] closes a case: after its fixed queries, one more is enough for each row that is left but the last.
+    ["specify", queries, bits] serves the vectors of a case that have these bits. Every other one differs first at
+    one of the queries, which makes a new case.
+    """
+    entries = rows.binary_entries()
+    waiting: list[dict[int, int]] = [{}]
+    while waiting:
+        fixed = waiting.pop()
+        step = steps.next()
+        if step == ["few"]:
+            require(len(fixed) + max(0, rows.count_agreeing(fixed) - 1) <= upper, "a case has too many rows")
+            continue
+        name, queries, bits = array(step, 3)
+        well_formed(name == "specify", "expected the step 'few' or 'specify'")
+        queries = integers(queries, rows.game.queries)
+        require(len(queries) <= upper, "a specifying set is larger than the upper bound")
+        for query, bit in zip(queries, integers(bits, 2, len(queries)), strict=True):
+            if query not in fixed:
+                waiting.append({**fixed, query: entries[1 - bit]})
+                fixed[query] = entries[bit]
+            require(fixed[query] == entries[bit], "a specifying set is for another case")
+        require(
+            rows.count_agreeing({query: fixed[query] for query in queries}) <= 1,
+            "a specifying set leaves two rows",
+        )
