@@ -6,6 +6,8 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 
+SKETCH_BITS = 8
+
 
 class Demands(Protocol):
     """The pairs may be far too many to list, so the solver asks for those that a set of queries fails."""
@@ -13,6 +15,10 @@ class Demands(Protocol):
     @property
     def costs(self) -> Array:
         """For each query, a positive whole number."""
+
+    @property
+    def labels(self) -> Array:
+        """For each row, a number. Rows that share it need not be settled."""
 
     def unsettled(self, chosen: Array, most: int) -> Array:
         """Up to `most` distinct pairs, as a (pairs, 2) array, that none of these queries settles but another does.
@@ -22,6 +28,9 @@ class Demands(Protocol):
 
     def settling(self, pairs: Array) -> Array:
         """A Boolean (pairs, queries) array: whether the query settles the pair."""
+
+    def sketch(self, rows: Array, queries: Array) -> Array:
+        """A (rows, queries) array of bytes. Two have no bit in common if the query settles their rows, or nearly so."""
 
 
 class Specifying:
@@ -34,7 +43,7 @@ class Specifying:
     def __init__(self, removes: Array, labels: Array, costs: Array) -> None:
         self.costs = costs
         self._removes = removes
-        self._labels = labels
+        self.labels = labels
         removers = np.count_nonzero(removes, axis=1)
         self._hardest_first = np.argsort(removers, kind="stable")
         self._is_removable = removers > 0
@@ -45,7 +54,7 @@ class Specifying:
         pairs = [np.empty((0, 2), np.int64)]
         # Every pair of live rows with different labels has a row whose label is not that of the hardest row.
         for anchor in self._anchors(live):
-            rivals = live[(self._labels[live] != self._labels[anchor]) & self._is_removable[live]][:most]
+            rivals = live[(self.labels[live] != self.labels[anchor]) & self._is_removable[live]][:most]
             pairs.append(np.column_stack((np.full(len(rivals), anchor), rivals)))
         return np.unique(np.sort(np.concatenate(pairs), axis=1), axis=0)[:most]
 
@@ -53,7 +62,7 @@ class Specifying:
         """The hardest live row. If nothing removes it, nor a row of another label, then that row too."""
         if len(live) == 0:
             return []
-        others = live[self._labels[live] != self._labels[live[0]]]
+        others = live[self.labels[live] != self.labels[live[0]]]
         if len(others) and not self._is_removable[others[0]]:
             return [int(live[0]), int(others[0])]
         return [int(live[0])]
@@ -61,3 +70,7 @@ class Specifying:
     def settling(self, pairs: Array) -> Array:
         is_settled: Array = self._removes[pairs[:, 0]] | self._removes[pairs[:, 1]]
         return is_settled
+
+    def sketch(self, rows: Array, queries: Array) -> Array:
+        is_kept: Array = ~self._removes[np.ix_(rows, queries)]
+        return is_kept.astype(np.uint8)

@@ -9,13 +9,12 @@ from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 
 
 @lean_kernel
-def keep_minimal(masks: Array, numbers: Array) -> int:
+def keep_minimal(masks: Array, numbers: Array, count: int) -> int:
     """Move to the front the pairs that no earlier one implies, and count them. The smallest masks come first.
 
-    A pair implies another if every query that settles it settles the other too.
+    A pair implies another if every query that settles it settles the other too. The first `count` stay anyway.
     """
-    count = 0
-    for at in range(len(numbers)):
+    for at in range(count, len(numbers)):
         number = numbers[at]
         earlier = 0
         while earlier < count and not _is_subset(masks, numbers[earlier], number):

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from hdsolve._jit.kernels import Array, record_type
-from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState
+from hdsolve.covering.cliques import cuts_for, joined_cuts, new_cuts
+from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState, Relaxation
 from hdsolve.covering.parameters import CoverParameters, CoverStatistics
 from hdsolve.covering.pool import PairPool, lengthened
-from hdsolve.covering.search import NEEDS_ORBITS, REFUTED, SETTLED, advance, ascend_at_root
+from hdsolve.covering.search import NEEDS_ORBITS, REFUTED, SETTLED, advance, bound_at_root, write_root_bound
+from hdsolve.covering.separation import violated_cliques
 from hdsolve.model.masks import to_mask
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
@@ -20,9 +22,13 @@ _TEXT_BYTES = 2**18
 _BYTES_PER_PAIR = 64
 _BYTES_PER_QUERY = 16
 _MOST_COMPARED_QUERIES = 2**13  # Dominance takes a bit for every two queries.
-_FIRST_STEP_SIZE = 1.0
-_LAST_STEP_SIZE = 1e-3
-_MOST_ROOT_SLICES = 100
+_ROOT_SWEEPS = 40
+_MOST_ENTRIES = 2**20
+_MOST_CUT_ROUNDS = 30
+_ROOT_SLICES = 8
+_ROUND_SLICES = 3  # Between two rounds of cuts.
+_CLOSE_PARTS = 500  # The relaxation counts as solved when its two sides differ by this part.
+_TAILING_PARTS = 1000  # Cutting ends when two rounds raise the bound by less than this part.
 
 
 class CoverEngine:
@@ -49,13 +55,19 @@ class CoverEngine:
         return int(self._registers["target"])
 
     @property
+    def shares(self) -> Array:
+        """Each query's part in the latest fractional cover."""
+        return self._state.shares
+
+    @property
     def work(self) -> int:
         return int(self._state.counters[0]["work"])
 
     @property
     def statistics(self) -> CoverStatistics:
         counters = self._state.counters[0]
-        return CoverStatistics(**{name: int(counters[name]) for name in counters.dtype.names})
+        counts = {name: int(counters[name]) for name in counters.dtype.names}
+        return CoverStatistics(**counts, cuts=len(self._state.cuts.needs))
 
     def start(self, target: int, group: Group | None = None) -> None:
         """Begin a proof from the root, with symmetry if there is a group, and else with dominance."""
@@ -89,15 +101,52 @@ class CoverEngine:
     def bound_root(self, target: int) -> Steps[int]:
         """The bound that multipliers alone give, up to `target`. `steps` then proves it."""
         self._reset(target, uses_dominance=False)
-        self._registers["step_size"] = _FIRST_STEP_SIZE
-        for count in range(_MOST_ROOT_SLICES):
-            lower = ascend_at_root(self._pool.data, self._state, count == 0, False)
-            if lower >= target or self._registers["step_size"] < _LAST_STEP_SIZE:
+        return self._prove_root((yield from self._solve_root(_ROOT_SLICES)))
+
+    def cut_root(self, target: int) -> Steps[int]:
+        """The same with cuts, which every later proof uses too. They are added in rounds while the bound rises."""
+        values: list[int] = []
+        while True:
+            self._reset(target, uses_dominance=False)
+            values.append((yield from self._solve_root(_ROUND_SLICES)))
+            is_tailing_off = len(values) > 2 and values[-1] - values[-3] < values[-1] // _TAILING_PARTS
+            if (
+                len(values) == _MOST_CUT_ROUNDS
+                or is_tailing_off
+                or values[-1] > (target - 1) * self._pool.data.scale
+            ):
+                break
+            if not (yield from self._add_cuts()):
+                break
+        return self._prove_root((yield from self._solve_root(_ROOT_SLICES)))
+
+    def _solve_root(self, slices: int) -> Steps[int]:
+        """The scaled bound, once it has come close to the cost of the fractional cover, or the slices are used up."""
+        data = self._pool.data
+        for _ in range(slices):
+            value = bound_at_root(data, self._state, _ROOT_SWEEPS)
+            gap = abs(self._registers["fractional_cost"] * data.scale - value)
+            if value > (self.target - 1) * data.scale or gap < value / _CLOSE_PARTS:
                 break
             yield
-        lower = ascend_at_root(self._pool.data, self._state, False, True)
+        return value
+
+    def _prove_root(self, value: int) -> int:
+        write_root_bound(self._pool.data, self._state)
         self._take_text()
-        return min(lower, target)
+        return min(-(-value // self._pool.data.scale), self.target)
+
+    def _add_cuts(self) -> Steps[bool]:
+        """Add what the fractional cover fails, and say whether there was any."""
+        state = self._state
+        known_pairs = len(self._pool)
+        pairs = self._pool.data.pairs[np.argsort(-state.multipliers[:known_pairs], kind="stable")]
+        cliques = yield from violated_cliques(self._pool.demands, pairs, state.shares)
+        known = set(map(bytes, state.cuts.rows))
+        cuts = cuts_for(self._pool, cliques[[bytes(rows) not in known for rows in cliques]])
+        self._state = state._replace(cuts=joined_cuts(state.cuts, cuts))
+        state.counters[0]["work"] += 4 * self._parameters.call_work
+        return len(cuts.needs) > 0 or len(self._pool) > known_pairs
 
     def advance(self) -> bool:
         """Run one slice; say whether the target is refuted."""
@@ -126,14 +175,18 @@ class CoverEngine:
     def _make_room(self) -> None:
         state = self._state
         room = self._pool.room
-        longest_steps = 2 * _BYTES_PER_PAIR * (room + 1) + _BYTES_PER_QUERY * len(state.loads)
+        longest_steps = 2 * _BYTES_PER_PAIR * (room + len(state.cuts.needs) + 1) + _BYTES_PER_QUERY * len(
+            state.loads
+        )
         self._state = state._replace(
             order=lengthened(state.order, room),
             multipliers=lengthened(state.multipliers, room),
-            best_multipliers=lengthened(state.best_multipliers, room),
-            direction=lengthened(state.direction, room),
             text=lengthened(state.text, _TEXT_BYTES + longest_steps if self._is_proving else 0),
         )
+
+        lines = room + len(state.cuts.needs)
+        if lines > len(state.relaxation.needs):
+            self._state = self._state._replace(relaxation=_new_relaxation(len(state.loads), lines))
 
     def _list(self, pairs: Array) -> None:
         self._make_room()
@@ -175,6 +228,7 @@ class CoverEngine:
             "pairs": self._pool.data.pairs[: len(self._pool)],
             "order": state.order[: self._registers["listed"]],
             "multipliers": state.multipliers[: len(self._pool)],
+            "cliques": state.cuts.rows,
             "registers": state.registers,
             "nodes": state.nodes[:levels],
             "allowed": state.allowed[:levels],
@@ -184,6 +238,7 @@ class CoverEngine:
     def restore(self, arrays: Mapping[str, Array], steps: Spool, group: Group | None) -> None:
         """The pool must be empty. The groups of the levels are found again, just as they were."""
         self._pool.add(arrays["pairs"])
+        self._state = self._state._replace(cuts=cuts_for(self._pool, arrays["cliques"]))
         self._make_room()
         for name in ("order", "multipliers", "registers", "nodes", "allowed", "dropped"):
             getattr(self._state, name)[: len(arrays[name])] = arrays[name]
@@ -203,6 +258,22 @@ class CoverEngine:
         self._registers["text_bytes"] = 0
 
 
+def _new_relaxation(queries: int, lines: int) -> Relaxation:
+    return Relaxation(
+        numbers=np.zeros(lines, np.int64),
+        needs=np.zeros(lines, np.int64),
+        starts=np.zeros(lines + 1, np.int64),
+        duals=np.zeros(lines, np.float64),
+        best_duals=np.zeros(lines, np.float64),
+        strides=np.zeros(lines, np.float64),
+        entries=np.empty(min(2 * lines * queries, _MOST_ENTRIES) + 2 * queries, np.uint32),
+        active=np.zeros(lines, np.uint32),
+        steps=np.zeros(queries, np.float64),
+        weights=np.zeros(queries, np.float64),
+        moved=np.zeros(queries, np.float64),
+    )
+
+
 def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
     """The system gives the levels only the pages that they use."""
     no_queries = to_mask(np.zeros(queries, bool))
@@ -212,6 +283,7 @@ def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
         uses_bans=parameters.bans,
         uses_last_query=parameters.last_query,
         uses_forced_queries=parameters.forced_queries,
+        uses_shares=parameters.fractional_branching,
         registers=np.zeros(1, record_type(CoverRegisters)),
         counters=np.zeros(1, record_type(CoverCounters)),
         nodes=np.zeros(queries + 1, record_type(CoverNode)),
@@ -220,10 +292,10 @@ def _new_state(queries: int, parameters: CoverParameters) -> CoverState:
         orbits=np.zeros((_SYMMETRIC_LEVELS, queries), np.int32),
         order=np.zeros(0, np.uint32),
         multipliers=np.zeros(0, np.int64),
-        best_multipliers=np.zeros(0, np.int64),
-        direction=np.zeros(0, np.float64),
         loads=np.zeros(queries, np.int64),
-        overloaded=no_queries.copy(),
+        relaxation=_new_relaxation(queries, 0),
+        shares=np.zeros(queries, np.float64),
+        cuts=new_cuts(queries, 0),
         met=no_queries.copy(),
         replacements=np.zeros((compared, len(no_queries)), np.uint64),
         replaceable=no_queries.copy(),

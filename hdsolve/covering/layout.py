@@ -23,6 +23,38 @@ class CoverData(NamedTuple):
     masks: Array  # (pairs, words): the same, as bits.
 
 
+class CliqueCuts(NamedTuple):
+    """Each array has one line for each cut. `cliques.py` says what they are."""
+
+    rows: Array  # Padded with NONE.
+    needs: Array  # What the coefficients of a cover add up to, at least.
+    masks: Array  # The queries whose coefficient is 1 or more,
+    doubles: Array  # and those for which it is 2.
+    multipliers: Array
+
+
+class Relaxation(NamedTuple):
+    """The linear relaxation of the top node. Each *line* is a pair or a cut."""
+
+    # By line.
+    numbers: Array
+    needs: Array
+    starts: (
+        Array  # Its queries are `entries[starts[line] : starts[line + 1]]`, each as often as its coefficient.
+    )
+    duals: Array  # Its multiplier, as a float and in units of cost.
+    best_duals: Array
+    strides: Array  # How far that must move to change the line's shares by 1.
+
+    entries: Array
+    active: Array  # A list of lines.
+
+    # By query.
+    steps: Array  # How far a unit of load moves its share,
+    moved: Array  # and the share that the present multipliers give, before it is held between 0 and 1.
+    weights: Array  # For branching.
+
+
 class CoverNode:
     spent: int  # What the asked queries cost.
     first_open: int  # The pairs that they leave unsettled are `order[first_open : listed]`.
@@ -40,9 +72,11 @@ class CoverRegisters:
     top: int  # The level of the deepest node, which is how many queries it has asked.
     target: int
     listed: int  # The length of `order`.
+    lines: int  # Of the relaxation,
+    pair_lines: int  # and how many of them are pairs.
     text_bytes: int
     uses_dominance: int  # It does not go with symmetry, so each proof chooses anew.
-    step_size: float  # Of the ascent at the root.
+    fractional_cost: float  # Of the `shares`.
 
 
 class CoverCounters:
@@ -50,12 +84,13 @@ class CoverCounters:
 
     work: int
     nodes: int
-    ascents: int
+    relaxations: int
     bans_by_cost: int
     last_queries: int
     bans_by_symmetry: int
     drops: int
     forced_queries: int
+    fractional_branches: int
 
 
 class CoverState(NamedTuple):
@@ -65,6 +100,7 @@ class CoverState(NamedTuple):
     uses_bans: bool
     uses_last_query: bool
     uses_forced_queries: bool
+    uses_shares: bool
     registers: Array  # One CoverRegisters.
     counters: Array  # One CoverCounters.
     nodes: Array
@@ -74,16 +110,16 @@ class CoverState(NamedTuple):
     order: Array  # Numbers of pairs. Those that a deeper node has yet to settle come later.
 
     multipliers: Array  # By pair, in 1/scale of a unit of cost.
-    best_multipliers: Array
-    direction: Array  # By pair, of the ascent.
     loads: Array  # By query: the sum of the multipliers of the open pairs that it settles.
-    overloaded: Array  # A mask of the allowed queries whose load is above their cost.
+    shares: Array  # By query: an estimate of its part in the best fractional cover.
+    cuts: CliqueCuts
+    relaxation: Relaxation
 
     met: Array  # A mask of the queries that settle some open pair,
     replacements: Array  # (queries, words): for each of them, the others that settle all that it does,
     replaceable: Array  # and a mask that lacks those which have none.
 
-    common: Array  # A mask, for the last query.
+    common: Array  # A mask of queries, as scratch.
     cited: Array  # What a step of the proof lists.
     text: Array  # Lines of proof; empty if none is wanted.
 

@@ -76,6 +76,17 @@ class LocalSearch:
     def swaps(self) -> int:
         return int(self._counters["step"])
 
+    def start_from(self, queries: Array) -> None:
+        """Forget the weights and choose these queries. Call `advance` with no target next, to complete them."""
+        state = self._state
+        for array in (state.losses, state.gains, state.settlers, state.settler_sums):
+            array[:] = 0
+        state.chosen[: len(queries)] = queries
+        self._counters["chosen"] = len(queries)
+        self._counters["spent"] = self._pool.data.costs[queries].sum()
+        self._counters["known"] = 0
+        self._counters["unsettled"] = 0
+
     def advance(self, target: int | None, work: int) -> Array | None:
         """Walk for about so much work. Return a cover that costs less than `target`, if one turns up."""
         state = self._state
@@ -120,7 +131,17 @@ def _walk(whole_data: CoverData, whole_state: _WalkState, pairs: int, until: int
         for waiting in state.unsettled[: counters.unsettled]:
             state.weights[waiting] += 1
             _change_gains(data, state, waiting, int64(1))
+    while counters.unsettled == 0 and _has_needless_query(state):
+        _drop_least_missed(data, state)
     return counters.unsettled == 0 and counters.spent < counters.target
+
+
+@inner_kernel
+def _has_needless_query(state: _WalkState) -> bool:
+    for query in state.chosen[: state.counters[0].chosen]:
+        if state.losses[query] == 0:
+            return True
+    return False
 
 
 @inner_kernel
@@ -130,6 +151,7 @@ def _take_in(data: CoverData, state: _WalkState, pair: int) -> None:
         if data.settles[pair, query]:
             state.settlers[pair] += 1
             state.settler_sums[pair] += query
+    state.counters[0].work += 2 * state.counters[0].chosen
     if state.settlers[pair] == 0:
         _unsettle(data, state, pair)
     elif state.settlers[pair] == 1:

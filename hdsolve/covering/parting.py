@@ -6,6 +6,7 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
+from hdsolve.covering.demands import SKETCH_BITS
 from hdsolve.model.partition import set_mask
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game
@@ -41,6 +42,7 @@ class Parting:
 
     def __init__(self, problem: Problem) -> None:
         self.costs = problem.costs[: problem.queries]
+        self.labels = problem.labels
         self._problem = problem
         self._cells = _Cells(game=problem.game, by_row=problem.by_row, is_certain=certain_queries(problem))
 
@@ -62,6 +64,11 @@ class Parting:
         is_parted = np.empty((len(pairs), self._problem.queries), np.bool_)
         _fill_parted(self._cells, np.ascontiguousarray(pairs), is_parted)
         return is_parted
+
+    def sketch(self, rows: Array, queries: Array) -> Array:
+        sketch = np.empty((len(rows), len(queries)), np.uint8)
+        _fill_sketch(self._cells, rows, queries, sketch)
+        return sketch
 
 
 @inner_kernel
@@ -140,3 +147,17 @@ def _fill_parted(whole_cells: _Cells, pairs: Array, is_parted: Array) -> None:
     for at in range(len(pairs)):
         for query in range(is_parted.shape[1]):
             is_parted[at, query] = _parts(cells, int64(query), pairs[at, 0], pairs[at, 1])
+
+
+@lean_kernel
+def _fill_sketch(whole_cells: _Cells, rows: Array, queries: Array, sketch: Array) -> None:
+    """Responses share a bit where they are too many, and an uncertain cell is then known by its first ones."""
+    cells = refer(whole_cells)
+    for at in range(len(rows)):
+        for place in range(len(queries)):
+            query = queries[place]
+            code = int64(cells.by_row[rows[at], query])
+            if code > cells.game.responses[query]:
+                sketch[at, place] = set_mask(cells.game, query, code)
+            else:
+                sketch[at, place] = 1 << ((code - 1) % SKETCH_BITS)

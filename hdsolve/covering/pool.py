@@ -35,7 +35,7 @@ class PairPool:
             settles=np.zeros((0, len(costs)), np.uint8),
             masks=to_mask(np.zeros((0, len(costs)), bool)),
         )
-        self._demands = demands
+        self.demands = demands
         self._parameters = parameters
         self._most_pairs = min(_MOST_PAIRS, parameters.most_cells // len(costs))
         self._numbers: dict[tuple[int, ...], int] = {}
@@ -50,10 +50,10 @@ class PairPool:
 
     def unsettled(self, chosen: Array) -> Array:
         """The numbers of some pairs that these queries fail, new or not. It is empty only for a cover."""
-        pairs = self._demands.unsettled(chosen, self._parameters.batch)
+        pairs = self.demands.unsettled(chosen, self._parameters.batch)
         if len(pairs) == 0:
             return np.zeros(0, np.int64)
-        is_settled = self._demands.settling(pairs)
+        is_settled = self.demands.settling(pairs)
         if self._parameters.minimal_pairs:
             kept = minimal_lines(is_settled)
             pairs = pairs[kept]
@@ -65,7 +65,15 @@ class PairPool:
 
     def add(self, pairs: Array) -> None:
         """Take in pairs that are all new."""
-        self._add(pairs, self._demands.settling(pairs))
+        self._add(pairs, self.demands.settling(pairs))
+
+    def add_missing(self, pairs: Array, is_settled: Array) -> None:
+        """Take in those of the pairs that the pool does not imply."""
+        known = len(self)
+        masks = np.concatenate((self.data.masks[:known], to_mask(is_settled)))
+        lines = np.concatenate((np.arange(known), known + np.argsort(is_settled.sum(axis=1), kind="stable")))
+        new = lines[known : keep_minimal(masks, lines, known)] - known
+        self._add(pairs[new], is_settled[new])
 
     def _add(self, pairs: Array, is_settled: Array) -> None:
         start = len(self)
@@ -89,7 +97,7 @@ def minimal_lines(is_settled: Array) -> Array:
     """The lines of a Boolean (pairs, queries) array that no other one implies, the tightest first."""
     masks = to_mask(is_settled)
     lines = np.argsort(np.bitwise_count(masks).sum(axis=1), kind="stable")
-    return lines[: keep_minimal(masks, lines)]
+    return lines[: keep_minimal(masks, lines, 0)]
 
 
 def lengthened(array: Array, length: int) -> Array:

@@ -1,7 +1,8 @@
 """Depth-first branch and bound for a cover that costs less than a target.
 
-A node takes the open pair with the fewest allowed queries, and asks each of them in turn. A query that is refuted is
-banned with its whole orbit, which is orbital branching (Ostrowski, Linderoth, Rossi and Smriglio).
+A node asks a query, and bans it once that child is refuted. The query is one that the relaxation is unsure of, or
+else one of the open pair with the fewest. A refuted query is banned with its whole orbit, which is orbital branching
+(Ostrowski, Linderoth, Rossi and Smriglio).
 """
 
 import numpy as np
@@ -19,7 +20,8 @@ from hdsolve.covering.layout import (
     CoverState,
     open_range,
 )
-from hdsolve.covering.multipliers import ascend, ban_dear_queries, fill_greedily
+from hdsolve.covering.multipliers import ban_dear_queries, find_bound
+from hdsolve.covering.relaxation import most_fractional_query
 from hdsolve.covering.steps import write_ask, write_drop, write_last, write_multipliers
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 
@@ -28,9 +30,9 @@ REFUTED = 1  # The root is.
 SETTLED = 2  # The top node settles every listed pair.
 NEEDS_ORBITS = 3  # The top node is new, and its parent has symmetries.
 
-_NODE_STEPS = 12
-_NODE_STEP_SIZE = 0.5
-_ROOT_STEPS = 30
+_NODE_SWEEPS = 40
+# A node is given up as beyond the bound once its fractional cover costs less than this part of its slack.
+_HOPELESS = 0.97
 # A level whose bounds are of use less often than once in so many tries gets one only at every so many visits.
 _RARELY = 8
 _RETRY_VISITS = 64
@@ -62,19 +64,16 @@ def advance(whole_data: CoverData, whole_state: CoverState, until: int, text_roo
 
 
 @lean_kernel
-def ascend_at_root(whole_data: CoverData, whole_state: CoverState, is_first: bool, is_last: bool) -> int:
-    """Improve the root's multipliers for a while, and return their bound. The last call only writes them down."""
-    data = refer(whole_data)
+def bound_at_root(whole_data: CoverData, whole_state: CoverState, sweeps: int) -> int:
+    """Improve the root's multipliers for a while. Return their bound, times the scale."""
     state = refer(whole_state)
-    registers: CoverRegisters = state.registers[0]
-    if is_first:
-        fill_greedily(data, state)
-    enough = (registers.target - 1) * data.scale
-    value, step_size = ascend(data, state, enough, int64(0 if is_last else _ROOT_STEPS), registers.step_size)
-    registers.step_size = step_size
-    if is_last:
-        write_multipliers(data, state, state.order[open_range(state)], is_last)
-    return int64(-(-value // data.scale))
+    return find_bound(refer(whole_data), state, _slack(state), sweeps, float(0))
+
+
+@lean_kernel
+def write_root_bound(whole_data: CoverData, whole_state: CoverState) -> None:
+    """Write down the multipliers that `bound_at_root` has left."""
+    write_multipliers(refer(whole_data), refer(whole_state), True)
 
 
 @inner_kernel
@@ -115,7 +114,13 @@ def _next_query(data: CoverData, state: CoverState) -> int:
     if is_bound_due:
         if _is_refuted_by_multipliers(data, state):
             return NONE
-        node.pair, _ = _tightest_pair(data, state)
+        node.pair, choices = _tightest_pair(data, state)
+        # Under symmetry, the few orbits of a tight pair make a far smaller tree.
+        if choices > 1 and state.uses_shares and not state.nodes[0].has_orbits:
+            query = most_fractional_query(data, state, _slack(state))
+            if query != NONE:
+                state.counters[0].fractional_branches += 1
+                return query
     query = _best_query(data, state, node.pair, is_bound_due)
     if query == NONE:
         return _give_up_pair(data, state, node.pair)
@@ -150,11 +155,11 @@ def _drop_queries(data: CoverData, state: CoverState) -> None:
 def _is_refuted_by_multipliers(data: CoverData, state: CoverState) -> bool:
     node: CoverNode = state.nodes[state.registers[0].top]
     enough = _slack(state) * data.scale
-    value, _ = ascend(data, state, enough, int64(_NODE_STEPS), float(_NODE_STEP_SIZE))
+    value = find_bound(data, state, _slack(state), int64(_NODE_SWEEPS), _slack(state) * _HOPELESS)
     node.bounds_tried += 1
     is_refuted = value > enough
     if is_refuted or (state.uses_bans and ban_dear_queries(data, state, enough - value) > 0):
-        write_multipliers(data, state, state.order[open_range(state)], is_refuted)
+        write_multipliers(data, state, is_refuted)
     if is_refuted:
         node.bounds_of_use += 1
     return is_refuted
@@ -229,7 +234,7 @@ def _best_query(data: CoverData, state: CoverState, pair: int, has_loads: bool) 
                 continue
             if not has_loads:
                 return int64(query)
-            worth = state.loads[query] / data.costs[query]
+            worth = state.loads[query] / data.costs[query] + state.shares[query]
             if worth > best_worth:
                 best = query
                 best_worth = worth

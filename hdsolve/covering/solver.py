@@ -42,7 +42,9 @@ class CoverSolver:
         self._walk = LocalSearch(self._pool, self._parameters)
         self._started_engine: CoverEngine | None = None
         self._is_refuting = False
+        self._may_cut = self._parameters.cuts and self._parameters.multipliers
         self._enough = 0
+        self._roundings = 0
         self._work_at_last_cover = 0
         self.best: Array = np.arange(len(demands.costs))
         self.upper = int(demands.costs.sum())
@@ -67,7 +69,9 @@ class CoverSolver:
 
     @property
     def statistics(self) -> CoverStatistics:
-        statistics = CoverStatistics(work=self._walk.work, swaps=self._walk.swaps, pairs=len(self._pool))
+        statistics = CoverStatistics(
+            work=self._walk.work, swaps=self._walk.swaps, pairs=len(self._pool), roundings=self._roundings
+        )
         if self._started_engine is not None:
             statistics.add(self._started_engine.statistics)
         return statistics
@@ -78,7 +82,6 @@ class CoverSolver:
         if cost < self.upper:
             self.best = np.sort(cover)
             self.upper = cost
-            self._work_at_last_cover = self._walk.work
 
     def find_first_cover(self) -> Steps[None]:
         """Greedy's cover of the pairs that it meets (Johnson, Lovász, Chvátal)."""
@@ -111,6 +114,10 @@ class CoverSolver:
             self._engine.start(min(self.upper, max(self.lower, self._enough) + stride), self._useful_group())
             self._is_refuting = True
             yield from self._go_on_refuting()
+            if self.is_open and self._may_cut and self._engine.work >= self._parameters.uncut_work:
+                yield from self._cut()
+                yield from self._climb()
+                return
             work = self._engine.work - before
             if work < 2 * last_work:
                 stride *= 2
@@ -118,7 +125,17 @@ class CoverSolver:
                 stride -= stride // 2
             last_work = work
 
+    def _cut(self) -> Steps[None]:
+        """With cuts, the fractional cover is often close to a whole one, which is a good place to walk from."""
+        self._may_cut = False
+        self._raise_lower((yield from self._engine.cut_root(self.upper)))
+        if self.is_open and self._parameters.rounding and self._engine.statistics.cuts:
+            self._roundings += 1
+            self._walk.start_from(np.flatnonzero(self._engine.shares > 1 / 2))
+            yield from self.find_first_cover()
+
     def _go_on_refuting(self) -> Steps[None]:
+        """It gives up when it is time for cuts."""
         engine = self._engine
         known_group = self.group
         while self.is_open:
@@ -126,6 +143,9 @@ class CoverSolver:
                 known_group = self.group
                 if self._useful_group():
                     engine.start(engine.target, self.group)
+            if self._may_cut and engine.work >= self._parameters.uncut_work:
+                self._is_refuting = False
+                return
             engine.lower_target(self.upper)
             is_refuted = engine.advance()
             if engine.found is not None:
@@ -152,6 +172,7 @@ class CoverSolver:
             cover = self._walk.advance(self.upper, min(self._parameters.slice_work, work - self._walk.work))
             if cover is not None:
                 self.offer(cover)
+                self._work_at_last_cover = self._walk.work
             yield
 
     def _raise_lower(self, lower: int) -> None:
@@ -162,6 +183,7 @@ class CoverSolver:
     def snapshot(self) -> Snapshot:
         """The refutation that is under way only saves time, so it goes into the cache."""
         state: dict[str, object] = {"best": self.best.tolist(), "lower": self.lower, "group": None}
+        state["has_cut"] = not self._may_cut
         # A group whose search was cut short is better sought again, and the refutation then starts anew.
         is_worth_keeping = self.group is None or self.group.complete
         if self.group is not None and is_worth_keeping:
@@ -181,4 +203,5 @@ class CoverSolver:
         for packed in saved.cache("search"):
             with np.load(io.BytesIO(packed)) as arrays:
                 self._engine.restore(arrays, Spool(saved.cache("steps")), self.group)
+            self._may_cut = self._may_cut and not saved.state["has_cut"]
             self._is_refuting = True

@@ -1,7 +1,7 @@
 """The steps of a proof about covers, written while the search runs. docs/certificates/covers.md defines them."""
 
 from hdsolve._jit.kernels import Array, inner_kernel, int64
-from hdsolve.covering.layout import CoverData, CoverRegisters, CoverState
+from hdsolve.covering.layout import CliqueCuts, CoverData, CoverRegisters, CoverState
 from hdsolve.runtime.proof_text import (
     close_list,
     close_step,
@@ -54,12 +54,17 @@ def write_drop(state: CoverState, queries: Array) -> None:
 
 
 @inner_kernel
-def write_multipliers(data: CoverData, state: CoverState, pairs: Array, is_refutation: bool) -> None:
-    """["refute", scale, rows, multipliers] or ["ban", …], for those of the pairs whose multiplier is not 0."""
+def write_multipliers(data: CoverData, state: CoverState, is_refutation: bool) -> None:
+    """["refute", scale, rows, multipliers] or ["ban", …], for the lines whose multiplier is not 0.
+
+    If there are cuts, their rows and their multipliers follow, as two more lists.
+    """
     text = state.text
     if len(text) == 0:
         return
     registers: CoverRegisters = state.registers[0]
+    numbers = state.relaxation.numbers
+    pairs = numbers[: registers.pair_lines]
     at = registers.text_bytes
     at = open_step(text, at, _REFUTE) if is_refutation else open_step(text, at, _BAN)
     at = open_list(text, write_number(text, at, data.scale))
@@ -70,7 +75,26 @@ def write_multipliers(data: CoverData, state: CoverState, pairs: Array, is_refut
     for pair in pairs:
         if state.multipliers[pair] > 0:
             at = write_number(text, at, state.multipliers[pair])
-    registers.text_bytes = close_step(text, close_list(text, at))
+    at = close_list(text, at)
+    if registers.lines > registers.pair_lines:
+        at = _write_cuts(state.cuts, numbers[registers.pair_lines : registers.lines], text, at)
+    registers.text_bytes = close_step(text, at)
+
+
+@inner_kernel
+def _write_cuts(cuts: CliqueCuts, numbers: Array, text: Array, at: int) -> int:
+    at = open_list(text, at)
+    for cut in numbers:
+        if cuts.multipliers[cut] > 0:
+            at = open_list(text, at)
+            for place in range(cuts.needs[cut] + 1):
+                at = write_number(text, at, cuts.rows[cut, place])
+            at = close_list(text, at)
+    at = open_list(text, close_list(text, at))
+    for cut in numbers:
+        if cuts.multipliers[cut] > 0:
+            at = write_number(text, at, cuts.multipliers[cut])
+    return close_list(text, at)
 
 
 @inner_kernel

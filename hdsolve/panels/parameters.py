@@ -10,5 +10,7 @@ from hdsolve.runtime.parameters import switch
 class PanelParameters(CoverParameters):
     counting: bool = switch(needs=("certain_cells",))
 
-    plain_work: int = 20_000_000  # The table's symmetries are sought only if so much work leaves a gap.
+    # The table's symmetries are sought only if so much work leaves a gap. Tables that take cuts seldom have any.
+    plain_work: int = 25_000_000
+    plain_work_with_cuts: int = 1_000_000_000
     most_work: int = 2**62  # The search then ends with its bounds.

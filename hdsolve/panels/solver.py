@@ -63,13 +63,21 @@ class PanelSolver(Solver[PanelData]):
                 yield
                 if cover.work >= self._parameters.most_work:
                     return
-                is_hard = cover.is_open and cover.work >= self._parameters.plain_work
-                if is_hard and cover.group is None and self._parameters.symmetry:
+                if self._needs_symmetry():
                     cover.group = find_symmetry(self._problem, self._run.budget)
         if cover.is_open:
             warn(
                 "The search for a panel ended early, because the pairs of rows that it needs outgrew its memory."
             )
+
+    def _needs_symmetry(self) -> bool:
+        cover = self.cover
+        parameters = self._parameters
+        if not parameters.symmetry or cover.group is not None or not cover.is_open:
+            return False
+        return cover.work >= (
+            parameters.plain_work_with_cuts if cover.statistics.cuts else parameters.plain_work
+        )
 
     @property
     def _lower(self) -> int:

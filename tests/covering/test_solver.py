@@ -3,6 +3,7 @@
 import io
 import itertools
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -22,19 +23,20 @@ from hdsolve.symmetry import find_symmetry
 from tests.support.runs import stated_table
 
 # Tiny slices and batches reach every pause, and add pairs in the middle of a search.
-EAGER = CoverParameters(slice_work=300, call_work=100, first_local_work=0, batch=2)
+EAGER = CoverParameters(slice_work=300, call_work=100, first_local_work=0, uncut_work=0, batch=2)
+PLAIN_SEARCH = CoverParameters().without(*CoverParameters.switches())
 
 
-def seeded_problem(seed, rows=12, queries=9):
+def seeded_problem(seed, rows=12, queries=9, least=1):
     rng = random.Random(seed)
-    queries = rng.randint(1, queries)
+    queries = rng.randint(least, queries)
     doubt = rng.choice([0, 0, 0.2])
     density = rng.choice([0.15, 0.5])
 
     def cell():
         return set(rng.sample(range(3), 2)) if rng.random() < doubt else int(rng.random() < density)
 
-    cells = [[cell() for _ in range(queries)] + [rng.choice("abc")] for _ in range(rng.randint(1, rows))]
+    cells = [[cell() for _ in range(queries)] + [rng.choice("abc")] for _ in range(rng.randint(least, rows))]
     table = Table(cells, queries=[*map(str, range(queries)), "kind"])
     if seed % 3 == 0:
         table = table._labelled("kind")
@@ -81,8 +83,9 @@ def allowed(game, query, row):
 
 
 @pytest.mark.parametrize("off", [(), *((name,) for name in EAGER.switches()), EAGER.switches()], ids="+".join)
-def test_panels_equal_brute_force(off, tmp_path):
-    for seed in range(60 if off else 300):
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.thorough)])
+def test_panels_equal_brute_force(seeds, off, tmp_path):
+    for seed in seeds:
         problem = seeded_problem(seed)
         game = stated_game(problem, tmp_path)
         solver = solved(Parting(problem), EAGER.without(*off), find_symmetry(problem, Budget()))
@@ -95,8 +98,9 @@ def test_panels_equal_brute_force(off, tmp_path):
             check(game, text, checker.parting(game), solver.lower + 1)
 
 
-def test_specifying_sets_equal_brute_force(tmp_path):
-    for seed in range(300):
+@pytest.mark.parametrize("seeds", [range(100), pytest.param(range(100, 400), marks=pytest.mark.thorough)])
+def test_specifying_sets_equal_brute_force(seeds, tmp_path):
+    for seed in seeds:
         problem = seeded_problem(seed)
         game = stated_game(problem, tmp_path)
         rng = random.Random(seed)
@@ -124,21 +128,60 @@ def test_the_metric_dimension_of_a_cube(n, least, tmp_path):
     check(game, b"".join(solver.evidence.chunks()), checker.parting(game), least)
 
 
+def random_problem(seed, rows, queries, density):
+    cells = np.random.default_rng(seed).random((rows, queries)) < density
+    return Problem(Table(cells.astype(int)), "identify")
+
+
 @pytest.mark.parametrize(
     ("name", "counter"),
     [
         ("local_search", "swaps"),
-        ("multipliers", "ascents"),
+        ("multipliers", "relaxations"),
         ("bans", "bans_by_cost"),
         ("last_query", "last_queries"),
         ("symmetry", "bans_by_symmetry"),
+        ("dominance", "drops"),
+        ("forced_queries", "forced_queries"),
+        ("cuts", "cuts"),
+        ("fractional_branching", "fractional_branches"),
+        ("rounding", "roundings"),
     ],
 )
 def test_each_switch_changes_the_search(name, counter):
-    cells = np.random.default_rng(1).random((40, 30)) < 0.3
-    problem = cube(5) if name == "symmetry" else Problem(Table(cells.astype(int)), "identify")
+    problem = cube(5) if name in ("symmetry", "last_query") else random_problem(1, 40, 30, 0.15)
     group = find_symmetry(problem, Budget())
-    used = solved(Parting(problem), CoverParameters(), group)
-    unused = solved(Parting(problem), CoverParameters().without(name), group)
+    parameters = CoverParameters(uncut_work=0, slice_work=10_000, cuts=name in ("cuts", "rounding"))
+    used = solved(Parting(problem), parameters, group)
+    unused = solved(Parting(problem), parameters.without(name), group)
     assert used.upper == unused.upper
     assert getattr(used.statistics, counter) > getattr(unused.statistics, counter)
+
+
+def test_implied_pairs_stay_out_of_the_pool():
+    demands = Parting(random_problem(1, 40, 30, 0.1))
+    used = solved(demands, CoverParameters())
+    unused = solved(demands, CoverParameters(minimal_pairs=False))
+    assert used.upper == unused.upper
+    assert used.statistics.pairs < unused.statistics.pairs
+
+
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.thorough)])
+def test_proofs_with_cuts_and_drops_agree_with_the_plain_search(seeds, tmp_path):
+    """These tables are too large for brute force, and large enough for cuts to reach the inner nodes."""
+    with_cuts = 0
+    for seed in seeds:
+        problem = seeded_problem(seed, rows=40, queries=22, least=14)
+        solver = solved(Parting(problem), replace(EAGER, slice_work=5000, batch=8))
+        assert solver.upper == solved(Parting(problem), PLAIN_SEARCH).upper
+        game = stated_game(problem, tmp_path)
+        check(game, b"".join(solver.evidence.chunks()), checker.parting(game), solver.lower)
+        with_cuts += solver.statistics.cuts > 0
+    assert with_cuts > 0
+
+
+def test_a_search_may_stop_at_a_cover_that_is_good_enough():
+    solver = CoverSolver(Parting(cube(6)))
+    complete(solver.find_first_cover())
+    complete(solver.search(enough=5))
+    assert solver.lower < solver.upper == 5

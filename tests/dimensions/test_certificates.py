@@ -22,7 +22,9 @@ def test_the_claims_hold_at_every_pause(seeds, tmp_path):
         table = hdsolve.Table(brute.binary_cells(seed))
         rng = random.Random(seed)
         budget = Budget(0 if seed % 2 else None)
-        searches = ClassicalDimensions(Problem(table, "guess"), budget, DimensionParameters(), is_proving=True)
+        searches = ClassicalDimensions(
+            Problem(table, "guess"), budget, DimensionParameters(), is_proving=True
+        )
         while keys := [key for key in ("teaching", "xtd") if key in searches.unfinished]:
             complete(searches.take_turn(rng.choice(keys), StepBudget(rng.randint(0, 40))))
             with certificate_file(tmp_path / "c", table) as proof:

@@ -154,22 +154,28 @@ def test_ctrl_c_keeps_the_bounds():
     assert "≤ panel ≤" in lines[0]
 
 
-SPARSE = hdsolve.Table((np.random.default_rng(1).random((60, 40)) < 0.1).astype(int))
+SPARSE = hdsolve.Table((np.random.default_rng(1).random((60, 40)) < 0.15).astype(int))
 
 
-@pytest.mark.parametrize("table", [cube(6), SPARSE], ids=["symmetric", "sparse"])
-def test_short_sittings_add_up_to_one_proof(table, tmp_path):
-    """No sitting is long enough to refute the last target alone."""
-    whole = PanelSolver(Problem(table, "identify"), Run(), PanelParameters(plain_work=0))
-    least = drive(whole, Run()).upper
-    parameters = PanelParameters(
-        plain_work=0, most_work=whole.cover.work // 8, slice_work=10_000, call_work=10_000, first_local_work=0
-    )
+class ShortSitting(PanelSolver):
+    """Too short to refute the last target, unless the search goes on where it stopped."""
+
+    def search(self):
+        for _ in super().search():
+            yield
+            if self.cover.statistics.nodes >= 12:
+                return
+
+
+@pytest.mark.parametrize(("table", "cuts"), [(cube(6), False), (SPARSE, True)], ids=["symmetric", "sparse"])
+def test_short_sittings_add_up_to_one_proof(table, cuts, tmp_path):
+    least = hdsolve.panel(table).upper
+    parameters = PanelParameters(cuts=cuts, plain_work=0, uncut_work=0, slice_work=2000, first_local_work=0)
     options = RunOptions(certificate=tmp_path / "c", checkpoint=tmp_path / "k", workers=1)
     results = []
     while len(results) < 100 and (not results or results[-1].status != "optimal"):
         with open_run(table, options, {"job": "panel"}) as run:
-            results.append(run.finish(drive(PanelSolver(Problem(table, "identify"), run, parameters), run)))
+            results.append(run.finish(drive(ShortSitting(Problem(table, "identify"), run, parameters), run)))
     assert len(results) > 2
     assert [each.lower for each in results] == sorted(each.lower for each in results)
     assert hdsolve.verify(tmp_path / "c")[0]["lower"] == str(least)

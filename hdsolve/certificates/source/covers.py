@@ -8,7 +8,8 @@ A *relaxed* proof lists the pairs that it uses, and is about the sets that settl
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import combinations
 from typing import Any
 
 from hdsolve.certificates.source.errors import require, well_formed
@@ -20,6 +21,8 @@ from hdsolve.certificates.source.values import array, integer, integers
 
 # The mask of the queries that settle two rows. It refuses a pair that a cover need not settle.
 Settling = Callable[[int, int], int]
+
+MOST_CLIQUE_ROWS = 6
 
 
 class CoverProofNode:
@@ -43,10 +46,35 @@ class CoverProof(ClaimState):
         self.costs = game.costs[: game.table.queries]
         self.cheapest = min(self.costs)
         self.affordable = cache(self._affordable)
+        self.coefficients = cache(self._coefficients)
+        self.members = lru_cache(2**16)(members)
         self.path = [CoverProofNode([], 0, (1 << len(self.costs)) - 1, 0)]
 
     def _affordable(self, slack: int) -> int:
         return mask_of(query for query, cost in enumerate(self.costs) if cost <= slack)
+
+    def require_needed(self, mask: int) -> None:
+        """Every set that the proof is about holds one of these queries. For all covers, `settling` has seen to that."""
+
+    def _coefficients(self, rows: tuple[int, ...]) -> list[int]:
+        """The *coefficient* of a query on a clique is the number of these masks that hold it.
+
+        That is how many rows must go for the query to settle no two of the others. All but one must go for a cover,
+        which settles every two. So the coefficients of a cover add up to the number of rows less 1, at least.
+        """
+        well_formed(2 <= len(rows) <= MOST_CLIQUE_ROWS, f"a clique has 2 to {MOST_CLIQUE_ROWS} rows")
+        for pair in combinations(rows, 2):
+            self.require_needed(self.settling(*pair))
+        masks = []
+        for size in range(2, len(rows) + 1):
+            within_all = (1 << len(self.costs)) - 1
+            for subset in combinations(rows, size):
+                within = 0
+                for pair in combinations(subset, 2):
+                    within |= self.settling(*pair)
+                within_all &= within
+            masks.append(within_all)
+        return masks
 
     @property
     def slack(self) -> int:
@@ -90,6 +118,14 @@ class RelaxedCoverProof(CoverProof):
         require(all(mask in self.listed for mask in masks), "a pair is not listed")
         return masks
 
+    def require_needed(self, mask: int) -> None:
+        """It is enough that some listed pair has no queries but these."""
+        settled_by_others = 0
+        for query, pairs in enumerate(self.settled_by):
+            if not mask >> query & 1:
+                settled_by_others |= pairs
+        require(settled_by_others.bit_count() < len(self.listed), "no listed pair implies a pair of a clique")
+
 
 def cover_ask(proof: CoverProof, step: Step) -> None:
     """["ask", query]: open a node that has asked this query too."""
@@ -126,16 +162,30 @@ def _lagrangian(proof: CoverProof, step: Step) -> tuple[int, list[int]]:
 
     A query's *load* is the sum of the multipliers of the pairs that it settles. A cover loads each multiplier once at
     least. So it costs at least their sum, plus cost less load for each of its queries, which may be negative.
+    Two more lists may give cliques and their multipliers, which load each query by its coefficient.
     """
-    _, scale, rows, multipliers = array(step, 4)
+    has_cliques = len(step) == 6
+    _, scale, rows, multipliers, cliques, clique_multipliers = (
+        step if has_cliques else [*array(step, 4), [], []]
+    )
     well_formed(integer(scale) > 0, "the scale is 0")
+    node = proof.path[-1]
     masks = proof.open_pairs(rows)
     multipliers = integers(multipliers, length=len(masks))
+    loads = list(zip(masks, multipliers, strict=True))
+    least = sum(multipliers)
+    for clique, multiplier in zip(
+        array(cliques), integers(clique_multipliers, length=len(cliques)), strict=True
+    ):
+        # Each mask adds 1 to the need, and the asked queries meet some of that.
+        for mask in proof.coefficients(tuple(integers(clique, proof.game.rows))):
+            least += multiplier * (1 - (mask & node.asked_mask).bit_count())
+            loads.append((mask & node.allowed, multiplier))
     reduced_costs = [cost * scale for cost in proof.costs]
-    for mask, multiplier in zip(masks, multipliers, strict=True):
-        for query in members(mask):
+    for mask, multiplier in loads:
+        for query in proof.members(mask):
             reduced_costs[query] -= multiplier
-    least = sum(multipliers) + sum(cost for cost in reduced_costs if cost < 0)
+    least += sum(cost for cost in reduced_costs if cost < 0)
     return proof.slack * scale - least, reduced_costs
 
 
