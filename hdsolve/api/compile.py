@@ -27,6 +27,7 @@ from hdsolve.covering.local_search import LocalSearch
 from hdsolve.covering.parameters import CoverParameters
 from hdsolve.covering.parting import Parting
 from hdsolve.covering.pool import PairPool
+from hdsolve.covering.separation import violated_cliques
 from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
@@ -162,6 +163,7 @@ def _exercise_covers(is_wide: bool) -> None:
     LocalSearch(pool, parameters).advance(None, parameters.slice_work)
     engine = CoverEngine(pool, parameters, is_proving=False)
     complete(engine.bound_root(1))
+    complete(violated_cliques(pool.demands, pool.data.pairs, np.full(table.shape[1], 1 / 2)))
     engine.start(1)
     engine.advance()
     dims(table, goal="identify", workers=1)

@@ -47,7 +47,7 @@ def cuts_for(pool: PairPool, cliques: Array) -> CliqueCuts:
         pairs = np.sort(cliques[lines][:, edges], axis=2)
         is_settled = pool.demands.settling(pairs.reshape(-1, 2)).reshape(len(lines), len(edges), -1)
         coefficients = _coefficients(size, dict(zip(edges, is_settled.swapaxes(0, 1), strict=True)))
-        is_fit = is_settled.any(axis=2).all(axis=1) & (coefficients.max(axis=1) <= _LARGEST_COEFFICIENT)
+        is_fit = np.all(is_settled.any(axis=2), axis=1) & (coefficients.max(axis=1) <= _LARGEST_COEFFICIENT)
         pool.add_missing(pairs[is_fit].reshape(-1, 2), is_settled[is_fit].reshape(-1, is_settled.shape[2]))
         cuts.masks[lines] = to_mask(coefficients >= 1)
         cuts.doubles[lines] = to_mask(coefficients >= 2)

@@ -1,5 +1,6 @@
 """What a cover must do. Every kind of cover is stated as pairs of rows, each of which some query must settle."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -56,7 +57,14 @@ class Specifying:
         for anchor in self._anchors(live):
             rivals = live[(self.labels[live] != self.labels[anchor]) & self._is_removable[live]][:most]
             pairs.append(np.column_stack((np.full(len(rivals), anchor), rivals)))
-        return np.unique(np.sort(np.concatenate(pairs), axis=1), axis=0)[:most]
+        if len(live) and self._is_removable[live[0]]:
+            # No row is sure to stay, so the pairs among the hardest ones matter as much as the first one's do.
+            hardest = live[: math.isqrt(2 * most)]
+            places = np.argwhere(np.triu(self.labels[hardest, None] != self.labels[hardest]))
+            pairs.append(hardest[places])
+        ordered = np.sort(np.concatenate(pairs), axis=1)
+        _, distinct = np.unique(ordered[:, 0] * len(self.labels) + ordered[:, 1], return_index=True)
+        return ordered[np.sort(distinct)[:most]]
 
     def _anchors(self, live: Array) -> list[int]:
         """The hardest live row. If nothing removes it, nor a row of another label, then that row too."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.covering.demands import Specifying
+from hdsolve.covering.parameters import CoverParameters
 from hdsolve.covering.solver import CoverSolver
 from hdsolve.dimensions.greedy import greedy_specifying_set
 from hdsolve.dimensions.parameters import DimensionStatistics
@@ -26,6 +27,8 @@ from hdsolve.runtime.spool import Spool
 from hdsolve.trees.greedy import greedy_strategy
 
 _FREE = -1
+# Most of these problems are tiny, and greedy has had several tries at them.
+_COVER_PARAMETERS = CoverParameters(first_local_work=0, uncut_work=30_000_000)
 
 
 class TeachingSearch:
@@ -122,12 +125,12 @@ class TeachingSearch:
         It is None if the covering solver runs out of memory.
         """
         self._statistics.covers += 1
-        queries = greedy_specifying_set(self._by_row, responses, order)
+        queries = greedy_specifying_set(self._by_row, responses, order, state.lower)
         if len(queries) > state.lower:
             self._statistics.searched_covers += 1
             rows = np.arange(len(self._by_row))
             demands = Specifying(self._by_row != responses, rows, np.ones(len(order), np.int64))
-            cover = CoverSolver(demands, is_proving=self._is_proving)
+            cover = CoverSolver(demands, _COVER_PARAMETERS, is_proving=self._is_proving)
             cover.offer(queries)
             for _ in chain(cover.search(enough=state.lower), [None]):
                 _take_bound(state, cover, responses)

@@ -154,23 +154,26 @@ def test_ctrl_c_keeps_the_bounds():
     assert "≤ panel ≤" in lines[0]
 
 
-SPARSE = hdsolve.Table((np.random.default_rng(1).random((60, 40)) < 0.15).astype(int))
+SPARSE = hdsolve.Table((np.random.default_rng(1).random((50, 34)) < 0.15).astype(int))
 
 
 class ShortSitting(PanelSolver):
     """Too short to refute the last target, unless the search goes on where it stopped."""
 
+    most_nodes = 0
+
     def search(self):
         for _ in super().search():
             yield
-            if self.cover.statistics.nodes >= 12:
+            if self.cover.statistics.nodes >= self.most_nodes:
                 return
 
 
 @pytest.mark.parametrize(("table", "cuts"), [(cube(6), False), (SPARSE, True)], ids=["symmetric", "sparse"])
-def test_short_sittings_add_up_to_one_proof(table, cuts, tmp_path):
-    least = hdsolve.panel(table).upper
+def test_short_sittings_add_up_to_one_proof(table, cuts, tmp_path, monkeypatch):
     parameters = PanelParameters(cuts=cuts, plain_work=0, uncut_work=0, slice_work=2000, first_local_work=0)
+    whole = drive(PanelSolver(Problem(table, "identify"), Run(), parameters), Run())
+    monkeypatch.setattr(ShortSitting, "most_nodes", whole.nodes // 6)
     options = RunOptions(certificate=tmp_path / "c", checkpoint=tmp_path / "k", workers=1)
     results = []
     while len(results) < 100 and (not results or results[-1].status != "optimal"):
@@ -178,7 +181,7 @@ def test_short_sittings_add_up_to_one_proof(table, cuts, tmp_path):
             results.append(run.finish(drive(ShortSitting(Problem(table, "identify"), run, parameters), run)))
     assert len(results) > 2
     assert [each.lower for each in results] == sorted(each.lower for each in results)
-    assert hdsolve.verify(tmp_path / "c")[0]["lower"] == str(least)
+    assert hdsolve.verify(tmp_path / "c")[0]["lower"] == str(whole.upper)
     again = hdsolve.panel(table, certificate=tmp_path / "c", checkpoint=tmp_path / "k", time_limit=0)
     assert (again.status, again.panel) == ("optimal", results[-1].panel)
 
