@@ -3768,8 +3768,7 @@ def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str
     require(0 <= lower <= upper, "the bounds cross")
     rows = TeachingClass(table, goal)
     if lower > 0:
-        responses = _hard_responses(rows, steps, extended)
-        check_cover_bound(rows.game, steps, specifying(rows.game, responses), int(lower))
+        _check_hard_responses(rows, steps, int(lower), extended)
     step = steps.next()
     if step == ["cases"]:
         _check_teaching_cases(rows, steps, int(upper))
@@ -3782,15 +3781,30 @@ def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str
     return f"{lower} <= {name} <= {upper}"
 
 
-def _hard_responses(rows: TeachingClass, steps: StepReader, extended: bool) -> list[int]:
-    """["row", row], or for the extended dimension ["responses", bits]: the entries that are hard to specify."""
+def _check_hard_responses(rows: TeachingClass, steps: StepReader, lower: int, extended: bool) -> None:
+    """["row", row], or for the extended dimension ["responses", bits] or ["absent", bits], and their proof."""
+    game = rows.game
+    name, argument = array(steps.next(), 2)
     if extended:
-        (bits,) = steps.expect("responses", 1)
+        well_formed(name in ("responses", "absent"), "expected the step 'responses' or 'absent'")
         entries = rows.binary_entries()
-        return [entries[bit] for bit in integers(bits, 2, rows.game.queries)]
-    (row,) = steps.expect("row", 1)
-    row = integer(row, rows.game.rows)
-    return [column[row] for column in rows.columns]
+        responses = [entries[bit] for bit in integers(argument, 2, game.queries)]
+    else:
+        well_formed(name == "row", "expected the step 'row'")
+        responses = [column[integer(argument, game.rows)] for column in rows.columns]
+    if name != "absent":
+        check_cover_bound(game, steps, specifying(game, responses), lower)
+        return
+
+    def removing_either(row: int, other: int) -> int:
+        answers = enumerate(zip(rows.columns, responses, strict=True))
+        return mask_of(
+            query for query, (column, entry) in answers if entry != column[row] or entry != column[other]
+        )
+
+    # No row gives these responses. So a specifying set, with one more query for the row that it leaves, removes all.
+    require(rows.count_agreeing(dict(enumerate(responses))) == 0, "a row gives the responses that are absent")
+    check_cover_bound(game, steps, removing_either, lower + 1)
 
 
 def _check_teaching_sets(

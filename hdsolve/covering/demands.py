@@ -49,9 +49,13 @@ class Specifying:
         self._hardest_first = np.argsort(removers, kind="stable")
         self._is_removable = removers > 0
 
-    def unsettled(self, chosen: Array, most: int) -> Array:
+    def _live_rows(self, chosen: Array) -> Array:
         is_live: Array = np.logical_not(self._removes[:, chosen].any(axis=1))
-        live = self._hardest_first[is_live[self._hardest_first]]
+        live: Array = self._hardest_first[is_live[self._hardest_first]]
+        return live
+
+    def unsettled(self, chosen: Array, most: int) -> Array:
+        live = self._live_rows(chosen)
         pairs = [np.empty((0, 2), np.int64)]
         # Every pair of live rows with different labels has a row whose label is not that of the hardest row.
         for anchor in self._anchors(live):
@@ -82,3 +86,15 @@ class Specifying:
     def sketch(self, rows: Array, queries: Array) -> Array:
         is_kept: Array = ~self._removes[np.ix_(rows, queries)]
         return is_kept.astype(np.uint8)
+
+
+class Removing(Specifying):
+    """Plain set cover: queries whose answers rule out every row, which is paired with itself. Each has a remover."""
+
+    def __init__(self, removes: Array, costs: Array) -> None:
+        # With one label there are no cliques, which could add nothing here.
+        super().__init__(removes, np.zeros(len(removes), np.int64), costs)
+
+    def unsettled(self, chosen: Array, most: int) -> Array:
+        live = self._live_rows(chosen)[:most]
+        return np.column_stack((live, live))

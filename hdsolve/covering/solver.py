@@ -98,7 +98,7 @@ class CoverSolver:
         self._enough = enough
         with suppress(PoolFullError):
             yield from self._walk_until(self._walk.work + self._parameters.first_local_work)
-            if not len(self._pool):
+            if self.is_open and not len(self._pool):
                 self._pool.unsettled(self.best[:0])
             if self._is_refuting:
                 yield from self._go_on_refuting()

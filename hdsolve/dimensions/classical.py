@@ -104,6 +104,7 @@ class ClassicalDimensions:
         if teaching.lower > xtd.lower or teaching.responses is xtd.responses:
             xtd.lower = teaching.lower
             xtd.evidence = teaching.evidence
+            xtd.removes_all = teaching.removes_all
             xtd.responses = teaching.responses
             xtd.queries = teaching.queries
 

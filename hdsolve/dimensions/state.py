@@ -10,7 +10,8 @@ from hdsolve.runtime.spool import Spool
 class DimensionState:
     """The witness of `lower` is `queries`, with the `responses` that they specify if it has any.
 
-    `evidence` then proves that no fewer than `lower` queries do.
+    `evidence` then proves that no fewer than `lower` queries do. If it `removes_all`, it proves that it takes one
+    more to rule out every row.
     """
 
     upper: int
@@ -18,6 +19,7 @@ class DimensionState:
     queries: list[int] = field(default_factory=list)
     responses: Array | None = None
     evidence: Spool | None = None
+    removes_all: bool = False
 
     @property
     def is_closed(self) -> bool:

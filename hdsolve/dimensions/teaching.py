@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.covering.demands import Specifying
+from hdsolve.covering.demands import Removing, Specifying
 from hdsolve.covering.parameters import CoverParameters
 from hdsolve.covering.solver import CoverSolver
 from hdsolve.dimensions.greedy import greedy_specifying_set
@@ -126,17 +126,29 @@ class TeachingSearch:
         """
         self._statistics.covers += 1
         queries = greedy_specifying_set(self._by_row, responses, order, state.lower)
-        if len(queries) > state.lower:
-            self._statistics.searched_covers += 1
-            rows = np.arange(len(self._by_row))
-            demands = Specifying(self._by_row != responses, rows, np.ones(len(order), np.int64))
-            cover = CoverSolver(demands, _COVER_PARAMETERS, is_proving=self._is_proving)
-            cover.offer(queries)
-            for _ in chain(cover.search(enough=state.lower), [None]):
-                _take_bound(state, cover, responses)
+        if len(queries) <= state.lower:
+            return list(queries.tolist())
+        self._statistics.searched_covers += 1
+        removes = self._by_row != responses
+        costs = np.ones(len(order), np.int64)
+        cover = CoverSolver(
+            Specifying(removes, np.arange(len(removes)), costs),
+            _COVER_PARAMETERS,
+            is_proving=self._is_proving,
+        )
+        cover.offer(queries)
+        if len(queries) > state.lower + 1 and np.all(removes.any(axis=1)):
+            # One more query would remove the last row too. That problem has far stronger bounds, as no row may stay.
+            whole = CoverSolver(Removing(removes, costs), _COVER_PARAMETERS, is_proving=self._is_proving)
+            yield from whole.find_first_cover()
+            for _ in chain(whole.search(enough=state.lower + 1), [None]):
+                cover.offer(whole.best)
+                _take_bound(state, whole, responses, cover.best, removes_all=True)
                 yield
-            queries = cover.best
-        return queries.tolist() if len(queries) <= state.lower else None
+        for _ in chain(cover.search(enough=state.lower), [None]):
+            _take_bound(state, cover, responses, cover.best, removes_all=False)
+            yield
+        return cover.best.tolist() if cover.upper <= state.lower else None
 
     def write_claim(self, proof: Proof, goal: str, is_extended: bool) -> None:
         state = self.extended if is_extended else self.teaching
@@ -144,7 +156,7 @@ class TeachingSearch:
         with proof.claim("teaching", fields):
             if state.evidence is not None:
                 if is_extended:
-                    proof.step("responses", state.responses)
+                    proof.step("absent" if state.removes_all else "responses", state.responses)
                 else:
                     proof.step("row", (self._by_row == state.responses).all(axis=1).argmax())
                 proof.write_all(state.evidence.chunks())
@@ -162,13 +174,17 @@ class TeachingSearch:
             proof.step("teach", row, self._teaching_sets[row])
 
 
-def _take_bound(state: DimensionState, cover: CoverSolver, responses: Array) -> None:
-    if cover.lower > state.lower:
-        state.lower = cover.lower
+def _take_bound(
+    state: DimensionState, cover: CoverSolver, responses: Array, queries: Array, *, removes_all: bool
+) -> None:
+    lower = cover.lower - 1 if removes_all else cover.lower
+    if lower > state.lower:
+        state.lower = lower
         state.evidence = cover.evidence
+        state.removes_all = removes_all
         state.responses = responses
     if state.responses is responses:
-        state.queries = cover.best.tolist()
+        state.queries = queries.tolist()
 
 
 def _first_tree(table: Table, budget: Budget) -> tuple[Array | None, Array]:

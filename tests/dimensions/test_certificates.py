@@ -52,6 +52,7 @@ def test_labels_do_not_matter(tmp_path):
 NEEDLES = hdsolve.Table([[1, 0, 0], [0, 1, 0], [0, 0, 1]])
 TEACH_ALL = [("paths", None, 3), ("teach", 0, [0]), ("teach", 1, [1]), ("teach", 2, [2])]
 ZEROS_NEED_TWO = [("responses", [0, 0, 0]), ("refute", 2, [0, 1, 0, 2, 1, 2], [1, 1, 1])]
+ALL_NEED_THREE = [("absent", [0, 0, 0]), ("refute", 1, [0, 0, 1, 1, 2, 2], [1, 1, 1])]
 CASES = [("cases",), ("specify", [0, 1], [0, 0]), ("few",), ("few",)]
 
 
@@ -63,6 +64,12 @@ def check(folder, extended, lower, upper, steps, table=NEEDLES):
 def test_right_steps_pass(tmp_path):
     assert check(tmp_path, False, 0, 1, TEACH_ALL) == "0 <= the teaching dimension <= 1"
     assert check(tmp_path, True, 2, 2, ZEROS_NEED_TWO + CASES) == "the extended teaching dimension = 2"
+    assert check(tmp_path, True, 2, 2, ALL_NEED_THREE + CASES) == "the extended teaching dimension = 2"
+
+
+def test_many_needles_take_no_long_search(tmp_path):
+    result = hdsolve.dims(hdsolve.family("needles:300"), goal="identify", certificate=tmp_path / "c")
+    assert hdsolve.verify(tmp_path / "c")[1]["lower"] == str(result["xtd"].upper) == "299"
 
 
 @pytest.mark.parametrize(
@@ -78,6 +85,9 @@ def test_right_steps_pass(tmp_path):
         (False, 0, "3/2", TEACH_ALL, "whole number"),
         (True, 0, 1, TEACH_ALL, "says nothing of other responses"),
         (True, 3, 3, ZEROS_NEED_TWO + CASES, "do not refute"),
+        (True, 3, 3, ALL_NEED_THREE + CASES, "do not refute"),
+        (True, 1, 2, [("absent", [1, 0, 0]), ("last", [0, 0]), *CASES], "a row gives"),
+        (False, 2, 2, ALL_NEED_THREE + CASES, "expected the step 'row'"),
         (True, 0, 1, CASES, "larger than"),
         (True, 0, 1, [("cases",), ("few",)], "too many rows"),
         (True, 0, 2, CASES[:-1], "not a list of 3"),
