@@ -10,10 +10,13 @@ from benchmarks.harness import Figure, Setting, at_most, case, equals, hdsolve
 def zoo_dimensions(setting: Setting) -> Iterator[Figure]:
     table = (setting.data("uci/zoo.csv"), "--drop", "legs", "--drop", "class_type")
     for goal in ("max", "guess"):
-        result = hdsolve("dims", *table, "--goal", goal, "--json").json
+        certificate = setting.scratch / "dims.cert"
+        result = hdsolve("dims", *table, "--goal", goal, "--certificate", certificate, "--json").json
         closed = sum(bound["status"] == "optimal" for bound in result["dimensions"].values())
         yield equals(f"dims on zoo's 0/1 columns, goal {goal}: dimensions closed", closed, 6)
         yield at_most(f"dims on zoo's 0/1 columns, goal {goal}", result["seconds"], 60)
+        claims = hdsolve("verify", certificate, "--json").json["claims"]
+        yield equals(f"dims on zoo's 0/1 columns, goal {goal}: claims verified", len(claims), 4)
 
 
 @case("report-mastermind")

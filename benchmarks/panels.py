@@ -1,7 +1,6 @@
 """Panels: published values, and CP-SAT as the peer."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -12,16 +11,9 @@ CUBE_PANELS = {1: 1, 2: 2, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6, 9: 7}  # OEIS A30
 PEER_SECONDS = 30
 
 
-def _cube(n: int) -> library.Table:
+def _cube(n: int) -> np.ndarray:
     points = np.arange(2**n)
-    return library.Table(np.bitwise_count(points[:, None] ^ points))
-
-
-def _cube_file(setting: Setting, n: int) -> Path:
-    points = np.arange(2**n)
-    path = setting.scratch / "cube.npy"
-    np.save(path, np.bitwise_count(points[:, None] ^ points))
-    return path
+    return np.bitwise_count(points[:, None] ^ points)
 
 
 def _certified(
@@ -37,7 +29,9 @@ def _certified(
 @case("panel-cubes")
 def cubes(setting: Setting) -> Iterator[Figure]:
     for n, least in CUBE_PANELS.items():
-        yield from _certified(setting, f"The {n}-cube", (_cube_file(setting, n),), least, 60)
+        path = setting.scratch / "cube.npy"
+        np.save(path, _cube(n))
+        yield from _certified(setting, f"The {n}-cube", (path,), least, 60)
 
 
 @case("panel-markers")
@@ -52,7 +46,7 @@ def mastermind(setting: Setting) -> Iterator[Figure]:
     yield from _certified(setting, "MM(3,4)", ("mastermind:3,4",), 3, 10)
     answer = hdsolve("panel", "mastermind:4,6", "--time-limit=60", "--json").json
     yield at_most("MM(4,6): panel", int(answer["upper"]), 6, "queries")
-    yield Figure("MM(4,6): lower bound", f"{answer['lower']} after {answer['seconds']:.3g} s")
+    yield Figure("MM(4,6): proved lower bound", f"{answer['lower']} after {answer['seconds']:.3g} s")
 
 
 def _against_cpsat(name: str, table: library.Table, **keywords: object) -> Iterator[Figure]:
@@ -81,9 +75,8 @@ def real_tables_against_cpsat(setting: Setting) -> Iterator[Figure]:
     board = read("faults/board.csv")
     yield from _against_cpsat("Zoo", read("uci/zoo.csv", drop="class_type"))
     yield from _against_cpsat("Board", board)
-    for unit in ("minutes", "dollars"):
-        costs = setting.data("faults/board-costs.csv")
-        yield from _against_cpsat(f"Board in {unit}", board, costs=costs, cost_column=unit)
+    costs = setting.data("faults/board-costs.csv")
+    yield from _against_cpsat("Board in minutes", board, costs=costs, cost_column="minutes")
     yield from _against_cpsat("Mushrooms", read("uci/agaricus-lepiota.data", label="edibility"))
     for name in ("audiology", "lymph", "heart-cleveland"):
         yield from _against_cpsat(name, read(f"cp4im/{name}.txt", label=1))
@@ -94,7 +87,8 @@ def real_tables_against_cpsat(setting: Setting) -> Iterator[Figure]:
 
 @case("panel-cpsat-generated")
 def generated_tables_against_cpsat(_: Setting) -> Iterator[Figure]:
-    yield from _against_cpsat("The 6-cube", _cube(6))
+    yield from _against_cpsat("The 6-cube", library.Table(_cube(6)))
+    yield from _against_cpsat("100 needles", library.family("needles:100"))
     yield from _against_cpsat("MM(3,4)", library.family("mastermind:3,4"))
     for rows, queries, density in ((40, 30, 0.3), (100, 50, 0.1), (120, 100, 0.04), (300, 250, 0.013)):
         for seed in (2, 3):

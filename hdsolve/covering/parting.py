@@ -7,6 +7,7 @@ import numpy as np
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
 from hdsolve.covering.demands import SKETCH_BITS
+from hdsolve.model.masks import WORD_BITS, to_mask
 from hdsolve.model.partition import set_mask
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game
@@ -56,9 +57,24 @@ class Parting:
         label_ends = np.searchsorted(keys, keys, "right")
         seen = max(most, min(most * _SEEN_PER_PAIR, _MOST_SEEN_CELLS // problem.queries))
         found = np.empty((seen, 3), np.int64)
-        count = _list_unparted(self._cells, chosen[~is_certain], rows, label_ends, group_ends, found)
+        uncertain = chosen[~is_certain]
+        count = _list_unparted(
+            self._cells, uncertain, self._sides(rows, uncertain), rows, label_ends, group_ends, found
+        )
         hardest = np.argsort(found[:count, 2], kind="stable")[:most]
         return np.sort(found[hardest, :2], axis=1)
+
+    def _sides(self, rows: Array, queries: Array) -> Array:
+        """Two words for each row: where it surely gives the first response, and where surely another.
+
+        They show most parted pairs in one step, which matters since uncertain cells make us compare every two rows.
+        """
+        queries = queries[:WORD_BITS]
+        if len(queries) == 0:
+            return np.zeros((len(rows), 2), np.uint64)
+        codes = self._problem.by_row[np.ix_(rows, queries)]
+        is_other = (codes > 1) & (codes <= self._problem.responses[queries])
+        return np.hstack((to_mask(codes == 1), to_mask(is_other)))
 
     def settling(self, pairs: Array) -> Array:
         is_parted = np.empty((len(pairs), self._problem.queries), np.bool_)
@@ -111,7 +127,13 @@ def _any_parts(cells: _Cells, queries: Array, row: int, other: int) -> bool:
 
 @lean_kernel
 def _list_unparted(
-    whole_cells: _Cells, uncertain: Array, rows: Array, label_ends: Array, group_ends: Array, found: Array
+    whole_cells: _Cells,
+    uncertain: Array,
+    sides: Array,
+    rows: Array,
+    label_ends: Array,
+    group_ends: Array,
+    found: Array,
 ) -> int:
     """Fill `found` with pairs that the chosen queries fail, and how many queries part each. Return the count.
 
@@ -127,8 +149,11 @@ def _list_unparted(
             if label_ends[at] + offset >= group_ends[at]:
                 continue
             has_rivals = True
+            rival = label_ends[at] + offset
+            if (sides[at, 0] & sides[rival, 1]) | (sides[at, 1] & sides[rival, 0]):
+                continue
             row = rows[at]
-            other = rows[label_ends[at] + offset]
+            other = rows[rival]
             if _any_parts(cells, uncertain, row, other):
                 continue
             found[count, 0] = row

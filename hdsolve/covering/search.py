@@ -33,9 +33,10 @@ NEEDS_ORBITS = 3  # The top node is new, and its parent has symmetries.
 _NODE_SWEEPS = 40
 # A node is given up as beyond the bound once its fractional cover costs less than this part of its slack.
 _HOPELESS = 0.97
-# A level whose bounds are of use less often than once in so many tries gets one only at every so many visits.
+# A level whose bounds are of use less often than once in so many tries gets ever fewer: its
+# wasted tries grow with the square root of its visits.
 _RARELY = 8
-_RETRY_VISITS = 64
+_RETRY_VISITS = 16
 _NODE_WORK = 60
 
 
@@ -138,7 +139,8 @@ def _give_up_pair(data: CoverData, state: CoverState, pair: int) -> int:
 @inner_kernel
 def _is_due(node: CoverNode, tried: int, of_use: int) -> bool:
     """On dense tables, bounds and dominance are too weak at most levels, and cost more than the nodes do."""
-    return tried <= _RARELY * (1 + of_use) or node.visits % _RETRY_VISITS == 0
+    wasted = tried - _RARELY * (1 + of_use)
+    return wasted <= 0 or _RETRY_VISITS * wasted * wasted < node.visits
 
 
 @inner_kernel

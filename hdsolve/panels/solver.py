@@ -19,21 +19,26 @@ from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
 from hdsolve.symmetry import Group, find_symmetry
 
-# Greedy gets so many slices even if there is no time, which is enough for all but large tables.
+# Even if there is no time, greedy gets a few slices, which are enough for a panel, unless the table is large.
 _FIRST_SLICES = 12
+_ROWS_FOR_FIRST_SLICES = 2000
+_SHARE_FOR_SYMMETRY = 0.25
 
 
 def counted_bound(problem: Problem) -> int:
-    """Each label needs a pattern of responses of its own, and each query multiplies the patterns by its responses.
+    """Each label needs a pattern of responses of its own.
 
-    So it takes as many queries as the widest ones would, and they cost no less than the cheapest ones do.
+    A query multiplies the patterns by its responses at most, and adds at most one for each row outside its largest
+    block. So it takes as many queries as the best ones would, and they cost no less than the cheapest ones do.
     """
-    patterns = 1
+    widths = sorted(problem.responses.tolist(), reverse=True)
+    gains = sorted((problem.rows - int(np.bincount(column).max()) for column in problem.codes), reverse=True)
+    product = 1
+    total = 1
     needed = 0
-    for responses in np.sort(problem.responses)[::-1].tolist():
-        if patterns >= problem.label_count:
-            break
-        patterns *= responses
+    while min(product, total) < problem.label_count:
+        product *= widths[needed]
+        total += gains[needed]
         needed += 1
     return int(np.sort(problem.costs)[:needed].sum())
 
@@ -53,18 +58,22 @@ class PanelSolver(Solver[PanelData]):
         self._first_cover = self.cover.find_first_cover()
 
     def start(self) -> None:
-        for _ in islice(self._first_cover, _FIRST_SLICES):
-            pass
+        if self._problem.rows <= _ROWS_FOR_FIRST_SLICES:
+            for _ in islice(self._first_cover, _FIRST_SLICES):
+                pass
 
     def search(self) -> Steps[None]:
         cover = self.cover
-        for steps in (self._first_cover, cover.search()):
-            for _ in steps:
-                yield
-                if cover.work >= self._parameters.most_work:
-                    return
-                if self._needs_symmetry():
-                    cover.group = find_symmetry(self._problem, self._run.budget)
+        budget = self._run.budget
+        yield from self._first_cover
+        for _ in cover.search():
+            yield
+            if cover.work >= self._parameters.most_work:
+                return
+            if self._needs_symmetry():
+                cover.group = find_symmetry(
+                    self._problem, budget.part(budget.remaining * _SHARE_FOR_SYMMETRY)
+                )
         if cover.is_open:
             warn(
                 "The search for a panel ended early, because the pairs of rows that it needs outgrew its memory."

@@ -81,7 +81,7 @@ UNCERTAIN = hdsolve.Table([[0, 0], [{0, 1}, 1], [1, {0, 1}]])
     [
         (NEEDLES, 0, 2, [0, 1], "fails to part"),
         (NEEDLES, 0, 2, [0, 1, 2], "costs more"),
-        (NEEDLES, 3, 3, [0, 1, 2], "counting does not reach"),
+        (NEEDLES, 4, 4, [0, 1, 2], "counting does not reach"),
         (NEEDLES, 4, 3, [0, 1, 2], "cross"),
         (NEEDLES, 0, 3, [0, 1, 4], "from 0 to 3"),
         (UNCERTAIN, 0, 2, [0], "fails to part"),

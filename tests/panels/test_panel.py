@@ -136,6 +136,12 @@ def test_no_time_gives_a_panel_and_the_bound_by_counting(engine, tmp_path):
     assert hdsolve.verify(tmp_path / "c")[0]["lower"] == "3"
 
 
+def test_counting_closes_needles_with_no_search(tmp_path):
+    result = hdsolve.panel(hdsolve.family("needles:100"), certificate=tmp_path / "c")
+    assert (result.lower, result.upper, result.nodes) == (99, 99, 0)
+    assert hdsolve.verify(tmp_path / "c")[0]["lower"] == "99"
+
+
 def test_counting_has_a_switch():
     problem = Problem(cube(6), "identify")
     assert PanelSolver(problem, Run(), PanelParameters(counting=False)).answer().lower == 0

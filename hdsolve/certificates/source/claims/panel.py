@@ -1,5 +1,6 @@
 """The claim `panel`: bounds on the cheapest set of queries that parts all the unlike rows that any query parts."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -84,18 +85,24 @@ def _require_parted(game: StatedGame, panel: list[int], rows: list[int]) -> None
 
 
 def _counted_panel_cost(game: StatedGame) -> int:
-    """["count"]: each label needs its own pattern of responses, and a query multiplies the patterns by its entries.
+    """["count"]: each label needs a pattern of responses of its own.
 
-    So a panel has as many queries as the widest ones would need, and they cost no less than the cheapest ones do.
+    A query multiplies the patterns by its entries at most, and adds at most one for each row outside its largest
+    block. So a panel has as many queries as the best ones would need, and they cost no less than the cheapest do.
     With uncertain cells, some labels may not be told apart at all, and the bound is 0.
     """
     if not game.certain_cells:
         return 0
+    blocks = [Counter(column).values() for column in game.table.columns]
+    widths = sorted(map(len, blocks), reverse=True)
+    gains = sorted((game.rows - max(sizes) for sizes in blocks), reverse=True)
     labels = len(set(game.labels))
-    patterns = 1
+    product = 1
+    total = 1
     needed = 0
-    for width in sorted((len(set(column)) for column in game.table.columns), reverse=True):
-        if patterns < labels:
-            patterns *= width
+    for width, gain in zip(widths, gains, strict=True):
+        if min(product, total) < labels:
+            product *= width
+            total += gain
             needed += 1
     return sum(sorted(game.costs)[:needed])
