@@ -3408,6 +3408,7 @@ def _hd_statement(fields: Fields, lower: Fraction, upper: Fraction) -> str:
 
 def check_panel(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A panel proves the upper bound. Counting or a proof about covers proves the lower bound."""
+    well_formed(table.version > 1, "the claim panel needs format version 2")
     lower, upper = map(rational, record(fields, "lower", "upper"))
     game = StatedGame(table, IDENTIFY.name)
     require(0 <= lower <= upper, "the bounds cross")
@@ -3766,6 +3767,7 @@ class TeachingClass:
 
 def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """Responses with no small specifying set prove the lower bound. Small sets for all prove the upper bound."""
+    well_formed(table.version > 1, "the claim teaching needs format version 2")
     goal, extended, lower, upper = record(fields, "goal", "extended", "lower", "upper")
     well_formed(type(extended) is bool, "extended must be true or false")
     lower = rational(lower)

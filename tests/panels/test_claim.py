@@ -1,6 +1,8 @@
 """The claim `panel` and the steps about covers: each wrong use is rejected."""
 
+import json
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
@@ -92,3 +94,15 @@ def test_wrong_bounds_are_rejected(table, lower, upper, queries, reason, tmp_pat
     fields = {"lower": str(lower), "upper": str(upper)}
     with pytest.raises(hdsolve.CertificateError, match=reason):
         check_claim(tmp_path, table, "panel", fields, [("panel", queries), ("count",)])
+
+
+@pytest.mark.parametrize("solve", [hdsolve.panel, partial(hdsolve.dims, goal="identify")])
+def test_version_1_has_no_claims_about_covers(solve, tmp_path):
+    path = tmp_path / "c"
+    solve(NEEDLES, certificate=path)
+    steps = [step for step in map(json.loads, path.read_text().splitlines()) if step[0] != "setting"]
+    steps[0][1] = 1
+    del steps[1][1]["sets"]
+    path.write_text("".join(json.dumps(step) + "\n" for step in steps))
+    with pytest.raises(hdsolve.CertificateError, match="needs format version 2"):
+        hdsolve.verify(path)

@@ -15,6 +15,7 @@ from hdsolve.certificates.source.values import Fields, integers, rational, recor
 
 def check_panel(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """A panel proves the upper bound. Counting or a proof about covers proves the lower bound."""
+    well_formed(table.version > 1, "the claim panel needs format version 2")
     lower, upper = map(rational, record(fields, "lower", "upper"))
     game = StatedGame(table, IDENTIFY.name)
     require(0 <= lower <= upper, "the bounds cross")

@@ -55,6 +55,7 @@ class TeachingClass:
 
 def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str:
     """Responses with no small specifying set prove the lower bound. Small sets for all prove the upper bound."""
+    well_formed(table.version > 1, "the claim teaching needs format version 2")
     goal, extended, lower, upper = record(fields, "goal", "extended", "lower", "upper")
     well_formed(type(extended) is bool, "extended must be true or false")
     lower = rational(lower)
