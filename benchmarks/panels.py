@@ -7,7 +7,7 @@ import numpy as np
 import hdsolve as library
 from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals, hdsolve, timed
 
-CUBE_PANELS = {1: 1, 2: 2, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6, 9: 7}  # OEIS A303735
+CUBE_PANELS = {1: 1, 2: 2, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6, 9: 7, 10: 7}  # OEIS A303735
 PEER_SECONDS = 30
 
 

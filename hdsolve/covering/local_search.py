@@ -131,7 +131,8 @@ def _walk(whole_data: CoverData, whole_state: _WalkState, pairs: int, until: int
         for waiting in state.unsettled[: counters.unsettled]:
             state.weights[waiting] += 1
             _change_gains(data, state, waiting, int64(1))
-    while counters.unsettled == 0 and _has_needless_query(state):
+    # Greedy keeps every query, since pairs that it has yet to meet may need them.
+    while counters.target != _NO_TARGET and counters.unsettled == 0 and _has_needless_query(state):
         _drop_least_missed(data, state)
     return counters.unsettled == 0 and counters.spent < counters.target
 

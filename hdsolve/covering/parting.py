@@ -1,5 +1,6 @@
 """The demands of a panel: every two rows with different labels that some query parts must be parted."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,14 @@ def certain_queries(problem: Problem) -> Array:
 
 
 def answer_groups(problem: Problem, queries: Array) -> Array:
-    """For each row, a number that it shares with the rows that answer these queries as it does."""
-    if len(queries) == 0:
-        return np.zeros(problem.rows, np.int64)
+    """For each row, a number that it shares with the rows that answer these certain queries as it does."""
+    widths = problem.responses[queries].tolist()
+    if math.prod(widths) < 2**62:
+        # Numbers sort far faster than strings of bytes do.
+        keys = np.zeros(problem.rows, np.int64)
+        for query, width in zip(queries.tolist(), widths, strict=True):
+            keys = keys * width + problem.codes[query]
+        return np.unique(keys, return_inverse=True)[1]
     answers = np.ascontiguousarray(problem.by_row[:, queries])
     whole_rows = answers.view(np.dtype((np.void, answers.shape[1] * answers.itemsize))).ravel()
     return np.unique(whole_rows, return_inverse=True)[1]
@@ -51,7 +57,7 @@ class Parting:
         problem = self._problem
         is_certain = self._cells.is_certain[chosen]
         groups = answer_groups(problem, chosen[is_certain])
-        rows = np.lexsort((problem.labels, groups))
+        rows = np.argsort(groups * problem.label_count + problem.labels, kind="stable")
         group_ends = np.searchsorted(groups[rows], groups[rows], "right")
         keys = groups[rows] * problem.label_count + problem.labels[rows]
         label_ends = np.searchsorted(keys, keys, "right")
