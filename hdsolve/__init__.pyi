@@ -12,6 +12,8 @@ from .api.dims_result import Dimensions as Dimensions
 from .api.export import export as export
 from .api.hd import HaystackResult as HaystackResult
 from .api.hd import haystack_dimension as haystack_dimension
+from .api.panel import PanelResult as PanelResult
+from .api.panel import panel as panel
 from .api.policies import load_policy as load_policy
 from .api.policies import policy as policy
 from .api.querytree import QueryTree as QueryTree

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from hdsolve.bandits.allocation.result import AllocationResult
 from hdsolve.bandits.simulation.result import SimulationResult
 from hdsolve.certificates.writer import open_certificate
+from hdsolve.dimensions.classical import why_undefined
 from hdsolve.dimensions.result import DimensionBounds
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option
@@ -109,9 +110,10 @@ class ReportParts:
         comparison = self._contents.comparison
         hd = None if comparison is None else comparison.hd
         depth = None if comparison is None else comparison.depth.upper
-        # The certificate is for HD*, which needs equal costs.
-        if self._has_hd and self._contents.problem.rules.unit_cost:
-            with self._certified(run, "dimensions", "HD*") as proving_run:
+        problem = self._contents.problem
+        # The certificate is for HD*, which needs equal costs, and for the teaching dimensions.
+        if (self._has_hd and problem.rules.unit_cost) or not why_undefined(problem):
+            with self._certified(run, "dimensions", "The dimensions") as proving_run:
                 dimensions = self._solvers.dimensions(proving_run, hd, depth)
         else:
             dimensions = self._solvers.dimensions(run, hd, depth)
