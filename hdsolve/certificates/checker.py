@@ -22,7 +22,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from heapq import heappop, heapreplace
-from itertools import accumulate, zip_longest
+from itertools import accumulate, combinations, zip_longest
 from operator import eq, itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -724,11 +724,15 @@ SYMMETRY_RULES = {
 # A claim says which queries settle a pair, and so what a *cover* is. Each node of the proof has asked some queries, and
 # is refuted when no cover that holds them costs less than the target. A query is *banned* at a node once that is
 # proved for the asked queries together with it. So a ban is a fact about the table, and assumes nothing.
+#
+# A *relaxed* proof lists the pairs that it uses, and is about the sets that settle those. Every cover is one of them.
 # ============================================================================================================
 
 
 # The mask of the queries that settle two rows. It refuses a pair that a cover need not settle.
 Settling = Callable[[int, int], int]
+
+MOST_CLIQUE_ROWS = 6
 
 
 class CoverProofNode:
@@ -736,7 +740,8 @@ class CoverProofNode:
         self.asked = asked
         self.asked_mask = mask_of(asked)
         self.spent = spent
-        self.allowed = allowed  # The queries that are neither asked nor banned.
+        self.allowed = allowed  # The queries that are not asked, banned or dropped.
+        self.dropped = 0
         self.known_symmetries = known_symmetries  # How many were declared before the node.
         self.images: list[StatedSymmetry] = []
 
@@ -751,22 +756,51 @@ class CoverProof(ClaimState):
         self.costs = game.costs[: game.table.queries]
         self.cheapest = min(self.costs)
         self.affordable = cache(self._affordable)
+        self.coefficients = cache(self._coefficients)
+        self.members = lru_cache(2**16)(members)
         self.path = [CoverProofNode([], 0, (1 << len(self.costs)) - 1, 0)]
 
     def _affordable(self, slack: int) -> int:
         return mask_of(query for query, cost in enumerate(self.costs) if cost <= slack)
+
+    def require_needed(self, mask: int) -> None:
+        """Every set that the proof is about holds one of these queries. For all covers, `settling` has seen to that."""
+
+    def _coefficients(self, rows: tuple[int, ...]) -> list[int]:
+        """The *coefficient* of a query on a clique is the number of these masks that hold it.
+
+        That is how many rows must go for the query to settle no two of the others. All but one must go for a cover,
+        which settles every two. So the coefficients of a cover add up to the number of rows less 1, at least.
+        """
+        well_formed(2 <= len(rows) <= MOST_CLIQUE_ROWS, f"a clique has 2 to {MOST_CLIQUE_ROWS} rows")
+        for pair in combinations(rows, 2):
+            self.require_needed(self.settling(*pair))
+        masks = []
+        for size in range(2, len(rows) + 1):
+            within_all = (1 << len(self.costs)) - 1
+            for subset in combinations(rows, size):
+                within = 0
+                for pair in combinations(subset, 2):
+                    within |= self.settling(*pair)
+                within_all &= within
+            masks.append(within_all)
+        return masks
 
     @property
     def slack(self) -> int:
         """The most that the deepest node may still spend."""
         return self.target - 1 - self.path[-1].spent
 
+    def pair_masks(self, rows: Any) -> list[int]:
+        """For each two rows of a list, the queries that settle them."""
+        rows = integers(rows, self.game.rows)
+        well_formed(len(rows) % 2 == 0, "a list of pairs has an odd number of rows")
+        return list(map(self.settling, rows[::2], rows[1::2]))
+
     def open_pairs(self, rows: Any) -> list[int]:
         """For each two rows of a list, the allowed queries that settle them. No asked query may."""
         node = self.path[-1]
-        rows = integers(rows, self.game.rows)
-        well_formed(len(rows) % 2 == 0, "a list of pairs has an odd number of rows")
-        masks = list(map(self.settling, rows[::2], rows[1::2]))
+        masks = self.pair_masks(rows)
         require(not any(mask & node.asked_mask for mask in masks), "a pair is settled already")
         return [mask & node.allowed for mask in masks]
 
@@ -781,6 +815,28 @@ class CoverProof(ClaimState):
             self.ban(orbit_of(node.asked[-1:], [each.queries for each in self.path[-1].images]))
 
 
+class RelaxedCoverProof(CoverProof):
+    """Listing more pairs leaves fewer sets that settle them all, so what was refuted before stays refuted."""
+
+    def __init__(self, game: StatedGame, steps: StepReader, settling: Settling, target: int) -> None:
+        super().__init__(game, steps, settling, target)
+        self.listed: dict[int, int] = {}  # The mask of each listed pair, and its number.
+        self.settled_by = [0] * len(self.costs)  # For each query, a mask of the numbers of its pairs.
+
+    def pair_masks(self, rows: Any) -> list[int]:
+        masks = super().pair_masks(rows)
+        require(all(mask in self.listed for mask in masks), "a pair is not listed")
+        return masks
+
+    def require_needed(self, mask: int) -> None:
+        """It is enough that some listed pair has no queries but these."""
+        settled_by_others = 0
+        for query, pairs in enumerate(self.settled_by):
+            if not mask >> query & 1:
+                settled_by_others |= pairs
+        require(settled_by_others.bit_count() < len(self.listed), "no listed pair implies a pair of a clique")
+
+
 def cover_ask(proof: CoverProof, step: Step) -> None:
     """["ask", query]: open a node that has asked this query too."""
     _, query = array(step, 2)
@@ -789,7 +845,9 @@ def cover_ask(proof: CoverProof, step: Step) -> None:
     require(query not in node.asked, "a query is asked twice")
     spent = node.spent + proof.costs[query]
     allowed = node.allowed & ~(1 << query)
-    proof.path.append(CoverProofNode([*node.asked, query], spent, allowed, len(proof.symmetries)))
+    child = CoverProofNode([*node.asked, query], spent, allowed, len(proof.symmetries))
+    child.dropped = node.dropped
+    proof.path.append(child)
 
 
 def cover_last(proof: CoverProof, step: Step) -> None:
@@ -814,23 +872,38 @@ def _lagrangian(proof: CoverProof, step: Step) -> tuple[int, list[int]]:
 
     A query's *load* is the sum of the multipliers of the pairs that it settles. A cover loads each multiplier once at
     least. So it costs at least their sum, plus cost less load for each of its queries, which may be negative.
+    Two more lists may give cliques and their multipliers, which load each query by its coefficient.
     """
-    _, scale, rows, multipliers = array(step, 4)
+    has_cliques = len(step) == 6
+    _, scale, rows, multipliers, cliques, clique_multipliers = (
+        step if has_cliques else [*array(step, 4), [], []]
+    )
     well_formed(integer(scale) > 0, "the scale is 0")
+    node = proof.path[-1]
     masks = proof.open_pairs(rows)
     multipliers = integers(multipliers, length=len(masks))
+    loads = list(zip(masks, multipliers, strict=True))
+    least = sum(multipliers)
+    for clique, multiplier in zip(
+        array(cliques), integers(clique_multipliers, length=len(cliques)), strict=True
+    ):
+        # Each mask adds 1 to the need, and the asked queries meet some of that.
+        for mask in proof.coefficients(tuple(integers(clique, proof.game.rows))):
+            least += multiplier * (1 - (mask & node.asked_mask).bit_count())
+            loads.append((mask & node.allowed, multiplier))
     reduced_costs = [cost * scale for cost in proof.costs]
-    for mask, multiplier in zip(masks, multipliers, strict=True):
-        for query in members(mask):
+    for mask, multiplier in loads:
+        for query in proof.members(mask):
             reduced_costs[query] -= multiplier
-    least = sum(multipliers) + sum(cost for cost in reduced_costs if cost < 0)
+    least += sum(cost for cost in reduced_costs if cost < 0)
     return proof.slack * scale - least, reduced_costs
 
 
 def cover_refute(proof: CoverProof, step: Step) -> None:
     """["refute", scale, pairs, multipliers]: the bound is more than the node may spend."""
-    room, _ = _lagrangian(proof, step)
-    require(room < 0, "the multipliers do not refute the node")
+    if proof.steps.next_part_is_mine():
+        room, _ = _lagrangian(proof, step)
+        require(room < 0, "the multipliers do not refute the node")
     proof.close_node()
 
 
@@ -850,13 +923,50 @@ def cover_orbits(proof: CoverProof, step: Step) -> None:
         require(moved == set(node.asked), "a symmetry moves the asked queries")
 
 
-COVER_RULES: dict[str, Callable[[CoverProof, Step], None]] = {
+def cover_pairs(proof: RelaxedCoverProof, step: Step) -> None:
+    """["pairs", pairs]: list these too. They may need the dropped queries, which are therefore allowed again."""
+    _, rows = array(step, 2)
+    for mask in CoverProof.pair_masks(proof, rows):
+        number = proof.listed.setdefault(mask, len(proof.listed))
+        for query in members(mask):
+            proof.settled_by[query] |= 1 << number
+    for node in proof.path:
+        node.allowed |= node.dropped
+        node.dropped = 0
+
+
+def cover_drop(proof: RelaxedCoverProof, step: Step) -> None:
+    """["drop", queries]: of each two allowed queries, the second can take the place of the first in any set.
+
+    It costs no more, and settles every open listed pair that the first does. It is allowed when the first goes, so
+    no chain of replacements is a circle. One that ends at a banned query leads to a set that is refuted already.
+    """
+    _, queries = array(step, 2)
+    queries = integers(queries, len(proof.costs))
+    well_formed(len(queries) % 2 == 0, "a dropped query lacks its replacement")
+    node = proof.path[-1]
+    settled = 0
+    for query in node.asked:
+        settled |= proof.settled_by[query]
+    for query, replacement in zip(queries[::2], queries[1::2], strict=True):
+        require(node.allowed >> query & 1, "a dropped query is not allowed")
+        node.allowed &= ~(1 << query)
+        node.dropped |= 1 << query
+        require(node.allowed >> replacement & 1, "a replacement is not allowed")
+        require(proof.costs[replacement] <= proof.costs[query], "a replacement costs more")
+        missed = proof.settled_by[query] & ~(settled | proof.settled_by[replacement])
+        require(not missed, "a replacement fails an open pair")
+
+
+COVER_RULES: dict[str, Callable[[Any, Step], None]] = {
     "ask": cover_ask,
     "last": cover_last,
     "refute": cover_refute,
     "ban": cover_ban,
 }
 SYMMETRIC_COVER_RULES = {**COVER_RULES, **SYMMETRY_RULES, "orbits": cover_orbits}
+# A symmetry need not keep the listed pairs, so a relaxed proof has none.
+RELAXED_COVER_RULES = {**COVER_RULES, "pairs": cover_pairs, "drop": cover_drop}
 
 
 def check_cover_bound(
@@ -866,11 +976,21 @@ def check_cover_bound(
 
     `is_symmetric` says that every symmetry of the game carries covers to covers.
     """
-    proof = CoverProof(game, steps, settling, target)
-    rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
-    while proof.path and target > 0:
+    if target <= 0:
+        return
+    step = steps.next()
+    proof: CoverProof
+    if step[0] == "pairs":
+        proof = RelaxedCoverProof(game, steps, settling, target)
+        rules = RELAXED_COVER_RULES
+    else:
+        proof = CoverProof(game, steps, settling, target)
+        rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
+    while True:
+        rule_for(step, rules, "this proof about covers")(proof, step)
+        if not proof.path:
+            return
         step = steps.next()
-        rule_for(step, rules, "a proof about covers")(proof, step)
 
 
 def specifying(game: StatedGame, responses: Any) -> Settling:
@@ -3699,6 +3819,109 @@ def _hd_statement(fields: Fields, lower: Fraction, upper: Fraction) -> str:
 
 
 # ============================================================================================================
+# claims/panel.py
+#
+# The claim `panel`: bounds on the cheapest set of queries that parts all the unlike rows that any query parts.
+# ============================================================================================================
+
+
+def check_panel(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A panel proves the upper bound. Counting or a proof about covers proves the lower bound."""
+    well_formed(table.version > 1, "the claim panel needs format version 2")
+    lower, upper = map(rational, record(fields, "lower", "upper"))
+    game = StatedGame(table, IDENTIFY.name)
+    require(0 <= lower <= upper, "the bounds cross")
+    target = -(-lower // game.cost_unit)
+
+    (queries,) = steps.expect("panel", 1)
+    queries = integers(queries, game.queries)
+    require(
+        sum(gather(game.costs, queries)) * game.cost_unit <= upper,
+        "the panel costs more than the upper bound",
+    )
+    for rows in _rows_alike_at(game, queries):
+        _require_parted(game, queries, rows)
+
+    step = steps.next()
+    if step == ["count"]:
+        require(target <= _counted_panel_cost(game), "counting does not reach the lower bound")
+    else:
+        well_formed(step == ["search"], "expected the step 'count' or 'search'")
+        check_cover_bound(game, steps, parting(game), target, is_symmetric=True)
+    steps.expect("qed", 0)
+
+    name = "the least cost of a panel" if table.is_priced else "the least size of a panel"
+    subject = "the rows" if table.labels is None else "the labels"
+    if lower == upper:
+        return f"{name} = {lower}, to tell {subject} apart"
+    return f"{lower} <= {name} <= {upper}, to tell {subject} apart"
+
+
+def _rows_alike_at(game: StatedGame, queries: list[int]) -> Iterable[list[int]]:
+    """The rows, grouped by their entries at those of the queries whose cells are all certain."""
+    table = game.table
+    columns = [table.columns[query] for query in queries if max(table.columns[query]) < table.values]
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for row in range(game.rows):
+        groups.setdefault(tuple(column[row] for column in columns), []).append(row)
+    return groups.values()
+
+
+def _require_parted(game: StatedGame, panel: list[int], rows: list[int]) -> None:
+    """Two of these rows with different labels are parted by the panel, or else by no query at all."""
+    table = game.table
+    labels = [game.labels[row] for row in rows]
+    if len(set(labels)) == 1:
+        return
+
+    @cache
+    def overlapping(query: int, entry: int) -> int:
+        """The places in `rows` whose cell has a response in common with this one."""
+        cells = gather(table.columns[query], rows)
+        allowed = set(table.allowed(entry))
+        entries = {cell for cell in set(cells) if not allowed.isdisjoint(table.allowed(cell))}
+        return mask_of(at for at, cell in enumerate(cells) if cell in entries)
+
+    @cache
+    def labelled(label: object) -> int:
+        return mask_of(at for at, other in enumerate(labels) if other == label)
+
+    for at, row in enumerate(rows):
+        rivals = (1 << at) - 1
+        for query in panel:
+            rivals &= overlapping(query, table.columns[query][row])
+        if rivals:
+            rivals &= ~labelled(labels[at])
+        if rivals:
+            for query, column in enumerate(table.columns):
+                require(not rivals & ~overlapping(query, column[row]), "the panel fails to part two rows")
+
+
+def _counted_panel_cost(game: StatedGame) -> int:
+    """["count"]: each label needs a pattern of responses of its own.
+
+    A query multiplies the patterns by its entries at most, and adds at most one for each row outside its largest
+    block. So a panel has as many queries as the best ones would need, and they cost no less than the cheapest do.
+    With uncertain cells, some labels may not be told apart at all, and the bound is 0.
+    """
+    if not game.certain_cells:
+        return 0
+    blocks = [Counter(column).values() for column in game.table.columns]
+    widths = sorted(map(len, blocks), reverse=True)
+    gains = sorted((game.rows - max(sizes) for sizes in blocks), reverse=True)
+    labels = len(set(game.labels))
+    product = 1
+    total = 1
+    needed = 0
+    for width, gain in zip(widths, gains, strict=True):
+        if min(product, total) < labels:
+            product *= width
+            total += gain
+            needed += 1
+    return sum(sorted(game.costs)[:needed])
+
+
+# ============================================================================================================
 # claims/strategy.py
 #
 # The claim `strategy`: the cost of one strategy, and a lower bound on all that needs no search.
@@ -3918,6 +4141,156 @@ def _windows(game: StatedGame, rows: list[int], query: int) -> list[int]:
 
 
 # ============================================================================================================
+# claims/teaching.py
+#
+# The claim `teaching`: bounds on the teaching dimension, or on the extended one.
+#
+# They are the size of a smallest specifying set for the hardest row, or for the hardest vector of responses.
+# ============================================================================================================
+
+
+class TeachingClass:
+    """The rows that the given answers leave under a goal, each with a label of its own."""
+
+    def __init__(self, table: StatedTable, goal: Any) -> None:
+        stated = StatedGame(table, goal)
+        well_formed(stated.certain_cells, "the teaching dimensions need certain cells")
+        well_formed(stated.unit_cost and stated.cost_unit == 1, "the teaching dimensions need costs of 1")
+        unlabelled = copy.copy(stated.table)
+        unlabelled.labels = None
+        self.game = StatedGame(unlabelled, IDENTIFY.name)
+        self.columns = unlabelled.columns
+        self._agreeing = cache(self._rows_with_entry)
+
+    def _rows_with_entry(self, query: int, entry: int) -> int:
+        return mask_of(row for row, cell in enumerate(self.columns[query]) if cell == entry)
+
+    def count_agreeing(self, answers: dict[int, int]) -> int:
+        """How many rows have each of these entries at its query."""
+        rows = self.game.all_rows
+        for query, entry in answers.items():
+            rows &= self._agreeing(query, entry)
+        return rows.bit_count()
+
+    def binary_entries(self) -> list[int]:
+        """The entries of the responses 0 and 1, which must be all that the rows give."""
+        numbers = self.game.table.numbers
+        well_formed(0 in numbers and 1 in numbers, "this step needs a table of 0s and 1s")
+        entries = [at for at, number in enumerate(numbers) if number in (0, 1)]
+        well_formed(
+            all(set(column) <= set(entries) for column in self.columns),
+            "this step needs a table of 0s and 1s",
+        )
+        return entries
+
+
+def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """Responses with no small specifying set prove the lower bound. Small sets for all prove the upper bound."""
+    well_formed(table.version > 1, "the claim teaching needs format version 2")
+    goal, extended, lower, upper = record(fields, "goal", "extended", "lower", "upper")
+    well_formed(type(extended) is bool, "extended must be true or false")
+    lower = rational(lower)
+    upper = rational(upper)
+    well_formed(lower.denominator == upper.denominator == 1, "a teaching dimension is a whole number")
+    require(0 <= lower <= upper, "the bounds cross")
+    rows = TeachingClass(table, goal)
+    if lower > 0:
+        _check_hard_responses(rows, steps, int(lower), extended)
+    step = steps.next()
+    if step == ["cases"]:
+        _check_teaching_cases(rows, steps, int(upper))
+    else:
+        _check_teaching_sets(rows, steps, step, int(upper), extended)
+    steps.expect("qed", 0)
+    name = "the extended teaching dimension" if extended else "the teaching dimension"
+    if lower == upper:
+        return f"{name} = {lower}"
+    return f"{lower} <= {name} <= {upper}"
+
+
+def _check_hard_responses(rows: TeachingClass, steps: StepReader, lower: int, extended: bool) -> None:
+    """["row", row], or for the extended dimension ["responses", bits] or ["absent", bits], and their proof."""
+    game = rows.game
+    name, argument = array(steps.next(), 2)
+    if extended:
+        well_formed(name in ("responses", "absent"), "expected the step 'responses' or 'absent'")
+        entries = rows.binary_entries()
+        responses = [entries[bit] for bit in integers(argument, 2, game.queries)]
+    else:
+        well_formed(name == "row", "expected the step 'row'")
+        responses = [column[integer(argument, game.rows)] for column in rows.columns]
+    if name != "absent":
+        check_cover_bound(game, steps, specifying(game, responses), lower)
+        return
+
+    def removing_either(row: int, other: int) -> int:
+        answers = enumerate(zip(rows.columns, responses, strict=True))
+        return mask_of(
+            query for query, (column, entry) in answers if entry != column[row] or entry != column[other]
+        )
+
+    # No row gives these responses. So a specifying set, with one more query for the row that it leaves, removes all.
+    require(rows.count_agreeing(dict(enumerate(responses))) == 0, "a row gives the responses that are absent")
+    check_cover_bound(game, steps, removing_either, lower + 1)
+
+
+def _check_teaching_sets(
+    rows: TeachingClass, steps: StepReader, step: Step, upper: int, extended: bool
+) -> None:
+    """["paths", plan, count], and `count` steps ["teach", row, queries] for the rows whose paths are too long.
+
+    The queries on a path of a tree specify any responses that follow it. With no plan, any responses are specified
+    by all the queries, and also by one for each row but the last.
+    """
+    game = rows.game
+    name, plan, count = array(step, 3)
+    well_formed(name == "paths", "expected the step 'paths' or 'cases'")
+    well_formed(integer(count) == 0 or not extended, "a set for a row says nothing of other responses")
+    sizes: Sequence[Any] = [min(game.rows - 1, game.queries)] * game.rows
+    if plan is not None:
+        sizes = play(game, plan).mean_costs
+    untaught = {row for row, size in enumerate(sizes) if size > upper}
+    for _ in range(count):
+        row, queries = steps.expect("teach", 2)
+        row = integer(row, game.rows)
+        answers = {query: rows.columns[query][row] for query in integers(queries, game.queries)}
+        require(len(answers) <= upper, "a teaching set is larger than the upper bound")
+        require(rows.count_agreeing(answers) == 1, "a teaching set leaves another row")
+        untaught.discard(row)
+    require(not untaught, "a row has no set within the upper bound")
+
+
+def _check_teaching_cases(rows: TeachingClass, steps: StepReader, upper: int) -> None:
+    """["cases"]: a stack of cases, each of which fixes some responses, holds all the vectors of 0s and 1s.
+
+    ["few"] closes a case: after its fixed queries, one more is enough for each row that is left but the last.
+    ["specify", queries, bits] serves the vectors of a case that have these bits. Every other one differs first at
+    one of the queries, which makes a new case.
+    """
+    entries = rows.binary_entries()
+    waiting: list[dict[int, int]] = [{}]
+    while waiting:
+        fixed = waiting.pop()
+        step = steps.next()
+        if step == ["few"]:
+            require(len(fixed) + max(0, rows.count_agreeing(fixed) - 1) <= upper, "a case has too many rows")
+            continue
+        name, queries, bits = array(step, 3)
+        well_formed(name == "specify", "expected the step 'few' or 'specify'")
+        queries = integers(queries, rows.game.queries)
+        require(len(queries) <= upper, "a specifying set is larger than the upper bound")
+        for query, bit in zip(queries, integers(bits, 2, len(queries)), strict=True):
+            if query not in fixed:
+                waiting.append({**fixed, query: entries[1 - bit]})
+                fixed[query] = entries[bit]
+            require(fixed[query] == entries[bit], "a specifying set is for another case")
+        require(
+            rows.count_agreeing({query: fixed[query] for query in queries}) <= 1,
+            "a specifying set leaves two rows",
+        )
+
+
+# ============================================================================================================
 # main.py
 #
 # The whole file, and the command line.
@@ -3935,6 +4308,8 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
     "depth": check_depth,
     "average": check_average,
     "randomized": check_randomized,
+    "panel": check_panel,
+    "teaching": check_teaching,
     "allocations": check_allocations,
 }
 

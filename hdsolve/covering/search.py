@@ -1,7 +1,8 @@
 """Depth-first branch and bound for a cover that costs less than a target.
 
-A node takes the open pair with the fewest allowed queries, and asks each of them in turn. A query that is refuted is
-banned with its whole orbit, which is orbital branching (Ostrowski, Linderoth, Rossi and Smriglio).
+A node asks a query, and bans it once that child is refuted. The query is one that the relaxation is unsure of, or
+else one of the open pair with the fewest. A refuted query is banned with its whole orbit, which is orbital branching
+(Ostrowski, Linderoth, Rossi and Smriglio).
 """
 
 import numpy as np
@@ -9,10 +10,19 @@ import numpy as np
 from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.covering.layout import NONE, CoverCounters, CoverNode, CoverRegisters, CoverState
-from hdsolve.covering.multipliers import ascend, ban_dear_queries, fill_greedily, open_range
-from hdsolve.covering.pool import CoverData
-from hdsolve.covering.steps import write_ask, write_last, write_multipliers
+from hdsolve.covering.dominance import drop_dominated
+from hdsolve.covering.layout import (
+    NONE,
+    CoverCounters,
+    CoverData,
+    CoverNode,
+    CoverRegisters,
+    CoverState,
+    open_range,
+)
+from hdsolve.covering.multipliers import ban_dear_queries, find_bound
+from hdsolve.covering.relaxation import most_fractional_query
+from hdsolve.covering.steps import write_ask, write_drop, write_last, write_multipliers
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 
 PAUSED = 0
@@ -20,12 +30,13 @@ REFUTED = 1  # The root is.
 SETTLED = 2  # The top node settles every listed pair.
 NEEDS_ORBITS = 3  # The top node is new, and its parent has symmetries.
 
-_NODE_STEPS = 12
-_NODE_STEP_SIZE = 0.5
-_ROOT_STEPS = 30
-# A level whose bounds are of use less often than once in so many tries gets one only at every so many visits.
+_NODE_SWEEPS = 40
+# A node is given up as beyond the bound once its fractional cover costs less than this part of its slack.
+_HOPELESS = 0.97
+# A level whose bounds are of use less often than once in so many tries gets ever fewer: its
+# wasted tries grow with the square root of its visits.
 _RARELY = 8
-_RETRY_VISITS = 64
+_RETRY_VISITS = 16
 _NODE_WORK = 60
 
 
@@ -54,19 +65,16 @@ def advance(whole_data: CoverData, whole_state: CoverState, until: int, text_roo
 
 
 @lean_kernel
-def ascend_at_root(whole_data: CoverData, whole_state: CoverState, is_first: bool, is_last: bool) -> int:
-    """Improve the root's multipliers for a while, and return their bound. The last call only writes them down."""
-    data = refer(whole_data)
+def bound_at_root(whole_data: CoverData, whole_state: CoverState, sweeps: int) -> int:
+    """Improve the root's multipliers for a while. Return their bound, times the scale."""
     state = refer(whole_state)
-    registers: CoverRegisters = state.registers[0]
-    if is_first:
-        fill_greedily(data, state)
-    enough = (registers.target - 1) * data.scale
-    value, step_size = ascend(data, state, enough, int64(0 if is_last else _ROOT_STEPS), registers.step_size)
-    registers.step_size = step_size
-    if is_last:
-        write_multipliers(data, state, state.order[open_range(state)], is_last)
-    return int64(-(-value // data.scale))
+    return find_bound(refer(whole_data), state, _slack(state), sweeps, float(0))
+
+
+@lean_kernel
+def write_root_bound(whole_data: CoverData, whole_state: CoverState) -> None:
+    """Write down the multipliers that `bound_at_root` has left."""
+    write_multipliers(refer(whole_data), refer(whole_state), True)
 
 
 @inner_kernel
@@ -93,12 +101,28 @@ def _next_query(data: CoverData, state: CoverState) -> int:
         return _last_query(data, state)
     if node.pair != NONE and _best_query(data, state, node.pair, False) == NONE:
         return _give_up_pair(data, state, node.pair)
-    has_loads = state.uses_multipliers and _is_bound_due(node)
-    if has_loads and _is_refuted_by_multipliers(data, state):
-        return NONE
-    if node.pair == NONE or has_loads:
-        node.pair = _tightest_pair(data, state)
-    query = _best_query(data, state, node.pair, has_loads)
+    node.visits += 1
+    is_bound_due = state.uses_multipliers and _is_due(node, node.bounds_tried, node.bounds_of_use)
+    if node.pair != NONE and not is_bound_due:
+        return _best_query(data, state, node.pair, False)
+    if state.registers[0].uses_dominance and _is_due(node, node.drops_tried, node.drops_of_use):
+        _drop_queries(data, state)
+    node.pair, choices = _tightest_pair(data, state)
+    if state.uses_forced_queries and choices <= 1:
+        # There is nothing to choose, and the child's bound will be as good as this node's.
+        state.counters[0].forced_queries += choices
+        is_bound_due = False
+    if is_bound_due:
+        if _is_refuted_by_multipliers(data, state):
+            return NONE
+        node.pair, choices = _tightest_pair(data, state)
+        # Under symmetry, the few orbits of a tight pair make a far smaller tree.
+        if choices > 1 and state.uses_shares and not state.nodes[0].has_orbits:
+            query = most_fractional_query(data, state, _slack(state))
+            if query != NONE:
+                state.counters[0].fractional_branches += 1
+                return query
+    query = _best_query(data, state, node.pair, is_bound_due)
     if query == NONE:
         return _give_up_pair(data, state, node.pair)
     return query
@@ -113,21 +137,31 @@ def _give_up_pair(data: CoverData, state: CoverState, pair: int) -> int:
 
 
 @inner_kernel
-def _is_bound_due(node: CoverNode) -> bool:
-    """On dense tables the bound is far too weak at most levels, and costs more than the nodes themselves."""
-    node.visits += 1
-    return node.bounds_tried <= _RARELY * (1 + node.bounds_of_use) or node.visits % _RETRY_VISITS == 0
+def _is_due(node: CoverNode, tried: int, of_use: int) -> bool:
+    """On dense tables, bounds and dominance are too weak at most levels, and cost more than the nodes do."""
+    wasted = tried - _RARELY * (1 + of_use)
+    return wasted <= 0 or _RETRY_VISITS * wasted * wasted < node.visits
+
+
+@inner_kernel
+def _drop_queries(data: CoverData, state: CoverState) -> None:
+    node: CoverNode = state.nodes[state.registers[0].top]
+    node.drops_tried += 1
+    count = drop_dominated(data, state)
+    if count > 0:
+        node.drops_of_use += 1
+        write_drop(state, state.cited[: 2 * count])
 
 
 @inner_kernel
 def _is_refuted_by_multipliers(data: CoverData, state: CoverState) -> bool:
     node: CoverNode = state.nodes[state.registers[0].top]
     enough = _slack(state) * data.scale
-    value, _ = ascend(data, state, enough, int64(_NODE_STEPS), float(_NODE_STEP_SIZE))
+    value = find_bound(data, state, _slack(state), int64(_NODE_SWEEPS), _slack(state) * _HOPELESS)
     node.bounds_tried += 1
     is_refuted = value > enough
     if is_refuted or (state.uses_bans and ban_dear_queries(data, state, enough - value) > 0):
-        write_multipliers(data, state, state.order[open_range(state)], is_refuted)
+        write_multipliers(data, state, is_refuted)
     if is_refuted:
         node.bounds_of_use += 1
     return is_refuted
@@ -169,8 +203,8 @@ def _last_query(data: CoverData, state: CoverState) -> int:
 
 
 @inner_kernel
-def _tightest_pair(data: CoverData, state: CoverState) -> int:
-    """The open pair with the fewest allowed queries; of several, the one with the largest multiplier."""
+def _tightest_pair(data: CoverData, state: CoverState) -> tuple[int, int]:
+    """The open pair with the fewest allowed queries, and their count. Ties go to the largest multiplier."""
     allowed = state.allowed[state.registers[0].top]
     pairs = state.order[open_range(state)]
     tightest = int64(pairs[0])
@@ -183,7 +217,7 @@ def _tightest_pair(data: CoverData, state: CoverState) -> int:
             tightest = int64(pair)
             fewest = count
     state.counters[0].work += len(pairs) * (3 + len(allowed))
-    return tightest
+    return tightest, fewest
 
 
 @inner_kernel
@@ -202,7 +236,7 @@ def _best_query(data: CoverData, state: CoverState, pair: int, has_loads: bool) 
                 continue
             if not has_loads:
                 return int64(query)
-            worth = state.loads[query] / data.costs[query]
+            worth = state.loads[query] / data.costs[query] + state.shares[query]
             if worth > best_worth:
                 best = query
                 best_worth = worth
@@ -222,6 +256,7 @@ def _ask(data: CoverData, state: CoverState, query: int) -> None:
     child.has_orbits = 0
     for word in range(state.allowed.shape[1]):
         state.allowed[registers.top + 1, word] = state.allowed[registers.top, word]
+        state.dropped[registers.top + 1, word] = state.dropped[registers.top, word]
     registers.top += 1
     state.allowed[registers.top, word_of(query)] &= ~bit_of(query)
     state.counters[0].nodes += 1
