@@ -19,13 +19,16 @@ from benchmarks.harness import (
     timed,
     two_workers,
 )
-from benchmarks.rehearsal import rehearse
+from benchmarks.rehearsal import estimated_speed_up, rehearse
 from hdsolve import Table, family, haystack_dimension, read_table
 from hdsolve.haystack.cpsat import solve_each_k
 from hdsolve.haystack.peeling import peel
+from hdsolve.haystack.solver import solve_haystack
 from hdsolve.haystack.witness import measure
 from hdsolve.model.problem import Problem
 from hdsolve.runtime.budget import Budget
+from hdsolve.runtime.run import Run
+from hdsolve.trees.greedy import greedy_strategy
 
 _CAP_SECONDS = 60
 _GAMES = {"3,3": "2", "3,4": "2", "4,3": "2", "2,9": "9/2", "3,5": "5/2", "3,6": "5/2"}
@@ -222,14 +225,8 @@ def _binary_tables(setting: Setting) -> Iterator[Figure]:
 def _largest_game(setting: Setting) -> Iterator[Figure]:
     """One run closes MM(5,6) on two cores, with its certificate. One on imagined cores gives the estimate."""
     yield from _record(setting, "MM(5,6)", "mastermind:5,6", "--workers", 2, value="2", solve=600)
-    rehearse(family("mastermind:4,6"), 2)
-    rehearsal = rehearse(family("mastermind:5,6"), 256)
-    seconds = rehearsal.seconds
-    yield Figure(
-        "MM(5,6): all the work; the time on 256 cores; of that, set-up",
-        f"{rehearsal.work:.3g} s; {seconds:.3g} s; {rehearsal.set_up:.3g} s",
-    )
-    yield at_least("MM(5,6): estimated speed-up on 256 cores", rehearsal.work / seconds, 100)
-    yield Figure(
-        "MM(5,6): the same, of the turns alone", f"{rehearsal.turn_work / (seconds - rehearsal.set_up):.3g} ×"
-    )
+    small, large = (Problem(family(f"mastermind:{pegs},6"), "max") for pegs in (4, 5))
+    rehearse(lambda run: solve_haystack(small, run, greedy_strategy), 2)
+    _, alone = timed(lambda: solve_haystack(large, Run(), greedy_strategy))
+    rehearsal = rehearse(lambda run: solve_haystack(large, run, greedy_strategy), 256)
+    yield from estimated_speed_up("MM(5,6)", rehearsal, alone)

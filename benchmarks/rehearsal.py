@@ -1,4 +1,4 @@
-"""An estimate of the haystack search on cores that the machine does not have.
+"""An estimate of a search on cores that the machine does not have.
 
 Every job really runs, one at a time, and its processor time is measured. The search sees it finish when it would
 have on so many cores, and so splits its work as it would there. What the search does between jobs is charged in
@@ -7,26 +7,22 @@ full. Neither memory bandwidth, nor Python's lock, nor a network is modelled.
 
 import heapq
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple
 from unittest import mock
 
-from hdsolve import Table
-from hdsolve.haystack.answer import HaystackAnswer
-from hdsolve.haystack.search.orbits import take_turn
-from hdsolve.haystack.solver import solve_haystack
-from hdsolve.model.problem import Problem
+from benchmarks.harness import Figure, at_least
 from hdsolve.runtime import jobs
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.workers import Workers
-from hdsolve.trees.greedy import greedy_strategy
 
 _SLICE_SECONDS = 0.05
+_TURNS = "take_turn", "_turn_here"
 
 
 class Rehearsal(NamedTuple):
-    answer: HaystackAnswer
+    answer: Any
     seconds: float  # On the imagined cores.
     set_up: float  # The part of those before the first turn was handed out.
     work: float  # The processor time of the whole run.
@@ -53,7 +49,7 @@ class _ImaginedCores(Executor):
         now = self.now()
         result = job(*arguments)
         seconds = self.now() - now
-        if job is take_turn:
+        if job.__name__ in _TURNS:
             self.first_turn = self.first_turn or now
             self.turn_work += seconds
         self._zero += seconds
@@ -90,14 +86,27 @@ class _ImaginedFuture(Future[Any]):
         return super().result(timeout)
 
 
-def rehearse(table: Table, cores: int) -> Rehearsal:
-    """Close HD as so many cores would."""
+def estimated_speed_up(name: str, rehearsal: Rehearsal, alone: float) -> Iterator[Figure]:
+    """For 256 cores, against the seconds of a run on one core."""
+    seconds = rehearsal.seconds
+    yield Figure(
+        f"{name}: one core; all the work; the time on 256 cores; of that, set-up",
+        f"{alone:.3g} s; {rehearsal.work:.3g} s; {seconds:.3g} s; {rehearsal.set_up:.3g} s",
+    )
+    yield at_least(f"{name}: estimated speed-up on 256 cores", alone / seconds, 100)
+    yield Figure(
+        f"{name}: cores kept busy after set-up", f"{rehearsal.turn_work / (seconds - rehearsal.set_up):.3g}"
+    )
+
+
+def rehearse(solve: Callable[[Run], Any], cores: int) -> Rehearsal:
+    """Solve as so many cores would."""
     started = time.process_time()
     machine = _ImaginedCores(cores)
     workers = Workers(cores)
     workers.threads = machine
     with mock.patch.object(jobs, "wait", machine.wait):
-        answer = solve_haystack(Problem(table, "max"), Run(workers=workers), greedy_strategy)
+        answer = solve(Run(workers=workers))
     return Rehearsal(
         answer=answer,
         seconds=machine.now(),

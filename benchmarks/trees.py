@@ -25,24 +25,24 @@ _SEQUENCING_COSTS = {
     "m100-unit-100004": 5.954904121549155,
     "m100-random-100000": 7.267584385125158,
 }
-_LONG_GAMES = "mastermind:3,11", "mastermind:6,4"
+_LONG_GAMES = "mastermind:4,8", "bulls-and-cows"
 
 
-def _tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
+def solve_tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:
     return hdsolve("tree", *arguments, "--objective", objective, "--workers", workers, "--json")
 
 
-def _warm_up() -> None:
-    _tree("mastermind:3,4", objective="randomized")
+def warm_up() -> None:
+    solve_tree("mastermind:3,4", objective="randomized")
 
 
-def _total(done: Process) -> str:
+def total_of(done: Process) -> str:
     """The least total, or both bounds on it."""
     bounds = (Fraction(done.json[side]) * done.json["rows"] for side in ("lower", "upper"))
     return " to ".join(map(str, dict.fromkeys(bounds)))
 
 
-def _verifying(what: str, *arguments: object) -> Iterator[Figure]:
+def verifying(what: str, *arguments: object) -> Iterator[Figure]:
     verified = hdsolve("verify", *arguments, "--workers", 1, "--json")
     yield equals(f"{what}: the certificate is valid", verified.json["valid"], True)
     yield at_most(f"{what}: verifying", verified.seconds, 600)
@@ -52,14 +52,14 @@ def _verifying(what: str, *arguments: object) -> Iterator[Figure]:
 def _beside_mmstrat(setting: Setting) -> Iterator[Figure]:
     """One core each. Our time is the solve, with finding the symmetry; mmstrat's is its process."""
     peer, ratios = setting.peer("mmstrat"), []
-    _warm_up()
+    warm_up()
     for (pegs, colours), total in _TOTALS.items():
-        name, ours = f"MM({pegs},{colours})", _tree(f"mastermind:{pegs},{colours}")
+        name, ours = f"MM({pegs},{colours})", solve_tree(f"mastermind:{pegs},{colours}")
         theirs = run(peer, "-r", f"p{pegs}c{colours}r", "-s", "optimal", "-S", "-q")
         ratios.append(theirs.seconds / ours.json["seconds"])
         yield equals(
             f"{name}: total, ours and mmstrat's",
-            f"{_total(ours)}, {theirs.out.split(':')[0]}",
+            f"{total_of(ours)}, {theirs.out.split(':')[0]}",
             f"{total}, {total}",
         )
         yield Figure(f"{name}: ours, mmstrat", f"{ours.json['seconds']:.3g} s, {theirs.seconds:.3g} s")
@@ -70,34 +70,34 @@ def _beside_mmstrat(setting: Setting) -> Iterator[Figure]:
 def _from_a_plain_file(setting: Setting) -> Iterator[Figure]:
     table, certificate = setting.scratch / "mastermind.csv", setting.scratch / "average.cert"
     hdsolve("make", "mastermind:4,6", "-o", table)
-    _warm_up()
+    warm_up()
     for name, options, total in [("MM(4,6)", (), 5625), ("MM(4,6) within depth 5", ("--max-depth", 5), 5626)]:
-        done = _tree(table, *options, "--certificate", certificate)
-        yield equals(f"{name}: total", _total(done), total)
+        done = solve_tree(table, *options, "--certificate", certificate)
+        yield equals(f"{name}: total", total_of(done), total)
         yield at_most(f"{name}: the whole command", done.seconds, 60)
         yield Figure(f"{name}: certificate", f"{certificate.stat().st_size / 1e6:.3g} MB")
-        yield from _verifying(name, certificate)
+        yield from verifying(name, certificate)
 
 
 @case("randomized-mastermind")
 def _randomized(setting: Setting) -> Iterator[Figure]:
     table, certificate = setting.scratch / "mastermind.csv", setting.scratch / "randomized.cert"
     hdsolve("make", "mastermind:4,6", "-o", table)
-    _warm_up()
-    done = _tree(table, "--certificate", certificate, objective="randomized")
+    warm_up()
+    done = solve_tree(table, "--certificate", certificate, objective="randomized")
     yield equals("MM(4,6), randomized", f"{done.json['status']} {done.json['upper']}", "optimal 560/129")
     yield at_most("MM(4,6), randomized: solving", done.json["seconds"], 1800)
     yield Figure("MM(4,6), randomized: certificate", f"{certificate.stat().st_size / 1e6:.3g} MB")
-    yield from _verifying("MM(4,6), randomized", certificate)
+    yield from verifying("MM(4,6), randomized", certificate)
 
 
 @case("average-wordle")
 def _beside_selby(setting: Setting) -> Iterator[Figure]:
     """One core each. Building the table of scores is outside both times."""
     answers, guesses = (setting.data(f"wordle/wordlist_orig_{name}").resolve() for name in ("hidden", "all"))
-    _warm_up()
-    ours = _tree(f"wordle:{answers},{guesses}", "--first", "salet")
-    yield equals("Wordle from salet: total", _total(ours), 7920)
+    warm_up()
+    ours = solve_tree(f"wordle:{answers},{guesses}", "--first", "salet")
+    yield equals("Wordle from salet: total", total_of(ours), 7920)
     yield at_most("Wordle from salet: the whole command", ours.seconds, 120)
     theirs = run(
         setting.peer("selby").resolve(), f"-a{guesses}", f"-h{answers}", "-wsalet", cwd=setting.scratch
@@ -113,12 +113,12 @@ def _beside_selby(setting: Setting) -> Iterator[Figure]:
 @case("average-wiser")
 def _wiser(setting: Setting) -> Iterator[Figure]:
     table, prior = setting.data("wiser/wiser_clean.csv"), setting.data("wiser/wiser_prior.csv")
-    _warm_up()
+    warm_up()
     for name, options in [
         ("WISER", ()),
         ("WISER with its prior", ("--prior", prior, "--prior-column", "@2")),
     ]:
-        done = _tree(table, "--goal", "guess", *options, "--time-limit", 15).json
+        done = solve_tree(table, "--goal", "guess", *options, "--time-limit", 15).json
         yield Figure(
             f"{name}: average",
             f"{done['status']} {float(Fraction(done['upper'])):.4f} in {done['seconds']:.3g} s",
@@ -137,66 +137,18 @@ def _test_sequencing(setting: Setting) -> Iterator[Figure]:
             setting.data(f"sequencing/{name}{part}.csv") for part in ("", "-costs", "-prior")
         )
         arguments = (table, "--goal", "identify", "--costs", costs, "--prior", prior)
-        _tree(*arguments)  # This compiles what the table needs.
-        done = _tree(*arguments, "--certificate", certificate).json
+        solve_tree(*arguments)  # This compiles what the table needs.
+        done = solve_tree(*arguments, "--certificate", certificate).json
         cost = float(Fraction(done["upper"]))
         yield equals(f"{name}: average cost", f"{done['status']} {cost:.12f}", f"optimal {published:.12f}")
         yield at_most(f"{name}: solving", done["seconds"], 1)
-        yield from _verifying(name, certificate)
+        yield from verifying(name, certificate)
 
 
 @case("average-workers")
 def _two_workers(_: Setting) -> Iterator[Figure]:
-    _warm_up()
+    warm_up()
     for game in _LONG_GAMES:
-        alone, together = (_tree(game, workers=workers) for workers in (1, 2))
-        yield equals(f"{game}: total on two workers", _total(together), _total(alone))
+        alone, together = (solve_tree(game, workers=workers) for workers in (1, 2))
+        yield equals(f"{game}: total on two workers", total_of(together), total_of(alone))
         yield from two_workers(game, alone.json["seconds"], together.json["seconds"])
-
-
-@case("average-scaling")
-def _estimated_scaling(_: Setting) -> Iterator[Figure]:
-    """An estimate: engines take turns on one core, and the clock is the number of turns."""
-    game = _LONG_GAMES[0]
-    alone = turns_needed(game, 1)
-    for workers in (2, 16, 256):
-        speed_up = alone / turns_needed(game, workers)
-        yield Figure(f"{game}: estimated speed-up on {workers} cores", f"{speed_up:.3g} ×")
-
-
-def turns_needed(game: str, workers: int) -> int:
-    """The slices that the master runs to close a game, when each of its helpers runs one beside it."""
-    from hdsolve import family
-    from hdsolve.model.problem import Problem
-    from hdsolve.runtime.driver import complete
-    from hdsolve.runtime.run import Run
-    from hdsolve.trees.average.data import new_data
-    from hdsolve.trees.average.engine import AverageEngine
-    from hdsolve.trees.average.parameters import AverageParameters
-    from hdsolve.trees.average.prior_search import PriorSearch
-    from hdsolve.trees.average.symmetries import find_symmetries
-    from hdsolve.trees.task import Task
-
-    task = Task(Problem(family(game), "max"))
-    alone = Run()
-    parameters = AverageParameters()
-    data = find_symmetries(task, alone, parameters, None).added_to(new_data(task.problem, parameters))
-    search = PriorSearch(task, alone, parameters, data, (1,) * task.problem.rows)
-    search.take_counting_bound()
-    complete(search.find_first_plan())
-    master = search.pool.master
-    helpers = [AverageEngine(search.data, parameters, False, search.pool.cache) for _ in range(workers - 1)]
-    jobs = dict.fromkeys(helpers)
-    master.start(search.root_job(search.upper))
-    turns = 1
-    while not master.advance():
-        turns += 1
-        for helper, job in jobs.items():
-            if job is not None and helper.advance():
-                master.merge(job, helper.result())
-            elif job is not None and master.needs(job):
-                continue
-            jobs[helper] = master.split_off(workers)
-            if jobs[helper] is not None:
-                helper.start(jobs[helper])
-    return turns

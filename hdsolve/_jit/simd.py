@@ -115,6 +115,7 @@ bits_below = _binary(
 equal = _test("==")
 unequal = _test("!=")
 at_least = _test(">=")
+less = _test("<")
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> Array:

@@ -20,6 +20,7 @@ from hdsolve.api.policies import policy
 from hdsolve.api.simulate import simulate
 from hdsolve.api.tables import family
 from hdsolve.api.tree import greedy_tree, optimal_tree
+from hdsolve.api.verify import verify
 from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.bandits.policies.user import Policy
 from hdsolve.covering.engine import CoverEngine
@@ -99,6 +100,7 @@ def list_exercises(wide: bool) -> dict[str, Callable[[], object]]:
         exercises[f"the spine bound{suffix}"] = partial(_exercise_spine, is_wide)
         exercises[f"the average on uncertain cells{suffix}"] = partial(_exercise_uncertain_average, is_wide)
         exercises[f"the search for covers{suffix}"] = partial(_exercise_covers, is_wide)
+    exercises["the checker's short cuts"] = _exercise_checker
     exercises["the simplex"] = _exercise_simplex
     for name in POLICIES:
         exercises[f"the policy {name}"] = partial(_exercise_policy, name)
@@ -185,6 +187,15 @@ def _exercise_covers(is_wide: bool) -> None:
     engine.start(1)
     engine.advance()
     dims(table, goal="identify", workers=1)
+
+
+def _exercise_checker() -> None:
+    """A last lemma with spaces in it takes the way that lemmas of other kinds do."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "certificate")
+        optimal_tree(family("mastermind:3,6"), objective="average", workers=1, certificate=path)
+        path.write_bytes(path.read_bytes().replace(b'["qed"]', b'[ "needs", 1, 1, [0], [] ]\n["qed"]'))
+        verify(path, workers=1)
 
 
 def _exercise_simplex() -> None:

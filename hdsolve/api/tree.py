@@ -90,6 +90,7 @@ def optimal_tree(
     given: Any = None,
     max_depth: int | None = None,
     first: str | int | None = None,
+    rank: int | None = None,
     seed: int | None = None,
     memory: str | float | None = None,
     output: PathLike | None = None,
@@ -113,11 +114,14 @@ def optimal_tree(
         given: answers to start from, which cost nothing: a mapping by query name, pairs, or texts "QUERY=RESPONSE".
         max_depth: the most queries for any row, in every tree of a mix.
         first: the first query, by name or by position from 1.
+        rank: also find so many of the best first queries, each with its own bounds.
         seed: under "randomized", draw the tree from the mix instead of taking the likeliest.
         memory: the cap on the search's cache, such as "4G"; a bare number is megabytes.
         output: where to save the tree, in the form that the suffix names, with `unfold` levels shown.
     """
     _check_objective(objective, prior)
+    if rank is not None:
+        _check_rank(rank, objective, first)
     if seed is not None:
         require_count(option("seed"), seed, least=0)
         if objective != "randomized":
@@ -148,6 +152,7 @@ def optimal_tree(
         "prior": task.weights,
         "max_depth": task.max_depth,
         "first": task.first,
+        "rank": rank,
     }
     options = RunOptions(
         time_limit=time_limit,
@@ -160,7 +165,7 @@ def optimal_tree(
     )
     with open_run(problem.whole_table, options, question, problem.setting) as run:
         tree_file = None if output is None else TreeFile(run.outputs, output)
-        data = solve_optimal(task, run, objective, seed)
+        data = solve_optimal(task, run, objective, seed, rank)
         return _finish(run, problem, data, tree_file, unfold)
 
 
@@ -188,6 +193,20 @@ def check_greedy_options(problem: Problem, rule: RuleChoice) -> None:
         )
     if rule != "largest":
         raise InputError(f"{option('eps')} goes with {option('rule', 'largest')} only; leave one of them out")
+
+
+def _check_rank(rank: int, objective: str, first: str | int | None) -> None:
+    require_count(option("rank"), rank)
+    if first is not None:
+        raise InputError(
+            f"{option('rank')} compares all first queries, and {option('first')} fixes one; leave one of them out. "
+            f"To rank the next query after an answer, use {option('given')}"
+        )
+    if objective == "randomized":
+        raise InputError(
+            f"{option('rank')} does not go with {option('objective', 'randomized')}, which mixes several first "
+            f"queries; leave it out, or use {option('objective', 'average')}"
+        )
 
 
 def _check_objective(objective: str, prior: Any) -> None:

@@ -21,6 +21,9 @@ class TreeResult(TreeData):
 
     With costs, `lower` and `upper` are costs, as `worst_cost` and `average_cost` are; without, those two equal
     `depth` and `average`. `rows_by_depth` has a row with uncertain cells at the most queries that it may take.
+
+    With `rank`, `ranking` lists the best first queries, each with `query`, `alike` and the fields of a bound. No tree
+    that starts with one of the `unranked` others costs less than `unranked_lower`.
     """
 
     @cached_property

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hdsolve.certificates import checker
+from hdsolve.certificates.quick.reader import QuickReader
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.workers import worker_count
@@ -40,7 +41,7 @@ def verify(
         if path.stat().st_size < _SHARED_FROM_BYTES:
             shares = 1
         with _other_shares(path, shares, max_bytes):
-            stated, claims = checker.check(path, 0, shares, max_bytes)
+            stated, claims = checker.check(path, 0, shares, max_bytes, QuickReader)
     except OSError as error:
         raise InputError(f"cannot read {certificate}: {error.strerror}") from error
     if table is not None:
@@ -56,7 +57,7 @@ def _other_shares(path: Path, shares: int, max_bytes: int) -> Iterator[None]:
         for share in range(1, shares):
             arguments = map(str, (_SHARE_SCRIPT, path, share, shares, max_bytes))
             child = subprocess.Popen(
-                [sys.executable, "-I", *arguments],
+                [sys.executable, "-P", *arguments],
                 stdin=subprocess.PIPE,  # If this process is killed, the pipe closes and the child ends.
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,

@@ -195,7 +195,10 @@ class StepReader:
         return text
 
     def next(self) -> Step:
-        text = self.raw().decode().strip()
+        return self.parse(self.raw())
+
+    def parse(self, line: bytes) -> Step:
+        text = line.decode().strip()
         if not text:
             raise MalformedError("the file is cut short, or has an empty line")
         step, end = self._decode(text)
@@ -220,6 +223,13 @@ class StepReader:
         """
         self._parts += 1
         return self._parts % self._shares == self._share
+
+    def lemma_table(self, proof: Any, book: Any) -> dict[Any, Any]:
+        """Where a book keeps its lemmas. The quick reader of `hdsolve verify` overrides this and the next."""
+        return {}
+
+    def lemmas_to_check(self, lemmas: dict[Any, Any]) -> Iterable[Any]:
+        return [lemma for lemma in lemmas.values() if self.next_part_is_mine()]
 
 
 def rule_for(step: Step, rules: Mapping[str, Rule], place: str) -> Rule:
@@ -1145,6 +1155,30 @@ def huffman_queries(ascending: tuple[int, ...], branching: int) -> int:
 
 
 # ============================================================================================================
+# claims/alike.py
+#
+# The claim `alike`: a few queries stand for all. It completes claims about trees with a given first query.
+# ============================================================================================================
+
+
+def check_alike(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """Every query leaves the table whole, or is the image of a listed one under the declared symmetries."""
+    goal, queries = record(fields, "goal", "queries")
+    game = StatedGame(table, goal)
+    well_formed(table.version > 1 and game.certain_cells, "this claim needs version 2 and certain cells")
+    queries = integers(queries, table.queries)
+    proof = ClaimState(game, steps)
+    for step in steps.until_qed():
+        rule_for(step, SYMMETRY_RULES, "this claim")(proof, step)
+    reached = orbit_of(queries, [symmetry.queries for symmetry in proof.symmetries])
+    for query in set(range(table.queries)) - reached:
+        blocks, finished = shape_of(game.stored_responses(query))
+        require(blocks == 1 and finished == 0, f"query {query} is no image of a listed one")
+    numbers = ", ".join(str(query + 1) for query in queries)
+    return f"Under {goal}, a symmetry carries each query that tells something to one of the query numbers {numbers}"
+
+
+# ============================================================================================================
 # claims/allocations/programs.py
 #
 # The claim `allocations`: the programs γ, φ and ψ of a row f, derived from the table.
@@ -1723,7 +1757,7 @@ class CostClaimState(ClaimState):
         self.first = integer_or_null(fields["first"], game.queries)
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
-        self.rounded = LemmaBook(game, self.weights, scale=1)
+        self.rounded = self.new_book(scale=1)
         self.exact_steps: list[Step] = []
         self.least_paths = [0] * game.rows
 
@@ -1736,6 +1770,11 @@ class CostClaimState(ClaimState):
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
         self.removal = cache(game.removal)
+
+    def new_book(self, scale: int) -> LemmaBook:
+        book = LemmaBook(self.game, self.weights, scale)
+        book.lemmas = self.steps.lemma_table(self, book)
+        return book
 
     def require_identify(self, step: Step) -> None:
         fits = self.game.goal.stops_at_one_label and self.game.table.version > 1
@@ -2120,7 +2159,7 @@ def cost_scale(proof: CostClaimState, step: Step) -> None:
     """["scale", s]: all lemmas but `exactly` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
     _, scale = array(step, 2)
     well_formed(integer(scale) > 0 and not proof.rounded.lemmas, "a scale is 0, or comes late")
-    proof.rounded = LemmaBook(proof.game, proof.weights, scale)
+    proof.rounded = proof.new_book(scale)
 
 
 def cost_needs(proof: CostClaimState, step: Step) -> None:
@@ -2213,33 +2252,43 @@ COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
 
 def cost_conclusion(proof: CostClaimState, lower: Any) -> None:
     """Every lemma follows, and they give the lower bound on the average. With None, they show that no tree fits."""
+    require(
+        reaches(proof, checked_lemmas(proof), proof.first, lower), "the lemmas do not reach the lower bound"
+    )
+
+
+def checked_lemmas(proof: CostClaimState) -> LemmaBook:
+    """The book for the weights themselves, once every lemma follows."""
     exact = LemmaBook(proof.game, proof.weights, scale=1, rounded=proof.rounded)
     for step in proof.exact_steps:
         exact.add(step, citable=len(proof.symmetries), follows=follows_by_cases)
     _require_lemmas_follow(proof, proof.rounded)
     _require_lemmas_follow(proof, exact)
+    return exact
+
+
+def reaches(proof: CostClaimState, exact: LemmaBook, first: int | None, lower: Any) -> bool:
+    """Whether the lemmas give a lower bound for the trees that start with `first`, or for all."""
     if lower is None:
-        reached = _proved_cost(proof, proof.rounded) >= proof.rounded.infinity
-    else:
-        reached = _proved_cost(proof, exact) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
-    require(reached, "the lemmas do not reach the lower bound")
+        return _proved_cost(proof, proof.rounded, first) >= proof.rounded.infinity
+    return _proved_cost(proof, exact, first) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
 
 
 def _require_lemmas_follow(proof: CostClaimState, book: LemmaBook) -> None:
-    for lemma in book.lemmas.values():
-        if proof.steps.next_part_is_mine() and not lemma.follows(proof, book, lemma):
+    for lemma in proof.steps.lemmas_to_check(book.lemmas):
+        if not lemma.follows(proof, book, lemma):
             rows = list(lemma.rows)
             raise WrongProofError(f"the {lemma.step_name!r} lemma on rows {rows!s:.60} does not follow")
 
 
-def _proved_cost(proof: CostClaimState, book: LemmaBook) -> int:
+def _proved_cost(proof: CostClaimState, book: LemmaBook, first: int | None) -> int:
     """The bound for all rows, or the price of the query that every tree starts with if that is larger."""
     game = proof.game
     rows = list(range(game.rows))
     ideal = ideal_tree(game.goal, proof.shape, game.rows, useful_costs(game, proof.shapes))
     cost = book.bound(rows, proof.cap, ideal)
-    if proof.first is not None and proof.cap > 0 and not game.done(rows):
-        cost = max(cost, book.price(rows, proof.first, game.responses(proof.first), proof.cap, ideal))
+    if first is not None and proof.cap > 0 and not game.done(rows):
+        cost = max(cost, book.price(rows, first, game.responses(first), proof.cap, ideal))
     return cost
 
 
@@ -2756,6 +2805,63 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
     for shuffle in proof.shuffles:
         fixed = shuffle.queries[first] == first if guessed is None else shuffle.keeps({guessed})
         require(fixed, "a shuffle moves the first query")
+
+
+# ============================================================================================================
+# claims/cost/ranking.py
+#
+# The claim `ranking`: bounds on the least average, for all trees and by their first query.
+# ============================================================================================================
+
+
+def check_ranking(table: StatedTable, fields: Fields, steps: StepReader) -> str:
+    """A plan proves each upper bound, and one set of lemmas all the lower bounds."""
+    names = "goal", "max_depth", "prior", "lower", "upper", "ranked", "others"
+    goal, _, prior, lower, upper, ranked, others = record(fields, *names)
+    game = StatedGame(table, goal)
+    well_formed(table.version > 1 and game.certain_cells, "a ranking needs version 2 and certain cells")
+    overall = {**fields, "first": None}
+    proof = CostClaimState(game, steps, overall, prior)
+    well_formed(type(ranked) is list, "the ranked queries are no list")
+    entries = [array(entry, 3) for entry in ranked]
+    queries = [integer(query, table.queries) for query, _, _ in entries]
+    for first, _, at_most in [[None, lower, upper], *entries]:
+        if at_most is not None:
+            (plan,) = steps.expect("plan", 1)
+            average_plan(proof, plan, at_most)
+            require(starts_with(plan, first), "a plan does not start with its query")
+    for step in steps.until_qed():
+        rule_for(step, COST_RULES, "this claim")(proof, step)
+
+    book = checked_lemmas(proof)
+    for first, at_least, _ in [[None, lower, upper], *entries]:
+        require(reaches(proof, book, first, at_least), "the lemmas do not reach a lower bound")
+    # An image of a query costs as much as the query, so each orbit is priced only until one of it is enough.
+    images = [each.queries for number, each in enumerate(proof.symmetries) if proof.keeps_prior(number)]
+    settled = orbit_of(queries, images)
+    for query, shape in enumerate(proof.shapes):
+        if query not in settled and (shape == LEAVES_SET_WHOLE or reaches(proof, book, query, others)):
+            settled |= orbit_of([query], images)
+    require(len(settled) == table.queries, "the lemmas do not reach the bound for the other queries")
+
+    measure = "cost" if table.is_priced else "number of queries"
+    parts = [cost_statement(f"the least average {measure}", overall)]
+    parts += [
+        f"with query number {first + 1} first, {_first_query_span(*bounds)}" for first, *bounds in entries
+    ]
+    rest = "any other query first that tells something and is no image of these"
+    return "; ".join([*parts, f"with {rest}, {_first_query_span(others, None)}"])
+
+
+def _first_query_span(lower: Any, upper: Any) -> str:
+    if lower is None:
+        well_formed(upper is None, "a claim that no tree fits has an upper bound")
+        return "there is no tree"
+    if upper is None:
+        return f"it is at least {lower}"
+    if lower == upper:
+        return f"it is {upper}"
+    return f"it is between {lower} and {upper}"
 
 
 # ============================================================================================================
@@ -4307,6 +4413,8 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
     "strategy": check_strategy,
     "depth": check_depth,
     "average": check_average,
+    "ranking": check_ranking,
+    "alike": check_alike,
     "randomized": check_randomized,
     "panel": check_panel,
     "teaching": check_teaching,
@@ -4315,14 +4423,18 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
 
 
 def check(
-    path: str | Path, share: int = 0, shares: int = 1, max_bytes: int = MAX_BYTES
+    path: str | Path,
+    share: int = 0,
+    shares: int = 1,
+    max_bytes: int = MAX_BYTES,
+    reader: type[StepReader] = StepReader,
 ) -> tuple[StatedTable, list[Fields]]:
     """The table of a certificate and the claims that it proves. With `shares` > 1, every share must pass."""
     well_formed(0 <= share < shares, "there is no such share")
     with Path(path).open("rb") as file:
         gzipped = file.peek(2).startswith(GZIP_MAGIC)
         stream = gzip.GzipFile(fileobj=file) if gzipped else file
-        steps = StepReader(stream, share, shares, max_bytes)
+        steps = reader(stream, share, shares, max_bytes)
         try:
             return _check_steps(steps)
         except CertificateError as error:
@@ -4348,13 +4460,14 @@ def _check_steps(steps: StepReader) -> tuple[StatedTable, list[Fields]]:
     return table, claims
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str], reader: type[StepReader] = StepReader) -> int:
     numbers = arguments[1:]
     if len(arguments) not in (1, 4) or not all(map(str.isdecimal, numbers)):
         print("usage: python checker.py CERTIFICATE [SHARE SHARES MAX_BYTES]", file=sys.stderr)
         return 2
     try:
-        table, claims = check(arguments[0], *map(int, numbers))
+        share, shares, max_bytes = map(int, numbers or (0, 1, MAX_BYTES))
+        table, claims = check(arguments[0], share, shares, max_bytes, reader)
     except (CertificateError, OSError) as error:
         print(f"Not valid: {error}", file=sys.stderr)
         return 1 if isinstance(error, WrongProofError) else 2

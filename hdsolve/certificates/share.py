@@ -1,11 +1,10 @@
 """One share of a check, in a child process: python share.py CERTIFICATE SHARE SHARES MAX_BYTES
 
-It runs the lone checker, but only for as long as its standard input is open. The parent holds the other end of
+It runs the checker, but only for as long as its standard input is open. The parent holds the other end of
 that pipe, and the system closes it however the parent ends, so no share outlives its parent.
 """
 
 import os
-import runpy
 import sys
 import threading
 from pathlib import Path
@@ -18,4 +17,9 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    runpy.run_path(str(Path(__file__).with_name("checker.py")), run_name="__main__")
+    # The parent may have found the package by a path of its own.
+    sys.path.insert(0, str(Path(__file__).parents[2]))
+    from hdsolve.certificates import checker
+    from hdsolve.certificates.quick.reader import QuickReader
+
+    sys.exit(checker.main(sys.argv[1:], QuickReader))

@@ -14,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table(parser, label=True)
     options.add_goal(parser)
     tree_options.add_strategy(parser, "optimal")
+    text = "also list the N best first queries, each with its proved value"
+    parser.add_argument("--rank", type=int, metavar="N", help=text)
     text = (
         "save the tree: .json loads back, .svg is a picture, .dot is for Graphviz, .txt is the whole outline"
     )

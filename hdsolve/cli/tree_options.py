@@ -61,7 +61,7 @@ def solve(args: argparse.Namespace, table: "Table", progress: Progress | None, *
         args, "goal", "objective", "prior", "prior_column", "first", "memory", *SETTING_FLAGS, *RUN_FLAGS
     )
     if is_greedy(args):
-        refuse(args, "--method greedy" if args.method else "--rule", "max_depth", "seed")
+        refuse(args, "--method greedy" if args.method else "--rule", "max_depth", "seed", "rank")
         for unused in _given(args, "memory", "scheduler", "checkpoint"):
             logging.getLogger("hdsolve").info("Greedy does no search, so %s has no effect.", option(unused))
             del keywords[unused]
@@ -69,9 +69,8 @@ def solve(args: argparse.Namespace, table: "Table", progress: Progress | None, *
     refuse(args, "--method optimal", "rule")
     if args.eps is not None:
         raise InputError(f"--eps {args.eps} asks for ε-greedy; add --method greedy")
-    return optimal_tree(
-        table, max_depth=args.max_depth, seed=args.seed, progress=progress, **keywords, **extra
-    )
+    keywords |= _given(args, "max_depth", "seed", "rank")
+    return optimal_tree(table, progress=progress, **keywords, **extra)
 
 
 def is_greedy(args: argparse.Namespace) -> bool:

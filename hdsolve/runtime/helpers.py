@@ -8,10 +8,10 @@ so neither the value nor the proof's validity depends on how many there are, or 
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from hdsolve.runtime.driver import Steps
+from hdsolve.runtime.engines import SAVED_CACHE_BYTES, EngineFactory
 from hdsolve.runtime.jobs import JobQueue, Shared
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import Spool
@@ -20,16 +20,6 @@ from hdsolve.runtime.spool import Spool
 _LEAST_REMOTE_SECONDS = 0.5
 _MOST_REMOTE_SECONDS = 10.0
 _REMOTE_CACHE_BYTES = 2**23
-_SAVED_CACHE_BYTES = 2**28
-
-
-class SharedCache(Protocol):
-    """What the master and its helpers know of the sets that they have met."""
-
-    def export_records(self, limit: int) -> bytes:
-        """The most useful records that fit in `limit` bytes."""
-
-    def import_records(self, exported: bytes) -> None: ...
 
 
 class Engine(Protocol):
@@ -58,14 +48,6 @@ class Engine(Protocol):
 
 
 E = TypeVar("E", bound=Engine)
-
-
-@dataclass(frozen=True)
-class EngineFactory(Generic[E]):
-    """How to make a cache, and an engine on a cache. Both must be picklable."""
-
-    new_cache: Callable[[], SharedCache]
-    new_engine: Callable[[Any], E]
 
 
 class _Ticket(NamedTuple):
@@ -129,7 +111,7 @@ class HelperPool(Generic[E]):
 
     def saved_cache(self) -> Iterator[bytes]:
         """The cache, for a snapshot. Stop the helpers first."""
-        yield self.cache.export_records(_SAVED_CACHE_BYTES)
+        yield self.cache.export_records(SAVED_CACHE_BYTES)
 
     def close(self) -> None:
         self._queue.cancel()

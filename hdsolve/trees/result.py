@@ -12,6 +12,17 @@ OBJECTIVES = ("depth", "average", "randomized")
 
 
 @dataclass(frozen=True, kw_only=True)
+class RankedQuery(Bound):
+    """Bounds on the best tree that starts with `query`. A symmetry exchanges it with `alike` other queries."""
+
+    query: str
+    alike: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"query": self.query, "alike": self.alike, **super().to_json()}
+
+
+@dataclass(frozen=True, kw_only=True)
 class TreeData(Bound):
     """The fields of `hdsolve.TreeResult`, which describes them.
 
@@ -36,6 +47,9 @@ class TreeData(Bound):
     average_cost: Fraction | None = None
     rule: str | None = None
     given: tuple[tuple[str, str], ...] = ()
+    ranking: tuple[RankedQuery, ...] | None = None
+    unranked: int = 0
+    unranked_lower: Fraction | None = None
     warnings: tuple[str, ...] = ()
     _is_priced: bool = field(default=False, repr=False)
     _is_uncertain: bool = field(default=False, repr=False)
@@ -60,7 +74,17 @@ class TreeData(Bound):
             "given": [list(answer) for answer in self.given],
             "warnings": list(self.warnings),
             **({} if self.mix is None else self.mix.to_json()),
+            **self._ranking_json(),
             "tree": None if self._tree is None else self._tree.to_json(),
+        }
+
+    def _ranking_json(self) -> dict[str, Any]:
+        if self.ranking is None:
+            return {}
+        return {
+            "ranking": [entry.to_json() for entry in self.ranking],
+            "unranked": self.unranked,
+            "unranked_lower": None if self.unranked_lower is None else str(self.unranked_lower),
         }
 
 

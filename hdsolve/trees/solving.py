@@ -20,9 +20,9 @@ from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.mix import draw_plan, likeliest_plan, mix_of
 from hdsolve.trees.named.result import QueryTreeData, tree_of_plan
 from hdsolve.trees.named.windows import Windows
-from hdsolve.trees.result import TreeData
+from hdsolve.trees.result import RankedQuery, TreeData
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan, strategy_claim
-from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.task import Ranking, Solved, Task
 
 
 def search_for(objective: str) -> Callable[[Task, Run], Solved]:
@@ -40,14 +40,22 @@ def search_for(objective: str) -> Callable[[Task, Run], Solved]:
     return least_randomized
 
 
-def solve_optimal(task: Task, run: Run, objective: str, seed: int | None = None) -> TreeData:
-    solved = search_for(objective)(task, run)
-    return optimal_result(task, run, objective, solved, seed)
+def solve_optimal(
+    task: Task, run: Run, objective: str, seed: int | None = None, rank: int | None = None
+) -> TreeData:
+    solve = search_for(objective)
+    if rank is None:
+        return optimal_result(task, run, objective, solve(task, run), seed)
+    from hdsolve.trees.ranking.solver import rank_first_queries
+
+    return optimal_result(task, run, objective, rank_first_queries(task, rank, run, objective, solve))
 
 
 def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: int | None = None) -> TreeData:
     """What a search found, in the table's own names."""
     result = _without_tree(task, run, "optimal", objective, solved.lower, solved.upper)
+    if solved.ranking is not None:
+        result = _with_ranking(result, task, solved.ranking)
     if solved.mix:
         mix = mix_of(task.problem, solved)
         plan = likeliest_plan(mix) if seed is None else draw_plan(mix, seed)
@@ -55,6 +63,20 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
     if solved.plan is None:
         return result
     return _with_plan(result, task, solved.plan, evaluate(task.problem, solved.plan))
+
+
+def _with_ranking(result: TreeData, task: Task, ranking: Ranking) -> TreeData:
+    entries = tuple(
+        RankedQuery(
+            query=task.problem.table.query_names[leader.query],
+            alike=leader.images,
+            status=_status("optimal", leader.lower, leader.upper),
+            lower=leader.lower,
+            upper=leader.upper,
+        )
+        for leader in ranking.leaders
+    )
+    return replace(result, ranking=entries, unranked=ranking.other_count, unranked_lower=ranking.other_lower)
 
 
 def solve_greedy(task: Task, run: Run, objective: str = "depth", rule: RuleChoice = "largest") -> TreeData:

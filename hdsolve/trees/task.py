@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from hdsolve._jit.kernels import Array
 from hdsolve.model.problem import Problem
@@ -20,6 +21,24 @@ class Task:
     memory: int = DEFAULT_MEMORY  # The cap on the cache, in bytes.
 
 
+class SolvedFirst(NamedTuple):
+    """Bounds on the trees that start with a query, which are as in `Solved`."""
+
+    query: int
+    images: int  # How many other queries a symmetry exchanges it with.
+    lower: Fraction | None
+    upper: Fraction | None
+    plan: Array | None
+
+
+class Ranking(NamedTuple):
+    """The best first queries. `other_lower` bounds the rest, and is None if no tree starts with one of them."""
+
+    leaders: tuple[SolvedFirst, ...]
+    other_count: int
+    other_lower: Fraction | None
+
+
 @dataclass(frozen=True)
 class Solved:
     """Proved bounds on an objective, and a plan that meets `upper`.
@@ -35,3 +54,4 @@ class Solved:
     mix: tuple[tuple[Fraction, Array], ...] = ()
     shuffles: tuple[tuple[Array, Array], ...] = ()
     hardest_prior: tuple[Fraction, ...] = ()
+    ranking: Ranking | None = None

@@ -26,7 +26,7 @@ verify._SHARED_FROM_BYTES = 0
 verify._SHARE_SCRIPT = sys.argv.pop(1)
 sys.exit(launch())
 """
-# A checker that opens a named pipe beside it, and works for two minutes.
+# A package that opens a named pipe beside it, and works for two minutes.
 SLOW_CHECKER = """
 import pathlib, time
 with pathlib.Path(__file__).with_name("alive").open("wb"):
@@ -62,12 +62,14 @@ def test_a_certificate_is_about_one_table(rows, code, cli, tmp_path):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_no_share_outlives_a_stopped_command(name, tmp_path):
     """The signal goes to the parent alone. The pipe opens when the child is at work, and closes when it is gone."""
-    script = shutil.copy(verify._SHARE_SCRIPT, tmp_path)
-    (tmp_path / "checker.py").write_text(SLOW_CHECKER)
-    os.mkfifo(tmp_path / "alive")
+    package = tmp_path / "hdsolve"
+    (package / "certificates").mkdir(parents=True)
+    script = shutil.copy(verify._SHARE_SCRIPT, package / "certificates")
+    (package / "__init__.py").write_text(SLOW_CHECKER)
+    os.mkfifo(package / "alive")
     certificate = FIXTURES / "formats" / "hd-v1.cert"
     command = [sys.executable, "-c", SHARING_COMMAND, script, "verify", certificate, "--workers", "2"]
-    with subprocess.Popen(command) as parent, (tmp_path / "alive").open("rb") as alive:
+    with subprocess.Popen(command) as parent, (package / "alive").open("rb") as alive:
         parent.send_signal(getattr(signal, name))
         assert parent.wait(30) != 0
         closed, _, _ = select.select([alive], [], [], 30)

@@ -15,6 +15,7 @@ import pytest
 import hdsolve
 from hdsolve.runtime import budget, files, remote, spool
 from hdsolve.runtime.helpers import HelperPool
+from hdsolve.runtime.splitting import SplittingPool
 
 
 class Command(NamedTuple):
@@ -230,8 +231,10 @@ FAILURES = [RuntimeError("killed four times"), KeyboardInterrupt(), CancelledErr
 @pytest.mark.thorough
 @commands_with("executor")
 def test_workers_that_fail_cost_a_warning(command, caplog, monkeypatch):
-    make_pool = HelperPool.__init__
-    monkeypatch.setattr(HelperPool, "__init__", lambda *given: make_pool(*given[:-1], solo_seconds=0))
+    for pool in (HelperPool, SplittingPool):
+        monkeypatch.setattr(
+            pool, "__init__", lambda *given, make=pool.__init__: make(*given[:-1], solo_seconds=0)
+        )
     spec = SPREAD.get(command.words[-1], SPREAD.get(command.words[0], "mastermind:3,7"))
     expected = proved(command(spec))
     for error in FAILURES:

@@ -6,9 +6,11 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from hdsolve.certificates.source.claims.alike import check_alike
 from hdsolve.certificates.source.claims.allocations.claim import check_allocations
 from hdsolve.certificates.source.claims.cost.average import check_average
 from hdsolve.certificates.source.claims.cost.randomized import check_randomized
+from hdsolve.certificates.source.claims.cost.ranking import check_ranking
 from hdsolve.certificates.source.claims.depth.claim import check_depth
 from hdsolve.certificates.source.claims.hd.claim import check_hd
 from hdsolve.certificates.source.claims.panel import check_panel
@@ -29,6 +31,8 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
     "strategy": check_strategy,
     "depth": check_depth,
     "average": check_average,
+    "ranking": check_ranking,
+    "alike": check_alike,
     "randomized": check_randomized,
     "panel": check_panel,
     "teaching": check_teaching,
@@ -37,14 +41,18 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], str]] = {
 
 
 def check(
-    path: str | Path, share: int = 0, shares: int = 1, max_bytes: int = MAX_BYTES
+    path: str | Path,
+    share: int = 0,
+    shares: int = 1,
+    max_bytes: int = MAX_BYTES,
+    reader: type[StepReader] = StepReader,
 ) -> tuple[StatedTable, list[Fields]]:
     """The table of a certificate and the claims that it proves. With `shares` > 1, every share must pass."""
     well_formed(0 <= share < shares, "there is no such share")
     with Path(path).open("rb") as file:
         gzipped = file.peek(2).startswith(GZIP_MAGIC)
         stream = gzip.GzipFile(fileobj=file) if gzipped else file
-        steps = StepReader(stream, share, shares, max_bytes)
+        steps = reader(stream, share, shares, max_bytes)
         try:
             return _check_steps(steps)
         except CertificateError as error:
@@ -70,13 +78,14 @@ def _check_steps(steps: StepReader) -> tuple[StatedTable, list[Fields]]:
     return table, claims
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str], reader: type[StepReader] = StepReader) -> int:
     numbers = arguments[1:]
     if len(arguments) not in (1, 4) or not all(map(str.isdecimal, numbers)):
         print("usage: python checker.py CERTIFICATE [SHARE SHARES MAX_BYTES]", file=sys.stderr)
         return 2
     try:
-        table, claims = check(arguments[0], *map(int, numbers))
+        share, shares, max_bytes = map(int, numbers or (0, 1, MAX_BYTES))
+        table, claims = check(arguments[0], share, shares, max_bytes, reader)
     except (CertificateError, OSError) as error:
         print(f"Not valid: {error}", file=sys.stderr)
         return 1 if isinstance(error, WrongProofError) else 2

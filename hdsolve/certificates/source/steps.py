@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, TypeVar
 
 from hdsolve.certificates.source.errors import MalformedError, well_formed
@@ -51,7 +51,10 @@ class StepReader:
         return text
 
     def next(self) -> Step:
-        text = self.raw().decode().strip()
+        return self.parse(self.raw())
+
+    def parse(self, line: bytes) -> Step:
+        text = line.decode().strip()
         if not text:
             raise MalformedError("the file is cut short, or has an empty line")
         step, end = self._decode(text)
@@ -76,6 +79,13 @@ class StepReader:
         """
         self._parts += 1
         return self._parts % self._shares == self._share
+
+    def lemma_table(self, proof: Any, book: Any) -> dict[Any, Any]:
+        """Where a book keeps its lemmas. The quick reader of `hdsolve verify` overrides this and the next."""
+        return {}
+
+    def lemmas_to_check(self, lemmas: dict[Any, Any]) -> Iterable[Any]:
+        return [lemma for lemma in lemmas.values() if self.next_part_is_mine()]
 
 
 def rule_for(step: Step, rules: Mapping[str, Rule], place: str) -> Rule:

@@ -1,18 +1,21 @@
 """One worker's average search: jobs go in, and the kernel runs in slices."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from hdsolve._jit.kernels import Array, record_type
+from hdsolve._jit.kernels import record_type
 from hdsolve._jit.simd import LANES, aligned_zeros
+from hdsolve.trees.average.jobs import AverageJob, AverageOutcome
 from hdsolve.trees.average.kernels import layout
 from hdsolve.trees.average.kernels.frames import PLAN_ROOM_PER_ROW
 from hdsolve.trees.average.kernels.layout import NONE, AverageData, AverageState
-from hdsolve.trees.average.kernels.search import DONE, OUT_OF_ROOM, WANTS_SPINE, advance
-from hdsolve.trees.average.kernels.simd_scan import MOST_SIMD_ROWS
+from hdsolve.trees.average.kernels.rank_scan import MOST_RANKED_ROWS
+from hdsolve.trees.average.kernels.search import DONE, OUT_OF_ROOM, PAUSED, WAITING, WANTS_SPINE, advance
+from hdsolve.trees.average.kernels.size_scan import MOST_SIZED_CODES
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
 from hdsolve.trees.average.spines import SpineFitter
+from hdsolve.trees.average.stack import AverageStack
 from hdsolve.trees.cache import Cache
 
 _LEMMA_BYTES = 2**20
@@ -28,41 +31,8 @@ class AverageStackFullError(Exception):
     """The path from the root has outgrown the memory set aside for it."""
 
 
-class AverageOrigin(NamedTuple):
-    """The frame that a job was split off from."""
-
-    level: int
-    serial: int
-    first_option: int
-    branching: int
-    finishing: int
-
-
-class AverageJob(NamedTuple):
-    """Find a tree for `rows`, heaviest first, that is within `depth` and costs less than `beta`.
-
-    It must start with one of `queries`, if they are given. With a `beam_width`, the search is a heuristic.
-    With `spine_steps`, its sets get spine bounds of so many steps.
-    """
-
-    rows: Array
-    depth: int
-    beta: int
-    beam_width: int = 0
-    queries: Array | None = None
-    origin: AverageOrigin | None = None
-    spine_steps: int = 0
-
-
-class AverageOutcome(NamedTuple):
-    """The least cost and its plan; or, without a plan, a lower bound that reaches the job's beta."""
-
-    value: int
-    plan: Array | None
-
-
 class AverageEngine:
-    """An engine for a `HelperPool`. If it `is_proving`, it writes a lemma for every bound that it keeps."""
+    """An engine for a `SplittingPool`. If it `is_proving`, it writes a lemma for every bound that it keeps."""
 
     def __init__(
         self, data: AverageData, parameters: AverageParameters, is_proving: bool, cache: Cache
@@ -73,6 +43,7 @@ class AverageEngine:
         self.state = _new_state(data, parameters, is_proving)
         self._registers = self.state.registers[0]
         self._counters = self.state.counters[0]
+        self._status = PAUSED
         self._spines = SpineFitter(self._data, self.state, parameters)
 
     @property
@@ -101,7 +72,9 @@ class AverageEngine:
         caller["branching"] = (job.origin or data).branching
         caller["finishing"] = (job.origin or data).finishing
         self._registers["top"] = NONE
+        self._status = PAUSED
         self._registers["spine_steps"] = job.spine_steps
+        self._take_spine(job)
         if job.queries is None:
             caller["depth"] = min(job.depth, size)
             self._registers["given_options"] = NONE
@@ -114,90 +87,56 @@ class AverageEngine:
         options["bound"] = 0
         options["key"] = np.arange(len(options))
 
+    def _take_spine(self, job: AverageJob) -> None:
+        """Options that were split off are bounded by the multipliers of their own frame, as its lemma will be."""
+        caller = self.state.caller[0]
+        spine = None if job.origin is None else job.origin.spine
+        if spine is None:
+            caller["spine_scale"] = NONE
+            return
+        caller["spine_scale"] = spine.scale
+        caller["spine_steps"] = len(spine.kraft)
+        caller["spine_tail"] = spine.tail
+        self.state.prices[0, job.rows] = spine.prices
+        self.state.kraft[0, : len(spine.kraft)] = spine.kraft
+
+    def resume(self, stack: AverageStack) -> None:
+        for name, array in stack.arrays.items():
+            getattr(self.state, name)[: len(array)] = array
+        self._registers["top"] = len(stack.arrays["frames"]) - 1
+        self._registers["serial"] = stack.serial
+        self._registers["spine_steps"] = stack.spine_steps
+        self.state.frames["opened_at"][: len(stack.arrays["frames"])] += self.work - stack.work
+
     def advance(self) -> bool:
         until = self.work + self._parameters.slice_work
-        status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
-        while status == WANTS_SPINE:
+        self._status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
+        while self._status == WANTS_SPINE:
             self._spines.fit()
-            status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
-        if status == OUT_OF_ROOM:
+            self._status = advance(self._data, self.state, self._cache, until, _LEMMA_BYTES)
+        if self._status == OUT_OF_ROOM:
             raise AverageStackFullError
-        return status == DONE
+        return self._status != PAUSED
+
+    def pause(self) -> AverageStack:
+        return AverageStack(
+            self.state,
+            self._parameters,
+            is_done=self._status == DONE,
+            is_waiting=self._status == WAITING,
+        )
 
     def result(self) -> AverageOutcome:
-        return AverageOutcome(int(self.state.frames[0]["value"]), self.best_plan())
-
-    def best_plan(self) -> Array | None:
-        """The best plan for the job so far."""
         frame = self.state.frames[0]
-        if self._registers["top"] == NONE or frame["plan_length"] == NONE:
-            return None
-        return self.state.plans[frame["plan_at"] : frame["plan_at"] + frame["plan_length"]].copy()
+        if frame["plan_length"] == NONE:
+            return AverageOutcome(int(frame["value"]), None)
+        plan = self.state.plans[frame["plan_at"] : frame["plan_at"] + frame["plan_length"]]
+        return AverageOutcome(int(frame["value"]), plan.copy())
 
     def take_lemmas(self) -> bytes:
         lines = self.state.lemmas[: self._registers["lemma_bytes"]].tobytes()
         self._registers["lemma_bytes"] = 0
         return lines
-
-    def split_off(self, workers: int) -> AverageJob | None:
-        """The last options of the largest set whose first option has been tried, and so has set its beta.
-
-        That is the rule of Young Brothers Wait (Feldmann and others), but for the root, which need not wait.
-        """
-        for level, frame in enumerate(self.state.frames[: self._registers["top"] + 1]):
-            if frame["size"] < self._parameters.least_split_rows:
-                break
-            untried = int(frame["first_split_off"] - frame["next_option"])
-            if untried <= 0 or frame["beam_width"] > 0 or frame["stage"] == layout.FINISHERS:
-                continue
-            if level > 0 and frame["next_option"] < frame["first_option"] + 2:
-                continue
-            return self._split_off_options(level, -(-untried // (2 * workers)))
-        return None
-
-    def _split_off_options(self, level: int, count: int) -> AverageJob:
-        frame = self.state.frames[level]
-        frame["first_split_off"] -= count
-        start = int(frame["first_split_off"])
-        options = self.state.options[start : start + count]
-        return AverageJob(
-            rows=self.state.rows[frame["rows_at"] : frame["rows_at"] + frame["size"]].copy(),
-            depth=int(frame["depth"]),
-            beta=int(frame["beta"]),
-            queries=options["query"][options["bound"] < frame["beta"]][::-1],
-            origin=AverageOrigin(
-                level=level,
-                serial=int(frame["serial"]),
-                first_option=start,
-                branching=int(frame["branching"]),
-                finishing=int(frame["finishing"]),
-            ),
-            spine_steps=int(self._registers["spine_steps"]),
-        )
-
-    def needs(self, job: AverageJob) -> bool:
-        if job.origin is None or not self._is_on_stack(job.origin):
-            return False
-        return bool(self.state.frames[job.origin.level]["next_option"] <= job.origin.first_option)
-
-    def merge(self, job: AverageJob, result: AverageOutcome) -> None:
-        """The result bounds each of the job's queries, and its plan may be the frame's best."""
-        if job.origin is None or job.queries is None or not self._is_on_stack(job.origin):
-            return
-        frame = self.state.frames[job.origin.level]
-        options = self.state.options[frame["next_option"] : frame["end_option"]]
-        searched = np.isin(options["query"], job.queries)
-        options["bound"][searched] = np.maximum(options["bound"][searched], result.value)
-        if result.plan is not None and result.value < frame["beta"]:
-            self.state.plans[frame["plan_at"] : frame["plan_at"] + len(result.plan)] = result.plan
-            frame["plan_length"] = len(result.plan)
-            frame["best"] = result.value
-            frame["beta"] = result.value
-
-    def _is_on_stack(self, origin: AverageOrigin) -> bool:
-        if origin.level > self._registers["top"]:
-            return False
-        return bool(self.state.frames[origin.level]["serial"] == origin.serial)
 
 
 def _writable(value: Any) -> Any:
@@ -227,6 +166,7 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
         frames=np.empty(frames, record_type(layout.AverageFrame)),
         options=np.empty(stacked_options, record_type(layout.AverageOption)),
         blocks=np.empty(stacked_blocks, record_type(layout.AverageBlock)),
+        unsolved=np.empty(stacked_blocks, np.int32),
         rows=np.empty(stacked_rows, np.int32),
         levels=np.empty(stacked_rows, np.int32),
         cheapest=np.empty(0 if data.game.rules.unit_cost else stacked_rows, np.int32),
@@ -252,12 +192,15 @@ def _new_state(data: AverageData, parameters: AverageParameters, is_proving: boo
         option_by_digest=np.full(_SLOTS_PER_QUERY << queries.bit_length(), NONE, np.int32),
         block_by_other_code=np.empty(codes, np.int32),
         level_rises=np.empty(rows + 1, np.int32),
-        tile=aligned_zeros(MOST_SIMD_ROWS * LANES, data.game.codes.dtype),
+        tile=aligned_zeros(MOST_RANKED_ROWS * LANES, data.game.codes.dtype),
+        grains=np.empty(MOST_RANKED_ROWS, np.int64),
+        grains_owed=np.empty(MOST_RANKED_ROWS + 1, np.int64),
+        lane_sizes=aligned_zeros(min(codes, MOST_SIZED_CODES) * LANES, np.uint16),
         lane_bounds=np.empty(LANES, np.uint16),
         lane_pairs=np.empty(LANES, np.uint16),
-        lane_branching=np.empty(LANES, np.uint8),
-        lane_finishing=np.empty(LANES, np.uint8),
-        lane_gaps=np.empty(LANES, np.uint16),
+        lane_branching=np.empty(LANES, np.uint16),
+        lane_finishing=np.empty(LANES, np.uint16),
+        lane_dismissed=np.empty(LANES, np.uint16),
         lemmas=np.empty(_LEMMA_BYTES + longest_lemma if is_proving else 0, np.uint8),
     )
     state.registers["top"] = NONE

@@ -11,7 +11,10 @@ class AverageParameters(Parameters):
 
     cache: bool = switch()
     simd: bool = switch()
+    size_scan: bool = switch()
+    early_exit: bool = switch()
     finishers: bool = switch(needs=("maxima_finish", "unit_cost"))
+    one_ply: bool = switch()
     shares: bool = switch()
     thin_guesses: bool = switch(needs=("has_guesses",))
     huffman: bool = switch(needs=("stops_at_one_label",))
@@ -33,8 +36,8 @@ class AverageParameters(Parameters):
     closing_share: int = 24  # A round gives so many times as much to closing the gap.
     symmetry_share: float = 0.25  # Of the time left, what finding the symmetry may take.
     greedy_share: float = 0.5  # And what the greedy rules may take.
-    solo_seconds: float = 0.05  # A search that ends sooner never starts a helper.
-    least_split_rows: int = 8  # The options of a smaller set are not worth a helper.
+    solo_seconds: float = 0.01  # A job that ends sooner is not spread over the workers.
+    least_split_rows: int = 8  # A smaller set is not worth a job.
     most_huffman_blocks: int = 8  # With more responses, and no costs or shared labels, counting is as good.
     first_spine_work: int = 200_000_000  # A search that ends sooner never tries the spine bound.
     least_spine_gain: float = 1.03  # It is kept if it gives the whole table so many times the counting bound.
@@ -50,11 +53,14 @@ class AverageParameters(Parameters):
 
 @dataclass(kw_only=True, slots=True)
 class AverageStatistics(Statistics):
-    """What the master has done. The helpers' work is not counted."""
+    """The work of jobs that were spread over several workers is not counted."""
 
     work: int = 0
     scans: int = 0  # Sets on which all queries were bounded,
     simd_scans: int = 0  # and those of them that took 64 queries at a time.
+    size_scans: int = 0  # Those of the latter that needed only the sizes of blocks.
+    early_exits: int = 0  # Vectors of queries that were beaten before the set's last row.
+    one_ply_bounds: int = 0  # Blocks that were bounded by a scan alone.
     finisher_scans: int = 0  # Sets on which the finishing queries went first.
     tries: int = 0  # Queries whose blocks were formed.
     cache_hits: int = 0
@@ -70,4 +76,4 @@ class AverageStatistics(Statistics):
     greedy_plans: int = 0  # Trees of the greedy rules that were offered.
     beam_searches: int = 0
     rising_targets: int = 0
-    merged_jobs: int = 0  # Results of helpers that were taken in.
+    branches: int = 0  # Jobs that were split off for other workers.

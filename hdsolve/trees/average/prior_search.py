@@ -14,11 +14,13 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.evaluation import evaluate
 from hdsolve.model.replay import replay
 from hdsolve.runtime.driver import Steps, complete
-from hdsolve.runtime.helpers import EngineFactory, HelperPool
+from hdsolve.runtime.engines import EngineFactory
 from hdsolve.runtime.run import Run
+from hdsolve.runtime.splitting import SplittingPool
 from hdsolve.trees.average.data import weight_scale, with_weights
 from hdsolve.trees.average.direct import DirectBounds
-from hdsolve.trees.average.engine import AverageEngine, AverageJob, AverageOutcome, AverageStackFullError
+from hdsolve.trees.average.engine import AverageEngine, AverageStackFullError
+from hdsolve.trees.average.jobs import AverageJob, AverageOutcome
 from hdsolve.trees.average.kernels.layout import AverageData
 from hdsolve.trees.average.parameters import AverageParameters, AverageStatistics
 from hdsolve.trees.cache import new_cache
@@ -78,7 +80,7 @@ class PriorSearch:
             new_cache=partial(new_cache, task.memory),
             new_engine=partial(AverageEngine, self.data, parameters, run.proof is not None),
         )
-        self.pool = HelperPool(run, factory, parameters.solo_seconds)
+        self.pool = SplittingPool(run, factory, parameters.solo_seconds)
         self.lower = 0
         self.upper = self.infinity
         self.plan: Array | None = None
@@ -97,14 +99,14 @@ class PriorSearch:
 
     @property
     def work(self) -> int:
-        return self.pool.master.work + self._jobs * self._parameters.job_work + self._direct.work
+        return self.pool.work + self._jobs * self._parameters.job_work + self._direct.work
 
     @property
     def statistics(self) -> AverageStatistics:
-        statistics = self.pool.master.statistics
+        statistics = self.pool.engine.statistics
         statistics.add(self._statistics)
         statistics.work += self._direct.work
-        statistics.merged_jobs = self.pool.merged_jobs
+        statistics.branches = self.pool.branch_count
         return statistics
 
     @property
@@ -228,8 +230,8 @@ class PriorSearch:
         try:
             outcome = yield from self.solve(self.root_job(beta), self.work + work, deadline)
         finally:
-            if outcome is None:
-                self.offer(self.pool.master.best_plan())
+            if outcome is None and self.pool.incumbent is not None:
+                self.offer(self.pool.incumbent.plan)
         if outcome is not None:
             self._take(outcome)
         return outcome is not None

@@ -16,7 +16,7 @@ from hdsolve.model.rules import FINISHED
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.proof import encode_step
 from hdsolve.runtime.recursion import recurse
-from hdsolve.trees.average.engine import AverageJob
+from hdsolve.trees.average.jobs import AverageJob
 from hdsolve.trees.average.prior_search import PriorSearch
 
 _Key = tuple[bytes, int]
@@ -52,21 +52,32 @@ def refine(search: PriorSearch) -> Steps[ExactPlan | None]:
     """The optimum under the weights as given; None unless the search has closed on a plan, or if it gets stuck."""
     if search.plan is None or search.lower < search.upper:
         return None
-    found = priced_exactly(search, search.plan)
-    if found.cost == search.lower * search.scale:
+    return (yield from _refined(search, search.plan, search.lower, search.task.first))
+
+
+def least_with_first(search: PriorSearch, plan: Array, rounded_cost: int) -> Steps[ExactPlan | None]:
+    """As `refine`, for a plan that is the best with its first query under the rounded weights."""
+    return (yield from _refined(search, plan, rounded_cost, int(plan[0])))
+
+
+def _refined(
+    search: PriorSearch, plan: Array, rounded_cost: int, first: int | None
+) -> Steps[ExactPlan | None]:
+    found = priced_exactly(search, plan)
+    if found.cost == rounded_cost * search.scale:
         return found
-    best = yield from _solve_all(search, search.plan)
+    best = yield from _solve_all(search, plan, first)
     # Of two plans that tie, the search's own is the shallower.
     return found if best is not None and best.cost == found.cost else best
 
 
-def _solve_all(search: PriorSearch, plan: Array) -> Steps[ExactPlan | None]:
+def _solve_all(search: PriorSearch, plan: Array, first: int | None) -> Steps[ExactPlan | None]:
     openings: dict[_Key, int] = {}
     root = _Subproblem(search.order, search.depth_cap)
     _note_openings(search.task.problem, root, plan, openings)
 
     def solve(subproblem: _Subproblem) -> Generator[_Subproblem | None, Any, ExactPlan | None]:
-        return _solve_one(search, subproblem, openings, search.task.first if subproblem is root else None)
+        return _solve_one(search, subproblem, openings, first if subproblem is root else None)
 
     return (yield from recurse(root, solve))
 

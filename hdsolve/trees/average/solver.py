@@ -1,5 +1,6 @@
 """The tree with the least average cost, or number of queries."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 from hdsolve.model.plan import checked_plan
@@ -119,17 +120,20 @@ class AverageSolver(Solver[Solved]):
 
     def write_claim(self, proof: Proof, answer: Solved) -> None:
         with average_claim(proof, self._task, answer):
-            proof.write(self._symmetries.steps)
-            proof.step("scale", self._search.scale)
             # Under rounded weights, the exact optimum rests on further lemmas.
             is_refined = self._optimum is not None and self._search.scale > 1
-            proof.write_all(
-                self._search.pool.lemmas.chunks() if is_refined else self._search.proof_of_lower()
+            self._write_lemmas(
+                proof, self._search.pool.lemmas.chunks() if is_refined else self._search.proof_of_lower()
             )
+
+    def _write_lemmas(self, proof: Proof, lemmas: Iterable[bytes]) -> None:
+        proof.write(self._symmetries.steps)
+        proof.step("scale", self._search.scale)
+        proof.write_all(lemmas)
 
     def snapshot(self) -> Snapshot:
         pool = self._search.pool
-        pool.stop_helpers()
+        pool.finish_turns()
         best = self._best_plan()
         return Snapshot(
             state={

@@ -140,4 +140,44 @@ def _list_elements(group: Group, first: int | None) -> tuple[Array, Array, list[
                     queries.append(stabiliser.queries[generator].take(queries[at]))
                     words.append([2 * at, 2 * (start + generator)])
             at += 1
+    _add_conjugates(group, rows, queries, words, min(room, len(rows) + _MOST_ELEMENTS))
     return np.array(rows, np.int32), np.array(queries, np.int32), words
+
+
+def _add_conjugates(
+    group: Group, rows: list[Array], queries: list[Array], words: list[list[int]], room: int
+) -> None:
+    """Add the elements that are like the one which fixes the most queries, such as all swaps of two colours.
+
+    They fix the most paths of queries too, and so the sets that lie deeper in the tree.
+    """
+    subgroup = group
+    numbers = range(len(group))
+    # Each stabiliser is that of the smallest orbit, so that the last one fixes much.
+    while len(rows) < room:
+        orbit_sizes = np.bincount(subgroup.query_orbits[: group.queries.shape[1]])
+        moved = np.flatnonzero(orbit_sizes > 1)
+        if len(moved) == 0:
+            break
+        smaller = subgroup.fix_query(int(moved[orbit_sizes[moved].argmin()]))
+        if not smaller:
+            break
+        words += smaller.product_words(numbers)
+        numbers = range(len(rows), len(rows) + len(smaller))
+        rows += list(smaller.rows)
+        queries += list(smaller.queries)
+        subgroup = smaller
+    fixed = [np.count_nonzero(images == np.arange(len(images))) for images in queries]
+    waiting = [int(np.argmax(fixed))]
+    seen = {rows[waiting[0]].tobytes()}
+    row_inverses = np.argsort(group.rows, axis=1)
+    query_inverses = np.argsort(group.queries, axis=1)
+    for at in waiting:
+        for generator in range(len(group)):
+            images = group.rows[generator][rows[at][row_inverses[generator]]]
+            if images.tobytes() not in seen and len(rows) < room:
+                seen.add(images.tobytes())
+                waiting.append(len(rows))
+                rows.append(images)
+                queries.append(group.queries[generator][queries[at][query_inverses[generator]]])
+                words.append([2 * generator + 1, 2 * at, 2 * generator])

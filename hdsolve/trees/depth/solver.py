@@ -27,7 +27,8 @@ from hdsolve.model.problem import Problem
 from hdsolve.model.warnings import warn
 from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
-from hdsolve.runtime.helpers import EngineFactory, HelperPool
+from hdsolve.runtime.engines import EngineFactory
+from hdsolve.runtime.helpers import HelperPool
 from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import ProofLostError, Spool

@@ -99,7 +99,7 @@ class CertainPricing(Pricing[PriorSearch]):
 
     def _search_snapshot(self) -> Snapshot:
         search = self.search
-        search.pool.stop_helpers()
+        search.pool.finish_turns()
         return Snapshot(
             state={
                 "group": self.group.to_json(),

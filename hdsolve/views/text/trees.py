@@ -1,6 +1,7 @@
 """A tree result as text: its bounds and costs, above its outline."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -10,7 +11,7 @@ from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.trees.named.mix import Mix
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.trees.result import TreeData
+from hdsolve.trees.result import RankedQuery, TreeData
 from hdsolve.views.text.folding import counted, given_text
 from hdsolve.views.text.outline import outline
 from hdsolve.views.text.terminal import interval, printable, with_decimal
@@ -42,6 +43,8 @@ def summary(result: TreeData) -> list[tuple[str, str]]:
         lines += _mix_lines(result.mix, result.seed)
     if result._tree is not None:
         lines += _cost_lines(result, result._tree)
+    if result.ranking:
+        lines += _ranking_lines(result, result.ranking)
     if is_greedy:
         verdict = ", so greedy is optimal" if result.lower == result.upper else ""
         lines.append((least_title(result), interval(result) + verdict))
@@ -106,6 +109,33 @@ def _cost_lines(result: TreeData, tree: QueryTreeData) -> list[tuple[str, str]]:
         ("Average depth", average),
         ("Rows by depth", by_depth),
     ]
+
+
+def _ranking_lines(result: TreeData, ranking: Sequence[RankedQuery]) -> list[tuple[str, str]]:
+    last = ranking[-1].upper
+    are_others_refuted = result.unranked_lower is None or (last is not None and result.unranked_lower >= last)
+    is_proved = are_others_refuted and all(entry.status != "bounded" for entry in ranking)
+    lines = [("Best first queries", "proved" if is_proved else f"not settled: {stopped(result.interrupted)}")]
+    for place, entry in enumerate(ranking, 1):
+        text = f"{entry.query}: {interval(entry)}"
+        if entry.status == "optimal":
+            text += _as_total(result, entry.upper)
+        if entry.alike:
+            text += f"; the same for {entry.alike} more, by symmetry"
+        lines.append((f"  {place}.", text))
+    if result.unranked == 0:
+        return lines
+    rest = "infeasible"
+    if result.unranked_lower is not None:
+        rest = f"at least {with_decimal(result.unranked_lower)}{_as_total(result, result.unranked_lower)}"
+    return [*lines, (f"  {result.unranked} more", rest)]
+
+
+def _as_total(result: TreeData, average: Fraction | None) -> str:
+    """Those who play games compare totals."""
+    if average is None or result.objective != "average" or result.total is None or result._is_priced:
+        return ""
+    return f", a total of {math.ceil(average * result.rows)}"
 
 
 def _mix_lines(mix: Mix, seed: int | None) -> list[tuple[str, str]]:

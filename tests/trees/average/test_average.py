@@ -14,7 +14,8 @@ from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.run import Run
 from hdsolve.trees.average.data import new_data
-from hdsolve.trees.average.engine import AverageEngine, AverageJob
+from hdsolve.trees.average.engine import AverageEngine
+from hdsolve.trees.average.jobs import AverageJob
 from hdsolve.trees.average.parameters import AverageParameters
 from hdsolve.trees.average.polish import polish
 from hdsolve.trees.average.solver import AverageSolver, least_average
@@ -77,6 +78,9 @@ def statistics_of(task, parameters):
 
 
 COUNTER_OF_SWITCH = {
+    "size_scan": "size_scans",
+    "early_exit": "early_exits",
+    "one_ply": "one_ply_bounds",
     "cache": "cache_hits",
     "simd": "simd_scans",
     "finishers": "finisher_scans",
@@ -101,7 +105,7 @@ def test_each_switch_changes_the_search(switch):
     if switch == "witness":
         task = Case(NEEDLES, max_depth=6).task()
     elif switch == "thin_guesses":
-        task = Case(NEEDLES, "guess", weights=tuple(range(1, 10))).task()
+        task = Task(Problem(hdsolve.family("mastermind:3,3"), "guess"), tuple(range(1, 28)))
     elif switch == "huffman":
         task = Task(Problem(hdsolve.family("mastermind:3,3"), "identify"), tuple(range(1, 28)))
     elif switch in ("greedy_rules", "equal_splits"):

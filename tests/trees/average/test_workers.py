@@ -11,9 +11,9 @@ import pytest
 from hdsolve.runtime.jobs import JobQueue
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.workers import Workers, open_workers
-from hdsolve.trees.average.engine import AverageEngine
 from hdsolve.trees.average.parameters import AverageParameters
 from hdsolve.trees.average.solver import least_average
+from hdsolve.trees.average.stack import AverageStack
 from tests.support.cluster import local_cluster
 from tests.support.least_cost import certified, mastermind, seeded_case
 from tests.support.real_tables import seeded_real_case
@@ -25,21 +25,21 @@ EAGER = AverageParameters(solo_seconds=0, slice_work=3000, least_split_rows=2)
 
 @pytest.fixture
 def merged(monkeypatch):
-    """The outcomes that come back. The master waits for the first few, or it might overtake every helper."""
-    outcomes = []
-    merge = AverageEngine.merge
-    collect = JobQueue.collect
+    """The jobs that come back, with their outcomes."""
+    reports = []
+    merge = AverageStack.merge
 
-    def record(engine, job, outcome):
-        outcomes.append(outcome)
-        merge(engine, job, outcome)
+    def record(stack, job, outcome, is_final):
+        reports.append((job, outcome))
+        merge(stack, job, outcome, is_final=is_final)
 
-    def collect_patiently(queue, patience):
-        return collect(queue, 30 if len(outcomes) < 6 else patience)
+    monkeypatch.setattr(AverageStack, "merge", record)
+    return reports
 
-    monkeypatch.setattr(AverageEngine, "merge", record)
-    monkeypatch.setattr(JobQueue, "collect", collect_patiently)
-    return outcomes
+
+def assert_all_kinds(merged):
+    """Options and blocks have come back, each both with a plan and with a bound."""
+    assert len({(job.queries is None, outcome.plan is None) for job, outcome in merged}) == 4
 
 
 class AtOnce(Executor):
@@ -70,24 +70,24 @@ def test_threads(cores, memory, merged, tmp_path):
 
 def test_jobs_that_are_split_off_equal_brute_force(merged, tmp_path):
     parameters = replace(EAGER, slice_work=1, beam=False)
-    with open_workers(2, executor=AtOnce()) as workers:
+    with open_workers(6, executor=AtOnce()) as workers:
         for seed in range(50):
             case = seeded_case(seed, max_rows=12)
             task = case.task(memory=2**16)
             solved = certified(least_average, task, tmp_path / "a.cert", parameters, workers=workers)
             assert solved.lower == solved.upper == case.least_average()
-    assert any(outcome.plan is not None for outcome in merged)
+    assert_all_kinds(merged)
 
 
 def test_jobs_with_costs_equal_brute_force(merged, tmp_path):
     parameters = replace(EAGER, slice_work=1, beam=False)
-    with open_workers(2, executor=AtOnce()) as workers:
+    with open_workers(6, executor=AtOnce()) as workers:
         for seed in range(30):
             case = seeded_real_case(seed, "costs")
             task = case.task(memory=2**16)
             solved = certified(least_average, task, tmp_path / "a.cert", parameters, workers=workers)
             assert solved.lower == solved.upper == case.least_average_cost()
-    assert any(outcome.plan is not None for outcome in merged)
+    assert {job.queries is None for job, outcome in merged if outcome.plan is not None} == {False, True}
 
 
 def test_lost_jobs_cost_only_time(merged, tmp_path, caplog):
@@ -105,11 +105,11 @@ def test_a_dask_worker_is_killed_in_the_middle(merged, tmp_path, monkeypatch):
     collect = JobQueue.collect
     killed = []
 
-    def kill_while_a_job_is_out(queue, patience):
+    def kill_while_a_job_is_out(queue, *patience, **named):
         if merged and len(queue) and not killed:
             killed.append(next(iter(cluster.workers.values())).pid)
             os.kill(killed[0], signal.SIGKILL)
-        return collect(queue, patience)
+        return collect(queue, *patience, **named)
 
     monkeypatch.setattr(JobQueue, "collect", kill_while_a_job_is_out)
     with local_cluster(tmp_path) as cluster, open_workers(scheduler=cluster.scheduler_address) as workers:

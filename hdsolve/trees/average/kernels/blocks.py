@@ -8,21 +8,24 @@ from hdsolve.trees.average.kernels.cheapest import cost_of_queries
 from hdsolve.trees.average.kernels.counting import capacity
 from hdsolve.trees.average.kernels.frames import block_plan_at, new_stamp
 from hdsolve.trees.average.kernels.huffman import huffman_bound
-from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageData, AverageFrame, AverageState
+from hdsolve.trees.average.kernels.layout import (
+    NONE,
+    UNSORTED,
+    AverageBlock,
+    AverageData,
+    AverageFrame,
+    AverageState,
+)
 from hdsolve.trees.average.kernels.lookahead import lookahead_bound
 from hdsolve.trees.average.kernels.memory import recall
 from hdsolve.trees.average.kernels.sorting import sort_descending
 from hdsolve.trees.average.kernels.spine_blocks import spine_bound
 from hdsolve.trees.cache import Cache
 
-_SHARES_ROUND = 0
-_FULL_ROUND = 1
 _QUERY_WORK = 200
 _ROW_WORK = 20
 _RECALL_WORK = 100
 _HUFFMAN_ROW_WORK = 20
-# Seeking the largest block again and again is quadratic, so more blocks than this are taken in turn.
-_MOST_RANKED_BLOCKS = 256
 
 
 @inner_kernel
@@ -30,13 +33,15 @@ def open_query(data: AverageData, state: AverageState, cache: Cache, frame: Aver
     """Sort the set into the blocks of `frame.query`, and bound each by counting and from the cache."""
     if not bound_query(data, state, frame):
         return
-    frame.round = _SHARES_ROUND if data.uses_shares else _FULL_ROUND
+    frame.round = UNSORTED
     frame.block = NONE
+    frame.blocks_away = 0
     state.counters[0].work += _QUERY_WORK + _ROW_WORK * frame.size
     if data.uses_cache:
         for at in range(frame.first_block, frame.end_block):
             if state.blocks[at].plan_length == NONE and frame.query_bound < frame.beta:
-                recall(cache, state, frame, state.blocks[at])
+                known = recall(cache, state, frame, state.blocks[at])
+                state.blocks[at].was_scanned = known > 2 * state.blocks[at].weight
                 state.counters[0].work += _RECALL_WORK
 
 
@@ -51,7 +56,8 @@ def bound_query(data: AverageData, state: AverageState, frame: AverageFrame) -> 
     for at in range(frame.first_block, frame.end_block):
         block: AverageBlock = state.blocks[at]
         block.plan_length = NONE
-        block.round = _SHARES_ROUND
+        block.was_scanned = 0
+        block.is_away = 0
         count = _count_labels(data, state, frame, block) if stops_at_one_label else block.size
         if block.code == FINISHED or (stops_at_one_label and count == 1):
             block.value = 0
@@ -166,66 +172,6 @@ def _count_labels(data: AverageData, state: AverageState, frame: AverageFrame, b
             block.value += data.weights[row] * (state.levels[frame.levels_at + count] - 1)
             count += 1
     return count
-
-
-@inner_kernel
-def choose_block(state: AverageState, frame: AverageFrame) -> int:
-    """Set `frame.block` to the largest block left to search, or NONE; return by how much its bound should rise.
-
-    Lifting every block a little is far cheaper than solving one, so the first round asks each for its share,
-    by weight, of what a refutation lacks. The second asks for all of it. The two rounds are our own.
-    """
-    if frame.end_block - frame.first_block > _MOST_RANKED_BLOCKS:
-        return _choose_in_turn(state, frame)
-    blocks = state.blocks
-    frame.block = NONE
-    while frame.round <= _FULL_ROUND:
-        waiting_weight = 0
-        for at in range(frame.first_block, frame.end_block):
-            block: AverageBlock = blocks[at]
-            if block.plan_length == NONE and block.round <= frame.round:
-                waiting_weight += block.weight
-                if frame.block == NONE or block.size > blocks[frame.block].size:
-                    frame.block = at
-        if frame.block != NONE:
-            block = blocks[frame.block]
-            block.round = frame.round + 1
-            return _rise_to_ask(state, frame, block, waiting_weight)
-        frame.round += 1
-    return 0
-
-
-@inner_kernel
-def _choose_in_turn(state: AverageState, frame: AverageFrame) -> int:
-    """As `choose_block`, but each round goes once through the blocks, on from the last that was chosen."""
-    blocks = state.blocks
-    while frame.round <= _FULL_ROUND:
-        start = frame.block + 1
-        if frame.block == NONE:
-            start = frame.first_block
-            frame.waiting_weight = 0
-            for at in range(start, frame.end_block):
-                if blocks[at].plan_length == NONE:
-                    frame.waiting_weight += blocks[at].weight
-        for at in range(start, frame.end_block):
-            block: AverageBlock = blocks[at]
-            if block.plan_length == NONE:
-                frame.block = at
-                rise = _rise_to_ask(state, frame, block, frame.waiting_weight)
-                frame.waiting_weight -= block.weight
-                return rise
-        frame.block = NONE
-        frame.round += 1
-    return 0
-
-
-@inner_kernel
-def _rise_to_ask(state: AverageState, frame: AverageFrame, block: AverageBlock, waiting_weight: int) -> int:
-    lack = frame.beta - frame.query_bound
-    if frame.round == _FULL_ROUND or frame.beam_width > 0 or block.weight == waiting_weight:
-        return lack
-    state.counters[0].shares_asked += 1
-    return min(lack, 1 + int(lack * (block.weight / waiting_weight)))
 
 
 @inner_kernel

@@ -32,7 +32,7 @@ def new_stamp(state: AverageState) -> int:
 def open_frame(data: AverageData, state: AverageState, parent: AverageFrame, block: AverageBlock) -> bool:
     """Put a frame for a block of `parent` on the stack; False if there is no room.
 
-    The caller then gives it its depth, its beam width, its beta and its lower bound.
+    The caller then gives it its depth, its beam width, its beta and its lower bound, and says if it is one-ply.
     """
     registers: AverageRegisters = state.registers[0]
     frame: AverageFrame = state.frames[registers.top + 1]
@@ -42,6 +42,7 @@ def open_frame(data: AverageData, state: AverageState, parent: AverageFrame, blo
     registers.top += 1
     registers.serial += 1
     frame.serial = registers.serial
+    frame.opened_at = state.counters[0].work
     frame.stage = UNLISTED
     frame.weight = block.weight
     frame.digest = block.digest
@@ -52,6 +53,7 @@ def open_frame(data: AverageData, state: AverageState, parent: AverageFrame, blo
     frame.plan_length = NONE
     frame.query = NONE
     frame.cited_count = 0
+    frame.options_away = 0
     frame.spine_scale = NONE
     for i in range(frame.symmetry_count):
         state.symmetries[frame.symmetries_at + i] = state.symmetries[parent.symmetries_at + i]
@@ -72,7 +74,6 @@ def _lay_out(frame: AverageFrame, parent: AverageFrame, block: AverageBlock) -> 
     frame.symmetry_count = parent.symmetry_count
     frame.first_option = parent.end_option
     frame.next_option = parent.end_option
-    frame.first_split_off = parent.end_option
     frame.end_option = parent.end_option
     frame.first_block = parent.end_block
 

@@ -20,17 +20,26 @@ GIVEN = 3  # They came with the job, so what is found holds for them only.
 WITNESSED = 4  # The witness has refuted the set, which needs no options.
 REFUTED_BY_SPINE = 5  # Or the spine bound has.
 
+# The rounds in which the blocks of a query are searched; see `rounds`.
+UNSORTED = 0
+FINISHERS_ROUND = 1  # Each is asked whether it can cost less than two queries a row.
+ONE_PLY_ROUND = 2  # Each gets the least counting bound of its own queries, none of which is tried.
+SHARES_ROUND = 3  # Each is asked for its share, by weight, of what a refutation lacks.
+FULL_ROUND = 4  # Each is asked for all of it.
+
 
 class AverageFrame:
     """A set that is being searched for a cost below `beta`."""
 
     serial: int  # Tells the frame from the others that have stood in its place.
+    opened_at: int  # The work done before it.
     stage: int
     size: int
     weight: int
     digest: int
     depth: int
     beam_width: int  # Unless it is 0, only so many options are tried, and nothing is proved.
+    is_one_ply: int  # Its options are bounded, but none is tried.
     branching: int  # No query leaves more blocks of the set,
     finishing: int  # or finishes more of its rows.
 
@@ -60,16 +69,19 @@ class AverageFrame:
 
     first_option: int
     next_option: int
-    first_split_off: int  # The options from here on have gone to helpers.
     end_option: int
+    options_away: int  # How many jobs have taken some of its options, and have yet to report.
 
     query: int  # The option that is being tried, or NONE.
     query_bound: int  # A lower bound on its cost: what the set pays for it, and the values of its blocks.
     first_block: int
     end_block: int
     block: int  # The block that is being searched.
-    round: int  # See `choose_block`.
-    waiting_weight: int  # Of the blocks that the round has yet to reach, if it takes them in turn.
+    blocks_away: int
+    round: int
+    unsolved_count: int  # Of the blocks that had no plan at first.
+    turn: int  # How many of them the round has reached,
+    waiting_weight: int  # and the weight of the others.
 
 
 class AverageOption:
@@ -90,7 +102,8 @@ class AverageBlock:
     digest: int
     value: int  # A lower bound on its cost, or the cost itself once it has a plan.
     plan_length: int  # NONE while there is no plan.
-    round: int  # The first round in which it may be searched again.
+    was_scanned: int  # Whether the cache knows more of it than a scan would tell.
+    is_away: int  # Whether a job has taken it, and has yet to report.
 
 
 class AverageRegisters:
@@ -109,6 +122,9 @@ class AverageCounters:
     scans: int
     tries: int
     simd_scans: int
+    size_scans: int
+    early_exits: int
+    one_ply_bounds: int
     finisher_scans: int
     cache_hits: int
     shares_asked: int
@@ -127,6 +143,9 @@ class AverageData(NamedTuple):
     game: Game
     uses_cache: bool
     uses_simd: bool
+    uses_size_scan: bool
+    uses_early_exit: bool
+    uses_one_ply: bool
     uses_finishers: bool
     uses_shares: bool
     uses_thin_guesses: bool
@@ -167,6 +186,7 @@ class AverageState(NamedTuple):
     frames: Array
     options: Array
     blocks: Array
+    unsolved: Array  # The places of blocks, the largest first.
     rows: Array
     levels: Array  # By rank within a set; see `counting`.
     cheapest: Array  # Queries; see `list_cheapest`.
@@ -204,13 +224,16 @@ class AverageState(NamedTuple):
     option_by_digest: Array  # Its length is a power of two.
     block_by_other_code: Array
 
-    # Scratch for the SIMD scan.
+    # Scratch for the SIMD scans.
     level_rises: Array  # The ranks at which a set's levels go up by one.
     tile: Array  # The codes of a set's rows for one vector of queries.
+    grains: Array  # By rank; see `lanes`.
+    grains_owed: Array
+    lane_sizes: Array  # A vector for each code.
     lane_bounds: Array
     lane_pairs: Array
     lane_branching: Array
     lane_finishing: Array
-    lane_gaps: Array
+    lane_dismissed: Array
 
     lemmas: Array  # Lines of proof; empty if none is wanted.

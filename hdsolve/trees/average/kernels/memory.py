@@ -10,7 +10,7 @@ from hdsolve.trees.average.kernels.layout import NONE, AverageBlock, AverageFram
 from hdsolve.trees.cache import MISSING, Cache, find, read, store
 
 # A beam search still solves sets of this size exactly.
-_EXACT_ROWS = 5
+EXACT_ROWS = 5
 _TAGS_PER_WIDTH = 2**24
 _TAG_SALT = 0x2545F4914F6CDD1D
 
@@ -22,7 +22,7 @@ def block_depth(frame: AverageFrame, block: AverageBlock) -> int:
 
 @inner_kernel
 def block_beam_width(frame: AverageFrame, block: AverageBlock) -> int:
-    return frame.beam_width if block.size > _EXACT_ROWS else 0
+    return frame.beam_width if block.size > EXACT_ROWS else 0
 
 
 @inner_kernel

@@ -22,6 +22,8 @@ _CELL_WORK = 4
 @inner_kernel
 def offer_option(options: Array, frame: AverageFrame, query: int, bound: int, pairs: int) -> None:
     """Keep a query if it may beat beta. Those with low bounds that leave few pairs of rows together come first."""
+    if frame.is_one_ply:
+        frame.beta = min(frame.beta, bound)
     if bound >= frame.beta:
         frame.least_pruned = min(frame.least_pruned, bound)
         return

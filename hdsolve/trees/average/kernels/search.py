@@ -6,7 +6,7 @@ reaches beta: the fail-soft form of game programs.
 
 from hdsolve._jit.kernels import Array, inner_kernel, lean_kernel
 from hdsolve._jit.reference import refer
-from hdsolve.trees.average.kernels.blocks import adopt_plan, choose_block, open_query, tightens_bounds
+from hdsolve.trees.average.kernels.blocks import adopt_plan, open_query, tightens_bounds
 from hdsolve.trees.average.kernels.cheapest import list_cheapest
 from hdsolve.trees.average.kernels.counting import fill_levels, witness_bound
 from hdsolve.trees.average.kernels.frames import open_frame
@@ -15,6 +15,7 @@ from hdsolve.trees.average.kernels.layout import (
     FINISHERS,
     GIVEN,
     NONE,
+    ONE_PLY_ROUND,
     UNLISTED,
     WITNESSED,
     AverageBlock,
@@ -28,12 +29,17 @@ from hdsolve.trees.average.kernels.lemmas import write_lemma
 from hdsolve.trees.average.kernels.memory import block_beam_width, block_depth, recall, remember
 from hdsolve.trees.average.kernels.options import bound_listed, list_finishers, list_guesses, list_queries
 from hdsolve.trees.average.kernels.orbits import drop_images, keep_symmetries
-from hdsolve.trees.average.kernels.simd_scan import fits_simd, scan_with_simd
-from hdsolve.trees.average.kernels.spine_blocks import choose_smallest_block
+from hdsolve.trees.average.kernels.rank_scan import fits_rank_scan, scan_by_ranks
+from hdsolve.trees.average.kernels.rounds import choose_block
+from hdsolve.trees.average.kernels.size_scan import fits_size_scan, scan_by_sizes
 from hdsolve.trees.average.kernels.tightening import tighten_options
 from hdsolve.trees.cache import Cache
 
-PAUSED, DONE, OUT_OF_ROOM, WANTS_SPINE = range(4)
+PAUSED = 0
+DONE = 1
+OUT_OF_ROOM = 2
+WAITING = 3  # For the jobs that were split off from the top frame.
+WANTS_SPINE = 4
 # After so many options of a set, their order matters little.
 _SORTED_OPTIONS = 24
 _MOST_ROWS_FOR_FINISHERS = 16
@@ -58,9 +64,9 @@ def advance(
             frame.least_pruned = min(frame.least_pruned, frame.query_bound)
             frame.query = NONE
         elif frame.query != NONE:
-            rise = (
-                choose_smallest_block(state, frame) if frame.spine_scale > 0 else choose_block(state, frame)
-            )
+            rise = choose_block(data, state, frame)
+            if frame.block == NONE and frame.blocks_away > 0:
+                return WAITING
             if frame.block == NONE:
                 adopt_plan(data, state, frame)
             elif not _descend(data, state, cache, frame, rise):
@@ -68,6 +74,8 @@ def advance(
         elif frame.best > frame.lower and _next_option(state.options, frame):
             counters.tries += 1
             open_query(data, state, cache, frame)
+        elif frame.best > frame.lower and frame.options_away > 0:
+            return WAITING
         elif frame.stage == UNLISTED or (frame.stage == FINISHERS and _needs_all_queries(frame)):
             if registers.spine_steps > 0 and _wants_spine(data, state, frame):
                 return WANTS_SPINE
@@ -83,7 +91,7 @@ def advance(
 
 @inner_kernel
 def _open_job(data: AverageData, state: AverageState) -> bool:
-    """Open the first frame, with the depth, the beam width and the beta that the caller holds for it."""
+    """Open the first frame, with the terms that the caller holds for it."""
     caller: AverageFrame = state.caller[0]
     if not open_frame(data, state, caller, state.blocks[0]):
         return False
@@ -92,11 +100,14 @@ def _open_job(data: AverageData, state: AverageState) -> bool:
     frame.beam_width = caller.beam_width
     frame.beta = caller.beta
     frame.lower = 0
+    frame.is_one_ply = 0
+    frame.spine_scale = caller.spine_scale
+    frame.spine_steps = caller.spine_steps
+    frame.spine_tail = caller.spine_tail
     given_options = state.registers[0].given_options
     if given_options != NONE:
         frame.stage = GIVEN
         frame.end_option += given_options
-        frame.first_split_off = frame.end_option
         fill_levels(data, state, frame)
         if not data.game.rules.unit_cost:
             list_cheapest(data, state, frame)
@@ -105,7 +116,7 @@ def _open_job(data: AverageData, state: AverageState) -> bool:
 
 @inner_kernel
 def _descend(data: AverageData, state: AverageState, cache: Cache, parent: AverageFrame, rise: int) -> bool:
-    """Start on the chosen block, unless a helper has been there meanwhile. False if the stack is full."""
+    """Start on the chosen block, unless another worker has been there meanwhile. False if the stack is full."""
     block: AverageBlock = state.blocks[parent.block]
     beta = block.value + rise
     known = 0
@@ -120,6 +131,8 @@ def _descend(data: AverageData, state: AverageState, cache: Cache, parent: Avera
     frame.beam_width = block_beam_width(parent, block)
     frame.beta = beta
     frame.lower = known
+    frame.is_one_ply = parent.round == ONE_PLY_ROUND
+    state.counters[0].one_ply_bounds += frame.is_one_ply
     state.counters[0].work += _FRAME_WORK
     return True
 
@@ -127,6 +140,9 @@ def _descend(data: AverageData, state: AverageState, cache: Cache, parent: Avera
 @inner_kernel
 def _ascend(state: AverageState, parent: AverageFrame, frame: AverageFrame) -> None:
     block: AverageBlock = state.blocks[parent.block]
+    # A scan rounds the weights down, so by itself it may show less than was known.
+    if frame.is_one_ply and frame.value < block.value:
+        return
     parent.query_bound += frame.value - block.value
     block.value = frame.value
     block.plan_length = frame.plan_length
@@ -142,7 +158,12 @@ def _needs_all_queries(frame: AverageFrame) -> bool:
 def _wants_spine(data: AverageData, state: AverageState, frame: AverageFrame) -> bool:
     """Whether to pause for the frame's spine bound. A beam proves nothing, and a small set is quickly searched."""
     is_worth_it = frame.beam_width == 0 and frame.size >= data.least_spine_rows and frame.weight > 0
-    return frame.spine_scale == NONE and is_worth_it and state.registers[0].top < len(state.prices)
+    return (
+        frame.spine_scale == NONE
+        and is_worth_it
+        and not frame.is_one_ply
+        and state.registers[0].top < len(state.prices)
+    )
 
 
 @inner_kernel
@@ -160,32 +181,20 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
         frame.least_pruned = witnessed
         state.counters[0].witness_cutoffs += 1
         return
-    is_easy = frame.size <= _MOST_ROWS_FOR_FINISHERS and frame.lower < 2 * frame.weight
-    are_bounded = False
     beta = frame.beta
     if not data.game.rules.unit_cost or (tightens_bounds(data) and state.registers[0].top == 0):
         # Counting then dismisses nothing, so that a refutation returns the tighter bounds.
         frame.beta = data.infinity
-    if data.uses_finishers and is_new and is_easy:
+    if data.uses_finishers and is_new and _is_for_finishers(frame):
         frame.stage = FINISHERS
         # This is the least that any other query costs.
         frame.least_pruned = 2 * frame.weight
         list_finishers(data, state, frame)
+        bound_listed(data, state, frame)
     else:
         frame.stage = ALL_QUERIES
         frame.least_pruned = data.infinity
-        state.counters[0].scans += 1
-        are_bounded = fits_simd(data, frame)
-        if are_bounded:
-            scan_with_simd(data, state, frame)
-        else:
-            list_queries(data, state, frame)
-        if frame.symmetry_count > 0:
-            keep_symmetries(data, state, frame)
-        if frame.symmetry_count > 0:
-            drop_images(data, state, frame)
-    if not are_bounded:
-        bound_listed(data, state, frame)
+        _scan(data, state, frame)
     # A scan of all queries has narrowed the frame's branching and finishing, which may raise its levels.
     fill_levels(data, state, frame)
     frame.beta = beta
@@ -195,7 +204,33 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
         tighten_options(data, state, frame)
     if data.game.rules.has_guesses:
         list_guesses(data, state, frame)
-    frame.first_split_off = frame.end_option
+
+
+@inner_kernel
+def _is_for_finishers(frame: AverageFrame) -> bool:
+    if frame.is_one_ply or frame.lower >= 2 * frame.weight:
+        return False
+    return frame.size <= _MOST_ROWS_FOR_FINISHERS or frame.beta <= 2 * frame.weight
+
+
+@inner_kernel
+def _scan(data: AverageData, state: AverageState, frame: AverageFrame) -> None:
+    """List one query of each orbit whose counting bound is below beta."""
+    state.counters[0].scans += 1
+    are_bounded = True
+    if fits_size_scan(data, state, frame):
+        scan_by_sizes(data, state, frame)
+    elif fits_rank_scan(data, frame):
+        scan_by_ranks(data, state, frame)
+    else:
+        list_queries(data, state, frame)
+        are_bounded = False
+    if frame.symmetry_count > 0 and frame.end_option > frame.first_option:
+        keep_symmetries(data, state, frame)
+        if frame.symmetry_count > 0:
+            drop_images(data, state, frame)
+    if not are_bounded:
+        bound_listed(data, state, frame)
 
 
 @inner_kernel
@@ -209,14 +244,12 @@ def _next_option(options: Array, frame: AverageFrame) -> bool:
             return False
         chosen = at
         if taken < max(_SORTED_OPTIONS, frame.beam_width):
-            # The options that helpers have are left for last, and then taken as they come.
-            end = max(at + 1, frame.first_split_off)
-            chosen = _most_promising(options, frame, end)
+            chosen = _most_promising(options, frame)
             if chosen == NONE:
-                for other in range(at, end):
+                for other in range(at, frame.end_option):
                     frame.least_pruned = min(frame.least_pruned, options[other].bound)
-                frame.next_option = end
-                continue
+                frame.next_option = frame.end_option
+                return False
         query = options[chosen].query
         bound = options[chosen].bound
         options[chosen] = options[at]
@@ -231,10 +264,10 @@ def _next_option(options: Array, frame: AverageFrame) -> bool:
 
 
 @inner_kernel
-def _most_promising(options: Array, frame: AverageFrame, end: int) -> int:
-    """Of the untried options before `end` that may beat beta, the one with the least key; or NONE."""
+def _most_promising(options: Array, frame: AverageFrame) -> int:
+    """Of the untried options that may beat beta, the one with the least key; or NONE."""
     chosen = NONE
-    for at in range(frame.next_option, end):
+    for at in range(frame.next_option, frame.end_option):
         if options[at].bound < frame.beta and (chosen == NONE or options[at].key < options[chosen].key):
             chosen = at
     return chosen

@@ -174,7 +174,7 @@ class CostClaimState(ClaimState):
         self.first = integer_or_null(fields["first"], game.queries)
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
-        self.rounded = LemmaBook(game, self.weights, scale=1)
+        self.rounded = self.new_book(scale=1)
         self.exact_steps: list[Step] = []
         self.least_paths = [0] * game.rows
 
@@ -187,6 +187,11 @@ class CostClaimState(ClaimState):
         self.finishing_queries = cache(self._finishing_queries)
         self.keeps_prior = cache(self._keeps_prior)
         self.removal = cache(game.removal)
+
+    def new_book(self, scale: int) -> LemmaBook:
+        book = LemmaBook(self.game, self.weights, scale)
+        book.lemmas = self.steps.lemma_table(self, book)
+        return book
 
     def require_identify(self, step: Step) -> None:
         fits = self.game.goal.stops_at_one_label and self.game.table.version > 1

@@ -22,7 +22,7 @@ def cost_scale(proof: CostClaimState, step: Step) -> None:
     """["scale", s]: all lemmas but `exactly` speak of the weights ⌊w / s⌋. No lemma about others may come before."""
     _, scale = array(step, 2)
     well_formed(integer(scale) > 0 and not proof.rounded.lemmas, "a scale is 0, or comes late")
-    proof.rounded = LemmaBook(proof.game, proof.weights, scale)
+    proof.rounded = proof.new_book(scale)
 
 
 def cost_needs(proof: CostClaimState, step: Step) -> None:
@@ -115,33 +115,43 @@ COST_RULES: dict[str, Callable[[CostClaimState, Step], None]] = {
 
 def cost_conclusion(proof: CostClaimState, lower: Any) -> None:
     """Every lemma follows, and they give the lower bound on the average. With None, they show that no tree fits."""
+    require(
+        reaches(proof, checked_lemmas(proof), proof.first, lower), "the lemmas do not reach the lower bound"
+    )
+
+
+def checked_lemmas(proof: CostClaimState) -> LemmaBook:
+    """The book for the weights themselves, once every lemma follows."""
     exact = LemmaBook(proof.game, proof.weights, scale=1, rounded=proof.rounded)
     for step in proof.exact_steps:
         exact.add(step, citable=len(proof.symmetries), follows=follows_by_cases)
     _require_lemmas_follow(proof, proof.rounded)
     _require_lemmas_follow(proof, exact)
+    return exact
+
+
+def reaches(proof: CostClaimState, exact: LemmaBook, first: int | None, lower: Any) -> bool:
+    """Whether the lemmas give a lower bound for the trees that start with `first`, or for all."""
     if lower is None:
-        reached = _proved_cost(proof, proof.rounded) >= proof.rounded.infinity
-    else:
-        reached = _proved_cost(proof, exact) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
-    require(reached, "the lemmas do not reach the lower bound")
+        return _proved_cost(proof, proof.rounded, first) >= proof.rounded.infinity
+    return _proved_cost(proof, exact, first) * proof.game.cost_unit >= rational(lower) * sum(proof.weights)
 
 
 def _require_lemmas_follow(proof: CostClaimState, book: LemmaBook) -> None:
-    for lemma in book.lemmas.values():
-        if proof.steps.next_part_is_mine() and not lemma.follows(proof, book, lemma):
+    for lemma in proof.steps.lemmas_to_check(book.lemmas):
+        if not lemma.follows(proof, book, lemma):
             rows = list(lemma.rows)
             raise WrongProofError(f"the {lemma.step_name!r} lemma on rows {rows!s:.60} does not follow")
 
 
-def _proved_cost(proof: CostClaimState, book: LemmaBook) -> int:
+def _proved_cost(proof: CostClaimState, book: LemmaBook, first: int | None) -> int:
     """The bound for all rows, or the price of the query that every tree starts with if that is larger."""
     game = proof.game
     rows = list(range(game.rows))
     ideal = ideal_tree(game.goal, proof.shape, game.rows, useful_costs(game, proof.shapes))
     cost = book.bound(rows, proof.cap, ideal)
-    if proof.first is not None and proof.cap > 0 and not game.done(rows):
-        cost = max(cost, book.price(rows, proof.first, game.responses(proof.first), proof.cap, ideal))
+    if first is not None and proof.cap > 0 and not game.done(rows):
+        cost = max(cost, book.price(rows, first, game.responses(first), proof.cap, ideal))
     return cost
 
 

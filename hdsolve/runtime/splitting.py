@@ -1,0 +1,275 @@
+"""One depth-first search on many workers, as a queue of branches that take short turns.
+
+Branches share bounds in two ways. A better solution lowers the targets of all that it concerns. And what a branch
+proves goes into the cache, which threads share, and of which remote turns get the most useful part.
+"""
+
+import heapq
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from hdsolve.runtime.branches import Branch, PausedStack
+from hdsolve.runtime.driver import Steps
+from hdsolve.runtime.engines import SAVED_CACHE_BYTES, EngineFactory
+from hdsolve.runtime.jobs import JobQueue, Shared
+from hdsolve.runtime.run import Run
+from hdsolve.runtime.spool import Spool
+
+# These three count in a pool's `solo_seconds`. A turn grows with the number that are under way, which bounds the
+# rate at which they come back.
+_TURN_LENGTH = 2
+_LENGTH_PER_BUSY_WORKER = 0.02
+# A remote turn starts from a fresh cache, so it is longer. Nothing can stop it, so it is short beside the run.
+_LEAST_REMOTE_LENGTH = 25
+_MOST_REMOTE_SECONDS = 10.0
+_REMOTE_PARTS_OF_RUN = 8
+# Jobs grow too, for the same reason.
+_SLICES_PER_BUSY_WORKER = 0.1
+_RETURNED_CACHE_BYTES = 2**19
+_SENT_CACHE_BYTES = 2**22
+_SENT_CACHE_SECONDS = 2.0
+
+
+class PausingEngine(Protocol):
+    """A search that runs in slices of a few milliseconds, on one thread at a time."""
+
+    @property
+    def work(self) -> int: ...
+
+    def start(self, job: Any) -> None:
+        """Drop the current job for another."""
+
+    def resume(self, stack: Any) -> None:
+        """Drop the current job for a paused one, which stays as it is."""
+
+    def advance(self) -> bool:
+        """Run one slice; say whether the job is finished or waiting."""
+
+    def pause(self) -> PausedStack: ...
+
+    def result(self) -> Any:
+        """What the finished job found."""
+
+    def take_lemmas(self) -> bytes:
+        """The proof that was made since the last call."""
+
+
+E = TypeVar("E", bound=PausingEngine)
+
+
+class _TurnReport(NamedTuple):
+    """A turn that shares the pool's memory has no records or lemmas to send."""
+
+    stack: PausedStack
+    work: int
+    records: bytes = b""
+    lemmas: bytes = b""
+
+
+class SplittingPool(Generic[E]):
+    """It starts each job on its own `engine`, and spreads it over the workers if it outlasts `solo_seconds`.
+
+    Attributes:
+        lemmas: the proof of all that the cache holds.
+        incumbent: the best solution of the latest job that was cut off, as an outcome, or None.
+        branch_count: how many jobs have been split off.
+    """
+
+    def __init__(self, run: Run, factory: EngineFactory[E], solo_seconds: float) -> None:
+        self.cache = factory.new_cache()
+        self.engine = factory.new_engine(self.cache)
+        self.lemmas = Spool()
+        self.incumbent: Any = None
+        self.branch_count = 0
+        self._run = run
+        self._factory = factory
+        self._solo_seconds = solo_seconds
+        self._shared_factory = Shared(factory)
+        self._shared_records = Shared(b"")
+        self._records_due = 0.0
+        self._queue: JobQueue[Branch] = JobQueue(run.workers, redo_lost=False)
+        self._ready: list[tuple[tuple[int, ...], Branch]] = []
+        self._listed: set[Branch] = set()
+        self._idle_engines: list[E] = []
+        self._spread_work = 0
+
+    @property
+    def work(self) -> int:
+        """The work of one worker, if all have done their share."""
+        return self.engine.work + self._spread_work
+
+    def solve(self, job: Any, keep_going: Callable[[], bool] = lambda: True) -> Steps[Any]:
+        """The outcome of a job, or None if `keep_going`, which is asked between steps, says to stop."""
+        engine = self.engine
+        engine.start(job)
+        self.incumbent = None
+        outcome = None
+        root = None
+        solo_until = self._run.budget.seconds + self._solo_seconds
+        try:
+            while root is None:
+                yield
+                is_finished = engine.advance()
+                self.lemmas.add(engine.take_lemmas())
+                if is_finished:
+                    outcome = engine.result()
+                    return outcome
+                if not keep_going():
+                    return None
+                if self._run.budget.seconds >= solo_until and self._run.workers.size > 1:
+                    root = Branch(job, engine.pause())
+            outcome = yield from self._spread(root, keep_going)
+            return outcome
+        finally:
+            self._leave(root, is_cut_off=outcome is None)
+
+    def _leave(self, root: Branch | None, *, is_cut_off: bool) -> None:
+        if root is not None:
+            self.finish_turns()
+            root.drop()
+            self._ready.clear()
+            self._listed.clear()
+        if is_cut_off:
+            stack = self.engine.pause() if root is None or root.stack is None else root.stack
+            self.incumbent = stack.incumbent
+
+    def _spread(self, root: Branch, keep_going: Callable[[], bool]) -> Steps[Any]:
+        self._list(root)
+        while root.stack is None or root.stack.outcome is None:
+            if not keep_going():
+                return None
+            self._hand_out()
+            yield
+            if self._queue:
+                self._take_in(self._queue.collect())
+        return root.stack.outcome
+
+    def finish_turns(self) -> None:
+        """Wait for the turns that share the cache, so that `lemmas` proves all that it holds."""
+        if self._queue:
+            self._queue.wait_here()
+            self._take_in(self._queue.collect(patience=0))
+
+    def saved_cache(self) -> Iterator[bytes]:
+        """The cache, for a snapshot. Finish the turns first."""
+        yield self.cache.export_records(SAVED_CACHE_BYTES)
+
+    def close(self) -> None:
+        self._queue.cancel()
+
+    def _list(self, branch: Branch) -> None:
+        if branch.can_run and branch not in self._listed:
+            self._listed.add(branch)
+            heapq.heappush(self._ready, (branch.order, branch))
+
+    def _take_in(self, ended: list[tuple[Branch, _TurnReport | None]]) -> None:
+        """A lost turn leaves its branch as it was."""
+        for branch, report in ended:
+            branch.is_away = False
+            if report is not None:
+                branch.stack = report.stack
+                self._spread_work += report.work // self._run.workers.size
+                self.lemmas.add(report.lemmas)
+                if report.records:
+                    self.cache.import_records(report.records)
+            self._list(branch)
+            for changed in branch.settle():
+                self._list(changed)
+
+    def _hand_out(self) -> None:
+        """Give every idle worker a branch. A few more wait in reserve, since one that is away cannot be split."""
+        size = self._run.workers.size
+        idle = size - len(self._queue)
+        if idle <= 0:
+            return
+        self._split_ready(idle + -(-size // 4), is_speculating=False)
+        self._split_ready(idle, is_speculating=True)
+        seconds = self._turn_seconds(has_idle_workers=len(self._ready) < idle)
+        while self._ready and len(self._queue) < size:
+            _, branch = heapq.heappop(self._ready)
+            self._listed.remove(branch)
+            if branch.can_run:
+                self._submit(branch, seconds)
+
+    def _split_ready(self, wanted: int, *, is_speculating: bool) -> None:
+        """Split the branches that are ready, the earliest first, until there are so many."""
+        if len(self._ready) >= wanted:
+            return
+        for _, branch in sorted(self._ready):
+            while branch.can_run and len(self._ready) < wanted:
+                least_slices = 1 + _SLICES_PER_BUSY_WORKER * (len(self._queue) + len(self._ready))
+                children = branch.split(
+                    wanted - len(self._ready), least_slices, is_speculating=is_speculating
+                )
+                if not children:
+                    break
+                self.branch_count += len(children)
+                for child in children:
+                    self._list(child)
+
+    def _turn_seconds(self, *, has_idle_workers: bool) -> float:
+        """Turns are short while workers are idle, so that their branches soon come back to be split."""
+        budget = self._run.budget
+        unit = self._solo_seconds
+        seconds = unit * _LENGTH_PER_BUSY_WORKER * (len(self._queue) + len(self._ready))
+        if self._run.workers.remote is not None:
+            part_of_run = 0 if has_idle_workers else budget.seconds / _REMOTE_PARTS_OF_RUN
+            seconds += min(_MOST_REMOTE_SECONDS, max(unit * _LEAST_REMOTE_LENGTH, part_of_run))
+        elif not has_idle_workers:
+            seconds += unit * _TURN_LENGTH
+        return min(seconds, budget.remaining)
+
+    def _submit(self, branch: Branch, seconds: float) -> None:
+        branch.update_target()
+        branch.is_away = True
+        if self._run.workers.remote is None:
+            self._queue.submit_here(branch, self._turn_here, branch.job, branch.stack, seconds)
+            return
+        if self._run.budget.seconds >= self._records_due:
+            self._queue.wait_here()
+            self._shared_records = Shared(self.cache.export_records(_SENT_CACHE_BYTES))
+            self._records_due = self._run.budget.seconds + _SENT_CACHE_SECONDS
+        shared = self._shared_factory, self._shared_records
+        self._queue.submit(branch, _turn_elsewhere, *shared, branch.job, branch.stack, seconds)
+
+    def _turn_here(self, job: Any, stack: PausedStack | None, seconds: float) -> _TurnReport:
+        try:
+            engine = self._idle_engines.pop()
+        except IndexError:
+            engine = self._factory.new_engine(self.cache)
+        report = _take_turn(engine, job, stack, seconds, self.lemmas.add)
+        self._idle_engines.append(engine)
+        return report
+
+
+def _turn_elsewhere(
+    factory: EngineFactory[PausingEngine], records: bytes, job: Any, stack: PausedStack | None, seconds: float
+) -> _TurnReport:
+    """Start from the pool's own records, so that the report cites no lemma of a turn whose report was lost."""
+    cache = factory.new_cache()
+    cache.import_records(records)
+    lemmas: list[bytes] = []
+    report = _take_turn(factory.new_engine(cache), job, stack, seconds, lemmas.append)
+    return report._replace(records=cache.export_records(_RETURNED_CACHE_BYTES), lemmas=b"".join(lemmas))
+
+
+def _take_turn(
+    engine: PausingEngine,
+    job: Any,
+    stack: PausedStack | None,
+    seconds: float,
+    keep: Callable[[bytes], object],
+) -> _TurnReport:
+    """Run one slice at least."""
+    deadline = time.perf_counter() + seconds
+    work_before = engine.work
+    if stack is None:
+        engine.start(job)
+    else:
+        engine.resume(stack)
+    while True:
+        has_stopped = engine.advance()
+        keep(engine.take_lemmas())
+        if has_stopped or time.perf_counter() >= deadline:
+            return _TurnReport(engine.pause(), engine.work - work_before)
