@@ -20,6 +20,7 @@ EXAMPLES = {
     "verify": [FIXTURES / "formats" / "hd-v1.cert"],
     "tree": ["needles:3", "--objective", "randomized"],
     "compare": ["needles:3"],
+    "panel": ["needles:3"],
     "dims": ["needles:3"],
     "allocate": ["staircase"],
     "simulate": ["staircase", "--horizon", 100, "--runs", 2, "--policy", "crop"],
@@ -63,7 +64,8 @@ def surface(cli):
     found = {*python_surface(), *flags()}
     for command, arguments in EXAMPLES.items():
         found |= set(json_fields(f"{command} --json ", cli(command, *arguments, "--json").json))
-    return found
+    ranked = cli("tree", "needles:3", "--rank", 1, "--json").json
+    return found | set(json_fields("tree --json ", {key: ranked[key] for key in ranked if "rank" in key}))
 
 
 def test_all_that_was_released_still_works_and_all_that_is_public_is_pinned(surface):
