@@ -20,10 +20,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from heapq import heappop, heapreplace
-from itertools import accumulate
-from operator import eq, itemgetter, mul
+from itertools import accumulate, combinations
+from operator import itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -2244,6 +2244,130 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 
 
 # ============================================================================================================
+# claims/depth/adversaries.py
+#
+# Lower bounds on the worst case from an adversary who fixes one response for each query in advance.
+#
+# They hold at every depth, in units of cost, and leave out the last guess.
+# ============================================================================================================
+
+
+def haystack_need(game: StatedGame, rows: list[int]) -> int:
+    """What a tree for some rows costs at least, if each query is answered with its largest block of them.
+
+    All the rows must go, or all but one unless maxima finish. No query removes more for its cost than the best.
+    """
+    is_apart = game.certain_cells or game.goal.has_guesses
+    require(is_apart, "the rows of a haystack may share a leaf")
+    require(len({game.labels[row] for row in rows}) == len(rows), "a haystack holds two rows of one label")
+    to_remove = len(rows) if game.goal.maxima_finish else len(rows) - 1
+    require(to_remove > 0, "a haystack is done")
+    needs = [to_remove * game.costs[-1]] if game.goal.has_guesses else []
+    for query in range(game.table.queries):
+        removed = len(rows) - _largest_block_size(game, query, rows)
+        if removed > 0:
+            needs.append((to_remove * game.costs[query] + removed - 1) // removed)
+    return min(needs)
+
+
+def _largest_block_size(game: StatedGame, query: int, rows: list[int]) -> int:
+    if not game.certain_cells:
+        return max(map(len, game.split(query, rows).values()))
+    sizes = Counter(gather(game.stored_responses(query), rows))
+    del sizes[FINISHED]
+    return max(sizes.values(), default=0)
+
+
+def unparted_rows(game: StatedGame, row: int) -> int:
+    """The mask of the rows that share a block with this one at every query."""
+    rows = game.all_rows
+    for query in range(game.table.queries):
+        neighbours = 0
+        for block in game.blocks(query):
+            if block >> row & 1:
+                neighbours |= block
+        rows &= neighbours
+    return rows
+
+
+def check_adversary(game: StatedGame, steps: StepReader, step: Step, rows: list[int]) -> int:
+    """Check ["haystack", need, rows] or ["specifying", need, rows, responses, price], and return the need."""
+    well_formed(game.table.version > 1, f"the step {step[0]!r} needs format version 2")
+    need = integer(step[1])
+    require(need > 0 and rows, "an adversary's lemma is empty")
+    if step[0] == "haystack":
+        array(step, 3)
+        require(haystack_need(game, rows) >= need, "a haystack has too few rows")
+        return need
+    responses, price = array(step, 5)[3:]
+    path = AdversaryPath(game, rows, responses, integer(price))
+    check_cover_bound(path.priced_game(), steps, path.settling, need + path.ending_price)
+    return need
+
+
+class AdversaryPath:
+    """The path that fixed responses take through any tree for some rows, as a covering problem.
+
+    Each row is removed by a query, or is *named*: after the m queries, column m + i names the i-th label at `price`.
+    Where lemmas pay for guesses, those are the guesses. Otherwise the path names just the label that it ends at.
+    Either way one name is on top of what the lemma counts. But if nothing removes the first row, the *anchor*,
+    then the path is known to end there, and that name is left out. If maxima finish, it ends with no row.
+    """
+
+    def __init__(self, game: StatedGame, rows: list[int], responses: Any, price: int) -> None:
+        self._game = game
+        self._listed = mask_of(rows)
+        self._price = price
+        self._blocks = []
+        for query, response in enumerate(array(responses, game.table.queries)):
+            blocks = game.blocks(query)
+            self._blocks.append(blocks[integer(response, len(blocks))])
+        self._anchor = None if self._removing(rows[0]) else rows[0]
+        self._must_name = self._anchor is None and not game.goal.maxima_finish
+        self.ending_price = price if self._must_name else 0
+
+        pays_for_guesses = game.goal.has_guesses and not (game.unit_cost and game.certain_cells)
+        require(price > 0, "a name has no price")
+        require(not pays_for_guesses or price == game.costs[-1], "a name must cost what a guess does")
+        self._names: dict[object, int] = {}
+        if pays_for_guesses or self._must_name:
+            for row in rows:
+                self._names.setdefault(game.labels[row], 1 << (game.table.queries + len(self._names)))
+
+    def priced_game(self) -> StatedGame:
+        """The game as a proof about covers reads it: the names are among the table's queries."""
+        priced = copy.copy(self._game)
+        priced.table = copy.copy(priced.table)
+        priced.costs = priced.costs[: priced.table.queries] + [self._price] * len(self._names)
+        priced.table.queries = len(priced.costs)
+        return priced
+
+    def _removing(self, row: int) -> int:
+        bit = 1 << row
+        return mask_of(query for query, block in enumerate(self._blocks) if not block & bit)
+
+    def settling(self, row: int, other: int) -> int:
+        """A row paired with itself must be removed or named. Any other pair says that something must be named."""
+        if row != other:
+            require(self._must_name, "the path need not name a label")
+            return sum(self._names.values())
+        require(self._listed >> row & 1, "a row lies outside the lemma's set")
+        require(row != self._anchor, "the anchor need not be removed")
+        if self._game.goal.stops_at_one_label:
+            self._require_apart(row)
+        return self._removing(row) | self._names.get(self._game.labels[row], 0)
+
+    def _require_apart(self, row: int) -> None:
+        """The row cannot stay in a leaf with the anchor or, without one, in a leaf that has another name."""
+        game = self._game
+        if self._anchor is not None:
+            require(not game.done([self._anchor, row]), "a row may share the anchor's leaf")
+        elif not game.certain_cells:
+            labels = {game.labels[other] for other in members(unparted_rows(game, row) & self._listed)}
+            require(len(labels) == 1, "a row may share a leaf with another label")
+
+
+# ============================================================================================================
 # claims/depth/queries.py
 #
 # The lemmas of the claim `depth` where all queries cost the same and all cells are certain.
@@ -2254,10 +2378,13 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 # ============================================================================================================
 
 
-_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
+# For each bit of a byte, the table that translates a byte to that binary digit.
+_BINARY_DIGITS = [bytes(b"01"[byte >> bit & 1] for byte in range(256)) for bit in range(8)]
 # The cache of pairs of rows takes at most about this many bits. A pair takes one a query, and the overhead.
 _PAIR_CACHE_BITS = 2**31
 _PAIR_OVERHEAD_BITS = 2000
+# The blocks of a set of up to so many rows may be read off its pairs.
+_PAIRED_ROWS = 64
 
 
 class DepthLemma(NamedTuple):
@@ -2284,6 +2411,7 @@ class DepthClaimState(ClaimState):
         self._columns = [self._column(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
+        self._planes = cache(self._bit_planes)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
 
     def _column(self, query: int) -> Sequence[int]:
@@ -2293,13 +2421,21 @@ class DepthClaimState(ClaimState):
         """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
         return [column[row] for column in reversed(self._columns)]
 
+    def _bit_planes(self, row: int) -> list[int]:
+        """For each binary digit of a response, the mask of the queries at which the row's response has it."""
+        table = self.game.table
+        packed = struct.pack(f"<{table.queries}I", *self.responses_backwards(row))
+        digits = range((table.values + len(table.sets)).bit_length())
+        return [int(packed[digit // 8 :: 4].translate(_BINARY_DIGITS[digit % 8]), 2) for digit in digits]
+
     def _keeping_pair(self, one: int, other: int) -> int:
         """The mask of the queries that keep two rows, or one if they are the same."""
-        responses = self.responses_backwards(one)
-        if one == other:
-            return _mask_from_digits(response != FINISHED for response in responses)
-        alike = _mask_from_digits(map(eq, responses, self.responses_backwards(other)))
-        return alike & self.keeping_pair(one, one)
+        unfinished = 0  # FINISHED has no digit.
+        unlike = 0
+        for ours, theirs in zip(self._planes(one), self._planes(other), strict=True):
+            unfinished |= ours
+            unlike |= ours ^ theirs
+        return unfinished & ~unlike
 
     def keeping(self, anchor: int, rows: list[int]) -> int:
         """The mask of the queries that keep each of the rows together with the anchor."""
@@ -2313,9 +2449,9 @@ class DepthClaimState(ClaimState):
         require(self.guessed not in rows, "a lemma holds the row that is guessed first")
         return rows
 
-
-def _mask_from_digits(digits: Iterable[bool]) -> int:
-    return int(bytes(digits).translate(_BINARY_DIGITS), 2)
+    def adversary_rows(self, step: Step) -> list[int]:
+        well_formed(len(step) > 2, "a lemma has no rows")
+        return self.read_rows(distinct_rows(step[2], self.game.rows))
 
 
 def depth_capacity(game: StatedGame, rows: list[int], depth: int, shape: Shape, removed: int) -> int:
@@ -2398,6 +2534,13 @@ def _require_failing_by_capacity(
 ) -> None:
     """Each of these queries leaves a block of `rows` that is too large for `need` − 2 more queries."""
     require(rows, "a query has no case")
+    if len(rows) <= _PAIRED_ROWS and depth_capacity(proof.game, rows, need - 2, proof.shape, len(rows)) <= 1:
+        # Any block of two rows is too large, and masks find those far sooner than counting does.
+        unparted = 0
+        for one, other in combinations(sorted(rows), 2):
+            unparted |= proof.keeping_pair(one, other)
+        if unparted == proof.all_queries:
+            return
     largest_blocks = []
     most_blocks = 0
     most_finished = 0
@@ -2412,9 +2555,17 @@ def _require_failing_by_capacity(
     require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
 
 
+def depth_adversary(proof: DepthClaimState, step: Step) -> None:
+    rows = proof.adversary_rows(step)
+    need = check_adversary(proof.game, proof.steps, step, rows)
+    proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
+
+
 DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
     "count": depth_count,
     "cases": depth_cases,
+    "haystack": depth_adversary,
+    "specifying": depth_adversary,
     **SYMMETRY_RULES,
 }
 
@@ -2489,7 +2640,7 @@ class WorstCostState(DepthClaimState):
         self.by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
         self._sorted_costs = sorted(game.costs[: table.queries])
         self._dearest = cache(lambda place: mask_of(self.by_cost[place:]))
-        self.unparted = cache(self._unparted)
+        self.unparted = cache(partial(unparted_rows, game))
         if not game.certain_cells:
             self.shape = (max(len(game.blocks(query)) for query in range(table.queries)), 0)
         self._allowed = [0] * game.rows
@@ -2504,17 +2655,6 @@ class WorstCostState(DepthClaimState):
         if self.game.certain_cells:
             return self.game.stored_responses(query)
         return [entry + 1 for entry in self.game.table.columns[query]]
-
-    def _unparted(self, row: int) -> int:
-        """The mask of the rows that share a block with this one at every query."""
-        rows = self.game.all_rows
-        for query in range(self.game.table.queries):
-            neighbours = 0
-            for block in self.game.blocks(query):
-                if block >> row & 1:
-                    neighbours |= block
-            rows &= neighbours
-        return rows
 
     def costing_at_least(self, cost: int) -> int:
         return self._dearest(bisect_left(self._sorted_costs, cost))
@@ -2697,10 +2837,18 @@ def _require_dear_blocks(
         require(is_too_deep or cost >= need, "a query has no case")
 
 
+def worst_cost_adversary(proof: WorstCostState, step: Step) -> None:
+    rows = proof.adversary_rows(step)
+    need = check_adversary(proof.game, proof.steps, step, rows)
+    proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
+
+
 WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
     "cost_count": worst_cost_count,
     "cost_cover": worst_cost_cover,
     "cost_cases": worst_cost_cases,
+    "haystack": worst_cost_adversary,
+    "specifying": worst_cost_adversary,
     **SYMMETRY_RULES,
 }
 
@@ -3350,11 +3498,16 @@ def strategy_witness(game: StatedGame, rows: list[int]) -> StrategyBounds:
 
     Some response to each query removes at most k(S) of its rows. So some row takes ⌈h⌉ queries, and a uniformly
     random row of S outlasts t queries with probability at least 1 − t/h. Under costs k(S) is the most rows for
-    each unit. The second bound needs equal costs, and responses that the row alone decides.
+    each unit. The second bound needs equal costs, and responses that the row alone decides. Under `identify` one
+    row may stay, and only the depth is bounded.
     """
     if not rows:
         return StrategyBounds()
-    require(not game.goal.stops_at_one_label, "a witness bounds nothing under the goal identify")
+    if game.goal.stops_at_one_label:
+        require(
+            game.table.version > 1, "in format version 1, a witness bounds nothing under the goal identify"
+        )
+        return StrategyBounds(depth=Fraction(haystack_need(game, rows)))
     ratio = Fraction(len(rows), game.removal(rows) if game.unit_cost else removal_rate(game, rows))
     depth = math.ceil(ratio)
     if not (game.unit_cost and game.certain_cells):

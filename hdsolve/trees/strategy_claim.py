@@ -9,11 +9,13 @@ from hdsolve._jit.kernels import Array
 from hdsolve.haystack.bounds import query_bounds
 from hdsolve.haystack.witness import find_witness
 from hdsolve.model.counting import counting_bounds, parted_rows
+from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Rules
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.proof import Proof
 from hdsolve.trees.costs import cost_of, weights_of
 from hdsolve.trees.task import Task
+from hdsolve.trees.witness_bound import witness_need, witness_rows
 
 _WITNESS_SECONDS = 0.5
 # So many cells are read in the search for rows that can be parted.
@@ -32,20 +34,31 @@ def cheap_bound(task: Task, objective: str, budget: Budget) -> tuple[Fraction, l
     worst_case, average = counting_bounds(problem, weights, rows)
     units = worst_case if objective == "depth" else average
     if _haystack_bounds(rules, objective) and not budget.spent():
-        witness = find_witness(problem, budget.part(min(_WITNESS_SECONDS, budget.remaining / 4)))
-        witnessed = Fraction(math.ceil(witness.value))
-        if objective == "randomized":
-            witnessed = query_bounds(witness.value, witness.value, problem.rows).randomized
+        share = budget.part(min(_WITNESS_SECONDS, budget.remaining / 4))
+        witnessed, witness = _witnessed(problem, objective, share)
         if witnessed > units:
             units = witnessed
-            rows = witness.rows.tolist()
+            rows = witness.tolist()
     return units * problem.cost_unit, rows
+
+
+def _witnessed(problem: Problem, objective: str, budget: Budget) -> tuple[Fraction, Array]:
+    """The bound that a witness gives, in units, and its rows."""
+    if problem.rules.stops_at_one_label:
+        rows = witness_rows(problem, budget)
+        return Fraction(witness_need(problem, rows)), rows
+    witness = find_witness(problem, budget)
+    if objective == "randomized":
+        return query_bounds(witness.value, witness.value, problem.rows).randomized, witness.rows
+    return Fraction(math.ceil(witness.value)), witness.rows
 
 
 def _haystack_bounds(rules: Rules, objective: str) -> bool:
     """Whether a haystack is a lower bound on the objective."""
-    if objective == "average" or rules.stops_at_one_label:
+    if objective == "average":
         return False
+    if rules.stops_at_one_label:
+        return objective == "depth" and rules.certain_cells
     return objective == "depth" or (rules.unit_cost and rules.certain_cells)
 
 

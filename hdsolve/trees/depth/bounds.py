@@ -1,11 +1,12 @@
 """What is proved about the least worst case, in units of cost, and how a task's terms translate into the search's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.model.evaluation import evaluate
+from hdsolve.model.problem import Problem
 from hdsolve.runtime.spool import ProofLostError, Spool
 from hdsolve.trees.task import Solved, Task
 
@@ -22,6 +23,7 @@ class DepthRoot:
         forced: the task's first query, if it is not a guess.
         guesses: what a tree's depth has more than the search's: the opening and the last guess.
         guess_costs: what those cost.
+        outside_costs: that and the cost of `forced`, none of which a bound on one block of it counts.
         cap: the depth that the search may reach, if that is not just a bound on its cost; else None.
     """
 
@@ -38,10 +40,20 @@ class DepthRoot:
         if problem.rules.has_guesses and len(self.rows) > 0:
             self.guesses += 1
         self.guess_costs = self.guesses * int(problem.costs[-1])
+        self.outside_costs = self.guess_costs + (
+            0 if self.forced is None else int(problem.costs[self.forced])
+        )
         self.cap = None
         # A path removes a row with each query but a forced one, so a higher cap never binds.
         if task.max_depth is not None and task.max_depth <= problem.rows and not problem.rules.unit_cost:
             self.cap = task.max_depth - self.guesses
+
+    def largest_block(self, problem: Problem, rows: Array) -> Array:
+        """The most of these rows that the task's first query, if it has one, leaves together."""
+        rows = rows[np.isin(rows, self.rows)]
+        if self.forced is None:
+            return rows
+        return max(problem.split(self.forced, rows), key=len, default=rows[:0])
 
     @staticmethod
     def in_order(rows: Array) -> Array:
@@ -55,7 +67,8 @@ class DepthBounds:
     `loss` says why there is no evidence, if the temporary folder could not hold it.
     """
 
-    def __init__(self, task: Task, root: DepthRoot, plans: Sequence[Array]) -> None:
+    def __init__(self, task: Task, root: DepthRoot, plans: Sequence[Array], wants_proof: bool) -> None:
+        self._wants_proof = wants_proof
         self._task = task
         self.plan = plans[0]
         self.plan_meets_cap, self.upper = self._measure(self.plan)
@@ -91,6 +104,21 @@ class DepthBounds:
             self.plan = plan
             self.plan_meets_cap = meets_cap
             self.upper = worst_case
+
+    def raise_lower(self, lower: int, evidence: Iterable[bytes]) -> None:
+        """Take a bound, with steps that prove it on their own. They are read only if a proof is wanted."""
+        if lower <= self.lower:
+            return
+        self.lower = min(lower, self.highest + 1)
+        if self.is_proving:
+            try:
+                self.evidence = Spool(evidence)
+            except ProofLostError as error:
+                self.loss = str(error)
+
+    @property
+    def is_proving(self) -> bool:
+        return self._wants_proof and self.loss is None
 
     def evidence_chunks(self) -> Iterator[bytes]:
         if self.loss is not None:

@@ -21,8 +21,11 @@ import numpy as np
 from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
-from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, cite_child, log_lemma
+from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, cite, log_lemma
 from hdsolve.trees.depth.state import NONE, RECENT_CORES, DepthNode, DepthState, RecentCore
+
+# From so many words up, a mask is worth vectorising.
+_LONG_MASK = 16
 
 
 @inner_kernel
@@ -35,6 +38,22 @@ def together(state: DepthState, one: int, other: int, word: int) -> np.uint64:
     for p in range(planes.shape[1]):
         apart |= planes[one, p, word] ^ planes[other, p, word]
     return ~apart
+
+
+@inner_kernel
+def list_together(state: DepthState, one: int, other: int) -> None:
+    """Put all the words of `together` in `pair_mask`. These loops are vectorised, which pays on long masks."""
+    planes = state.data.planes
+    mask = state.stack.pair_mask
+    finishing = ~np.uint64(0) if state.data.game.rules.maxima_finish else np.uint64(0)
+    for word in range(len(mask)):
+        mask[word] = ~(planes[one, 0, word] & finishing)
+    for p in range(planes.shape[1]):
+        ours = planes[one, p]
+        theirs = planes[other, p]
+        for word in range(len(mask)):
+            mask[word] &= ~(ours[word] ^ theirs[word])
+    state.stack.counters[0].work += planes.shape[1] * (len(mask) // 8 + 4)
 
 
 @inner_kernel
@@ -81,41 +100,52 @@ def add_to_core(state: DepthState, level: int, row: int) -> None:
     words = len(state.data.all_queries)
     if node.anchor == NONE:
         node.anchor = row
-    for word in range(words):
-        stack.core_masks[level, word] &= together(state, node.anchor, row, word)
+    if words < _LONG_MASK:
+        for word in range(words):
+            stack.core_masks[level, word] &= together(state, node.anchor, row, word)
+        stack.counters[0].work += state.data.planes.shape[1] * words // 2 + 1
+    else:
+        list_together(state, node.anchor, row)
+        for word in range(words):
+            stack.core_masks[level, word] &= stack.pair_mask[word]
     for word in range(state.data.allowed.shape[1]):
         stack.core_masks[level, words + word] &= state.data.allowed[row, word]
-    stack.counters[0].work += state.data.planes.shape[1] * words // 2 + 1
 
 
 @inner_kernel
 def absorb_child(state: DepthState, level: int) -> None:
-    """Add the core that stands one level down to this node's, and strike out the queries that it defeats."""
-    stack = state.stack
-    add_to_core(state, level, stack.nodes[level + 1].anchor)
-    for word in range(stack.core_masks.shape[1]):
-        stack.core_masks[level, word] &= stack.core_masks[level + 1, word]
-    if state.data.has_budgets:
-        _charge_for_child(state, level)
-    elif state.data.use_cores:
-        for word in range(len(state.data.all_queries)):
-            stack.untried[level, word] &= ~stack.core_masks[level + 1, word]
-    cite_child(state, level)
+    """Absorb the core that stands one level down."""
+    child: DepthNode = state.stack.nodes[level + 1]
+    _absorb(state, level, state.stack.core_masks[level + 1], child.anchor, child.need, child.lemma)
 
 
 @inner_kernel
-def _charge_for_child(state: DepthState, level: int) -> None:
-    """A query that keeps the child's core costs its own price and that core's need."""
+def _absorb(state: DepthState, level: int, core_mask: Array, anchor: int, need: int, lemma: int) -> None:
+    """Add a core of the depth below to a node's own, and strike out the queries that it defeats."""
+    stack = state.stack
+    add_to_core(state, level, anchor)
+    for word in range(len(core_mask)):
+        stack.core_masks[level, word] &= core_mask[word]
+    if state.data.has_budgets:
+        _charge_for_core(state, level, core_mask, need)
+    elif state.data.use_cores:
+        for word in range(len(state.data.all_queries)):
+            stack.untried[level, word] &= ~core_mask[word]
+    cite(state, level, lemma)
+
+
+@inner_kernel
+def _charge_for_core(state: DepthState, level: int, core_mask: Array, core_need: int) -> None:
+    """A query that keeps a core costs its own price and that core's need."""
     stack = state.stack
     budget = stack.nodes[level].budget
-    child_need = stack.nodes[level + 1].need
     needs = stack.query_needs[level]
     for word in range(len(state.data.all_queries)):
-        unseen = keeping(state, stack.core_masks[level + 1], word)
+        unseen = keeping(state, core_mask, word)
         while unseen:
             query = WORD_BITS * word + lowest_bit(unseen)
             unseen &= unseen - np.uint64(1)
-            need = state.data.game.costs[query] + child_need
+            need = state.data.game.costs[query] + core_need
             needs[query] = max(needs[query], need)
             if need > budget and state.data.use_cores:
                 stack.untried[level, word] &= ~bit_of(query)
@@ -156,9 +186,9 @@ def lies_on_path(state: DepthState, level: int, core_mask: Array, anchor: int) -
             if not core_mask[node.code * len(data.all_queries) + word_of(node.query)] & bit_of(node.query):
                 return False
             continue
-        if not core_mask[word_of(node.query)] & bit_of(node.query):
-            return False
         if data.game.codes[node.query, anchor] != node.code:
+            return False
+        if not core_mask[word_of(node.query)] & bit_of(node.query):
             return False
     return True
 
@@ -169,7 +199,7 @@ def remember_core(state: DepthState, level: int) -> None:
     stack = state.stack
     node: DepthNode = stack.nodes[level]
     depth = node.depth
-    slot = stack.recent_counts[depth] % RECENT_CORES
+    slot = stack.recent_counts[depth] & (stack.recent_cores.shape[1] - 1)
     stack.recent_counts[depth] += 1
     for word in range(stack.core_masks.shape[1]):
         stack.recent_masks[depth, slot, word] = stack.core_masks[level, word]
@@ -183,23 +213,25 @@ def remember_core(state: DepthState, level: int) -> None:
 def absorb_recent(state: DepthState, level: int) -> None:
     """Strike out the queries that the cores of similar sets defeat, the latest first."""
     stack = state.stack
-    child: DepthNode = stack.nodes[level + 1]
-    depth = stack.nodes[level].depth - 1
+    node: DepthNode = stack.nodes[level]
+    depth = node.depth - 1
     count = stack.recent_counts[depth]
-    kept = min(count, RECENT_CORES)
+    ring = stack.recent_cores.shape[1]
+    worth = node.size * len(state.data.game.codes) // state.data.cells_a_core
+    kept = min(count, ring, max(worth, RECENT_CORES))
     for age in range(1, kept + 1):
-        slot = (count - age) % RECENT_CORES
+        slot = (count - age) & (ring - 1)
         core: RecentCore = stack.recent_cores[depth, slot]
         core_mask = stack.recent_masks[depth, slot]
         if not lies_on_path(state, level, core_mask, core.anchor):
             continue
+        stack.counters[0].work += len(core_mask)
         if _defeats_untried(state, level, core_mask, core.need):
-            for word in range(len(core_mask)):
-                stack.core_masks[level + 1, word] = core_mask[word]
-            child.anchor = core.anchor
-            child.need = core.need
-            child.lemma = core.lemma
-            absorb_child(state, level)
+            stack.counters[0].cores_reused += 1
+            _absorb(state, level, core_mask, core.anchor, core.need, core.lemma)
+            if first_untried(state, level) == NONE:
+                kept = age
+                break
     stack.counters[0].work += 2 * kept
 
 

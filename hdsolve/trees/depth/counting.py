@@ -11,7 +11,7 @@ pairs that stay together is a form of Gini's impurity.
 
 import numpy as np
 
-from hdsolve._jit.instructions import lowest_bit
+from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.model.rules import FINISHED
@@ -85,7 +85,14 @@ def rank_by_sizes(state: DepthState, level: int) -> None:
     most_blocks = 0
     most_finished = 0
     most_removed = 0
+    untried = 0
+    for word in range(len(state.data.all_queries)):
+        untried += count_bits(stack.untried[level, word])
+    # Counting needs the blocks of every query. That is not worth it once cores have left few.
+    is_counting = state.data.use_counting and untried * state.data.few > len(game.codes)
     for query in range(len(game.codes)):
+        if not (is_counting or stack.untried[level, word_of(query)] & bit_of(query)):
+            continue
         column = game.codes[query]
         for row in rows:
             sizes[column[np.uint32(row)]] += 1
@@ -106,8 +113,10 @@ def rank_by_sizes(state: DepthState, level: int) -> None:
         most_blocks = max(most_blocks, blocks)
         most_removed = max(most_removed, len(rows) - largest)
         scores[query] = (min(squares, _MOST_SQUARES) << _SIZE_BITS) | min(largest, _SIZE_MASK)
-    stack.counters[0].work += len(game.codes) * (len(rows) + 8)
-    if state.data.use_counting:
+    stack.counters[0].work += (len(game.codes) if is_counting else untried) * (len(rows) + 8) + len(
+        game.codes
+    )
+    if is_counting:
         room = state.data.capacity[0]
         for _ in range(node.depth - 1):
             room = min(most_finished + most_blocks * room, most_removed + room, len(rows))

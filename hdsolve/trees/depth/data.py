@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, int64, lean_kernel
+from hdsolve._jit.simd import aligned_zeros
 from hdsolve.model.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game, Rules
@@ -16,6 +17,8 @@ _SIGN_SHIFT = 62
 ENDLESS = 2**61
 # The choice of countable rows reads at most so many words.
 _COUNTABLE_WORDS = 2**26
+# The likeness of two rows is judged on so many queries.
+SKETCH_QUERIES = 256
 
 
 class DepthData(NamedTuple):
@@ -33,6 +36,13 @@ class DepthData(NamedTuple):
     capacity: Array  # By depth: the most rows, of distinct labels, that any tree so shallow can deal with.
     label_count: int
     longest_plan: int
+    cells_a_core: int
+    ring: int
+    few: int
+
+    # These two are empty unless `use_parting` holds.
+    sketches: Array  # Row after row, the low byte of its codes at SKETCH_QUERIES queries.
+    finishing_queries: Array  # By row: a query or a guess that finishes it.
 
     has_budgets: bool  # See `needs_budgets`. The rest of this group is read only if it holds.
     is_capped: bool  # A node's depth binds as well as its budget. Otherwise the budget always runs out first.
@@ -51,6 +61,7 @@ class DepthData(NamedTuple):
     use_counting: bool
     use_covering: bool
     use_last_levels: bool
+    use_parting: bool
     use_ranking: bool
 
 
@@ -72,6 +83,8 @@ def new_data(
         longest_plan = parameters.longest_plan
     allowed = _allowed_masks(problem, np.flatnonzero(is_uncertain), len(all_queries))
     has_budgets = needs_budgets(problem.rules)
+    # With two responses, only two or three rows can be parted at once.
+    use_parting = parameters.parting and not problem.rules.shared_labels and int(problem.responses.max()) > 2
     return DepthData(
         game=problem.game,
         planes=planes,
@@ -79,11 +92,16 @@ def new_data(
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
         longest_plan=longest_plan,
+        cells_a_core=parameters.cells_a_core,
+        ring=parameters.ring,
+        few=parameters.few,
+        sketches=_sketches(problem) if use_parting else np.empty(0, np.uint8),
+        finishing_queries=_finishing_queries(problem) if use_parting else np.empty(0, np.int64),
         has_budgets=has_budgets,
         is_capped=is_capped,
         by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
         path_costs=np.concatenate(([0], np.sort(problem.costs).cumsum(), [ENDLESS])),
-        is_countable=_countable_rows(problem, planes, allowed, all_queries),
+        is_countable=_countable_rows(problem, planes, allowed),
         typicality=_typicality(problem) if has_budgets else np.empty(0, np.int64),
         uncertain_queries=to_mask(is_uncertain),
         allowed=allowed.reshape(problem.rows, -1),
@@ -94,6 +112,7 @@ def new_data(
         # The query that finishes the anchor removes every row, so under `max` a cover says next to nothing.
         use_covering=parameters.covering and has_budgets and not problem.rules.maxima_finish,
         use_last_levels=parameters.last_levels,
+        use_parting=use_parting,
         use_ranking=parameters.ranking,
     )
 
@@ -130,7 +149,17 @@ def _allowed_masks(problem: Problem, uncertain_queries: Array, words: int) -> Ar
     return allowed
 
 
-def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries: Array) -> Array:
+def is_parted_from(planes: Array, allowed: Array, row: int, others: Array | slice) -> Array:
+    """For each of some rows, whether its cell and that of `row` are disjoint at some query."""
+    unlike = np.bitwise_or.reduce(planes[others] ^ planes[row], axis=1)
+    common = (allowed[others] & allowed[row]).reshape(
+        len(unlike), allowed[row].size // unlike.shape[1], unlike.shape[1]
+    )
+    is_parted: Array = (unlike & ~np.bitwise_or.reduce(common, axis=1)).any(axis=1)
+    return is_parted
+
+
+def _countable_rows(problem: Problem, planes: Array, allowed: Array) -> Array:
     """Rows of which some query parts every two, chosen greedily. A guess parts any two."""
     is_countable = np.ones(problem.rows, bool)
     if problem.rules.certain_cells or problem.rules.has_guesses:
@@ -140,10 +169,23 @@ def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries
     for row in range(min(examined, problem.rows)):
         if is_countable[row]:
             later = slice(row + 1, examined)
-            unlike = np.bitwise_or.reduce(planes[later] ^ planes[row], axis=1)
-            shared = np.bitwise_or.reduce(allowed[later] & allowed[row], axis=1)
-            is_countable[later] &= (all_queries & unlike & ~shared).any(axis=1)
+            is_countable[later] &= is_parted_from(planes, allowed, row, later)
     return is_countable
+
+
+def _sketches(problem: Problem) -> Array:
+    # A fixed stride could fall in step with a game's order of queries.
+    sample = np.resize(np.random.default_rng(0).permutation(problem.queries), SKETCH_QUERIES)
+    sketches = aligned_zeros(problem.rows * SKETCH_QUERIES, np.uint8)
+    sketches[:] = problem.codes[sample].T.astype(np.uint8).ravel()
+    return sketches
+
+
+def _finishing_queries(problem: Problem) -> Array:
+    if not problem.rules.maxima_finish:
+        return problem.queries + np.arange(problem.rows)
+    maxima: Array = problem.table.codes.argmax(axis=1)
+    return maxima
 
 
 def _typicality(problem: Problem) -> Array:

@@ -39,6 +39,7 @@ class DepthJob:
 
     The budget is read only where nodes have budgets.
     `group` must keep `rows` as a set. A job that `is_logged` and fails also gives a lemma that says why.
+    `spine` has a code for some queries and 0 for the rest. While a path keeps to those, they are tried first.
     """
 
     rows: Array
@@ -47,6 +48,7 @@ class DepthJob:
     forced: int | None = None
     group: Group | None = None
     is_logged: bool = False
+    spine: Array | None = None
     path: QueryPath = ()
 
 
@@ -96,6 +98,9 @@ class DepthEngine:
         status["is_forced"] = job.forced is not None
         status["is_logging"] = job.is_logged
         status["has_group"] = bool(job.group)
+        status["has_spine"] = job.spine is not None
+        if job.spine is not None:
+            self._stack.spine[:] = job.spine
         self._set_up_nodes(job)
 
     def _set_up_nodes(self, job: DepthJob) -> None:

@@ -19,7 +19,7 @@ from hdsolve.trees.depth.cores import (
     start_core,
     together,
 )
-from hdsolve.trees.depth.lemmas import BY_CASES, BY_COUNT, cite_child, log_lemma
+from hdsolve.trees.depth.lemmas import BY_CASES, BY_COUNT, cite, log_lemma
 from hdsolve.trees.depth.state import NONE, BlockMark, DepthNode, DepthState, DepthStatus
 
 
@@ -104,7 +104,7 @@ def _absorb_pair(state: DepthState, level: int, one: int, other: int) -> None:
         stack.core_rows[1] = max(one, other)
         stack.nodes[level + 1].depth = 0
         log_lemma(state, level + 1, BY_COUNT, stack.core_rows[:2])
-        cite_child(state, level)
+        cite(state, level, stack.nodes[level + 1].lemma)
 
 
 @inner_kernel

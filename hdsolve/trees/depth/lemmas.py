@@ -80,9 +80,9 @@ def log_lemma(state: DepthState, level: int, kind: int, rows: Array) -> None:
 
 
 @inner_kernel
-def cite_child(state: DepthState, level: int) -> None:
-    """Have a node's lemma cite that of the node one level down."""
+def cite(state: DepthState, level: int, lemma: int) -> None:
+    """Have a node's lemma cite another."""
     stack = state.stack
     node: DepthNode = stack.nodes[level]
-    stack.citations[level, node.citation_count] = stack.nodes[level + 1].lemma
+    stack.citations[level, node.citation_count] = lemma
     node.citation_count += 1

@@ -17,13 +17,20 @@ class DepthParameters(Parameters):
     covering: bool = switch(needs=("exact_answers",))
     ranking: bool = switch()
     last_levels: bool = switch(needs=("disjoint_blocks", "unit_cost"))
-    witness: bool = switch(needs=("certain_cells", "subsets_no_harder", "unit_cost"))
+    parting: bool = switch(needs=("disjoint_blocks", "unit_cost"))
+    witness: bool = switch(needs=("exact_answers", "subsets_no_harder"))
+    specifying: bool = switch(needs=("exact_answers", "subsets_no_harder"))
+    spine: bool = switch()
     symmetry: bool = switch(needs=("disjoint_blocks",))
 
-    # Symmetry and a small witness are sought only if this much work leaves a depth undecided.
+    # Symmetry, a small witness and specifying sets are sought only if this much work leaves a depth undecided.
     first_allowance: int = 30_000_000
     # The work between two looks at the clock.
     slice_work: int = 3_000_000
+    # A node looks through one core of a similar set for so many cells of its own.
+    cells_a_core: int = 32
+    ring: int = 4
+    few: int = 8
     # Below this depth a node is cheaper to search than its group is to find.
     symmetric_depth: int = 3
     # Below this depth a node is cheaper to search than to hand to a helper.
@@ -51,5 +58,9 @@ class DepthStatistics(Statistics):
     nodes: int = 0
     queries_tried: int = 0
     cache_hits: int = 0
+    partings: int = 0  # Nodes that were decided by the search for a query that parts all their rows.
+    cores_reused: int = 0  # Those of similar sets that struck out a query.
+    adversaries: int = 0  # Vectors of responses whose specifying sets were sought.
+    specifying_work: int = 0  # What that took, beside `work`.
     jobs: int = 0  # How often it asked whether some rows fit in a budget.
     helper_jobs: int = 0  # How many answers of helpers it took in.

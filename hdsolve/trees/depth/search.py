@@ -38,6 +38,7 @@ from hdsolve.trees.depth.cost_counting import is_over_budget, rank_by_costs
 from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
 from hdsolve.trees.depth.covering import is_too_dear_to_cover
 from hdsolve.trees.depth.last_levels import fits_two_levels
+from hdsolve.trees.depth.parting import has_parting_query
 from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
 from hdsolve.trees.depth.state import (
     CHOOSING,
@@ -115,9 +116,12 @@ def _enter(state: DepthState, level: int) -> int:
         return FITS
 
     start_core(state, level)
-    is_too_many = is_over_budget(state, level) if data.has_budgets else is_overfull(state, level)
-    if is_too_many:
-        return REFUTED
+    must_part = data.use_parting and node.depth > 0 and data.capacity[node.depth - 1] == 1
+    # Parting finds a closer core than counting does.
+    if not must_part:
+        is_too_many = is_over_budget(state, level) if data.has_budgets else is_overfull(state, level)
+        if is_too_many:
+            return REFUTED
     if is_worth_caching(state, node.depth, node.size):
         known = look_up(state, level)
         if known != FRESH:
@@ -125,6 +129,8 @@ def _enter(state: DepthState, level: int) -> int:
             return known
         # The look-up may have left a core that turned out to be of no use.
         start_core(state, level)
+    if must_part:
+        return _decide_by_parting(state, level)
     if data.use_covering and is_too_dear_to_cover(state, level):
         return REFUTED
 
@@ -142,6 +148,16 @@ def _enter(state: DepthState, level: int) -> int:
     if may_be_symmetric and _queries_left(state, level) >= status.symmetric_depth:
         return WANTS_GROUP
     return READY
+
+
+@inner_kernel
+def _decide_by_parting(state: DepthState, level: int) -> int:
+    node: DepthNode = state.stack.nodes[level]
+    state.stack.counters[0].partings += 1
+    node.phase = FITS if has_parting_query(state, level) else REFUTED
+    if is_worth_caching(state, node.depth, node.size):
+        store_finding(state, level)
+    return node.phase
 
 
 @inner_kernel
@@ -192,6 +208,10 @@ def _best_untried(state: DepthState, level: int) -> int:
     best = first_untried(state, level)
     if best == NONE or not stack.nodes[level].is_ranked:
         return best
+    if _is_on_spine(state, level):
+        favourite = _best_of_spine(state, level)
+        if favourite != NONE:
+            return favourite
     for word in range(word_of(best), len(state.data.all_queries)):
         unseen = stack.untried[level, word]
         while unseen:
@@ -200,6 +220,31 @@ def _best_untried(state: DepthState, level: int) -> int:
             if stack.scores[level, query] < stack.scores[level, best]:
                 best = query
             stack.counters[0].work += 1
+    return best
+
+
+@inner_kernel
+def _is_on_spine(state: DepthState, level: int) -> bool:
+    stack = state.stack
+    if not stack.status[0].has_spine:
+        return False
+    for above in range(level):
+        if stack.spine[stack.nodes[above].query] != stack.nodes[above].code and not _is_forced(state, above):
+            return False
+    return True
+
+
+@inner_kernel
+def _best_of_spine(state: DepthState, level: int) -> int:
+    """A tree that meets an adversary's bound must ask a cheapest cover on that path, and the spine is one."""
+    stack = state.stack
+    scores = stack.scores[level]
+    best = NONE
+    for query in range(len(scores)):
+        is_untried = stack.untried[level, word_of(query)] & bit_of(query)
+        if stack.spine[query] and is_untried and (best == NONE or scores[query] < scores[best]):
+            best = query
+    stack.counters[0].work += len(scores)
     return best
 
 

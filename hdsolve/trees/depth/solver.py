@@ -20,15 +20,14 @@ from typing import cast
 
 import numpy as np
 
-from hdsolve.haystack.witness import Witness, find_witness, measure
+from hdsolve._jit.kernels import Array
 from hdsolve.model.errors import option
 from hdsolve.model.plan import checked_plan
-from hdsolve.model.problem import Problem
 from hdsolve.model.warnings import warn
 from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
 from hdsolve.runtime.helpers import EngineFactory, HelperPool
-from hdsolve.runtime.proof import Proof
+from hdsolve.runtime.proof import Proof, encode_step
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import ProofLostError, Spool
 from hdsolve.symmetry import Group, find_symmetry
@@ -42,14 +41,18 @@ from hdsolve.trees.depth.evidence import trimmed_proof
 from hdsolve.trees.depth.groups import PathGroups
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.polish import BudgetPolisher
+from hdsolve.trees.depth.specifying import SpecifyingSearch, setup_work
 from hdsolve.trees.greedy import greedy_plans, greedy_strategy
 from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.witness_bound import has_witnesses, one_row_a_label, witness_need, witness_rows
 
 # Every turn ranks the root's queries again. So that this does not use it up, the allowance grows with the table.
 _CELLS_AN_ALLOWANCE = 2**23
 # The search for a witness may take this part of the time left, and polishing this part of the work done.
 _WITNESS_PARTS = 8
 _POLISH_PARTS = 8
+# Specifying sets that fall short of the lower bound get this part of an allowance.
+_SPECIFYING_PARTS = 16
 
 
 class _OvergrownError(Exception):
@@ -75,6 +78,7 @@ class DepthSolver(Solver[Solved]):
         self._first_allowance = self._parameters.first_allowance * scale
         self._allowance = self._first_allowance
         self._group: Group | None = None
+        self._witness: Array | None = None
         self._jobs = 0
 
     @cached_property
@@ -89,6 +93,14 @@ class DepthSolver(Solver[Solved]):
             new_engine=partial(DepthEngine, self._data, self._parameters),
         )
         return HelperPool(self._run, factory, self._parameters.solo_seconds)
+
+    @cached_property
+    def _specifying(self) -> SpecifyingSearch:
+        return SpecifyingSearch(self._problem, self._root, self._bounds, self._data, self._witness)
+
+    @property
+    def _has_specifying(self) -> bool:
+        return "_specifying" in vars(self)
 
     @cached_property
     def _deepest(self) -> int:
@@ -111,7 +123,13 @@ class DepthSolver(Solver[Solved]):
     def statistics(self) -> DepthStatistics:
         if not self._has_pool:
             return DepthStatistics()
-        return replace(self._pool.master.statistics(), jobs=self._jobs, helper_jobs=self._pool.merged_jobs)
+        statistics = replace(
+            self._pool.master.statistics(), jobs=self._jobs, helper_jobs=self._pool.merged_jobs
+        )
+        if self._has_specifying:
+            statistics.adversaries = self._specifying.adversaries
+            statistics.specifying_work = self._specifying.work
+        return statistics
 
     def start(self) -> None:
         task = self._task
@@ -121,7 +139,7 @@ class DepthSolver(Solver[Solved]):
             plans.sort(key=partial(cost_of, task, "average"), reverse=True)
         else:
             plans = [greedy_strategy(self._problem, self._run.budget, task.first).plan]
-        self._bounds = DepthBounds(task, self._root, plans)
+        self._bounds = DepthBounds(task, self._root, plans, self._run.proof is not None)
 
     def search(self) -> Steps[None]:
         try:
@@ -147,11 +165,22 @@ class DepthSolver(Solver[Solved]):
         yield from self._try_whole_table_as_witness()
         yield from self._climb(self._first_allowance)
         yield from self._try_small_witness()
+        yield from self._specify()
         yield from self._find_group()
         while bounds.is_open:
             yield from self._descend(self._allowance)
             self._allowance *= 2
-            yield from self._climb(self._allowance, may_finish=True)
+            yield from self._specify()
+            is_proof_pending = self._has_specifying and self._specifying.is_promising
+            yield from self._climb(self._allowance, may_finish=not is_proof_pending)
+
+    def _specify(self) -> Steps[None]:
+        """Give specifying sets a turn. A large table waits until the allowance has grown to their first step."""
+        if not (self._parameters.specifying and self._bounds.is_open):
+            return
+        if self._allowance >= setup_work(self._problem):
+            yield
+            yield from self._specifying.take_turn(self._allowance // _SPECIFYING_PARTS, 2 * self._allowance)
 
     def progress(self) -> str:
         bounds = self._bounds
@@ -263,6 +292,7 @@ class DepthSolver(Solver[Solved]):
             budget=budget,
             forced=self._root.forced,
             group=self._group if self._parameters.symmetry else None,
+            spine=self._specifying.spine if self._has_specifying and self._parameters.spine else None,
         )
 
     def _find_group(self) -> Steps[None]:
@@ -275,42 +305,45 @@ class DepthSolver(Solver[Solved]):
 
     @property
     def _wants_witness(self) -> bool:
-        return self._parameters.witness and self._problem.table.labels is None and self._bounds.is_open
+        problem = self._problem
+        if not (self._parameters.witness and has_witnesses(problem) and self._bounds.is_open):
+            return False
+        # A witness has one row of a label at most, so a few labels bound little.
+        most_need = (problem.label_count - capacity_without_queries(problem)) * int(problem.costs.max())
+        return most_need + self._root.outside_costs > self._bounds.lower
 
     def _try_whole_table_as_witness(self) -> Steps[None]:
         if self._wants_witness:
             yield
-            witness = measure(self._problem, self._root.rows)
-            yield from self._search_witness(witness, is_whole_table=True)
+            self._take_witness(one_row_a_label(self._problem))
 
     def _try_small_witness(self) -> Steps[None]:
         if not self._wants_witness:
             return
         yield
-        problem = self._problem
-        if problem.rules.stops_at_one_label:
-            # A haystack needs rows that can be finished. Guesses do that, and change no depth of the search.
-            problem = Problem(problem.table, "guess")
         budget = self._run.budget
-        witness = find_witness(problem, budget.part(budget.remaining / _WITNESS_PARTS))
-        yield from self._search_witness(witness, is_whole_table=False)
+        witness = witness_rows(self._problem, budget.part(budget.remaining / _WITNESS_PARTS))
+        self._witness = self._take_witness(witness)
+        if not self._has_budgets and self._problem.table.labels is None:
+            yield from self._search_witness(witness)
 
-    def _search_witness(self, witness: Witness, *, is_whole_table: bool) -> Steps[None]:
-        """A haystack witness is a hard subset: search it alone, from the depth that it rules out."""
+    def _take_witness(self, witness: Array) -> Array:
+        """Take the bound of the part of a witness that outlasts the task's first query, and return that part."""
+        rows = self._root.largest_block(self._problem, witness)
+        need = witness_need(self._problem, rows)
+        if need > 0:
+            self._bounds.raise_lower(need + self._root.outside_costs, [encode_step("haystack", need, rows)])
+        return rows
+
+    def _search_witness(self, witness: Array) -> Steps[None]:
+        """A witness is a hard subset, and may need more than its ratio says. So it is searched alone."""
         bounds = self._bounds
-        root = self._root
-        rows = root.rows[np.isin(root.rows, witness.rows)]
-        # No query is sure to remove more than k of the rows.
-        to_remove = len(rows) - capacity_without_queries(self._problem)
-        ruled_out = (to_remove - 1) // witness.k + root.guess_costs
+        rows = self._root.rows[np.isin(self._root.rows, witness)]
         while len(rows) > 0 and bounds.is_open:
-            # Beyond that depth, the whole table is the ordinary search's job.
-            if is_whole_table and ruled_out < bounds.lower:
-                return
-            depth = min(max(ruled_out, bounds.lower), bounds.highest)
+            depth = bounds.lower
             job = replace(self._job(depth), rows=rows, forced=None, group=None)
             yield from self._decide(job, self._first_allowance)
-            if bounds.lower <= depth:
+            if bounds.lower == depth:
                 return
 
     def _decide(self, job: DepthJob, allowance: int | None) -> Steps[bool]:
@@ -327,7 +360,7 @@ class DepthSolver(Solver[Solved]):
     def _raise_lower(self, refuted: DepthJob, need: int) -> Steps[None]:
         """For a certificate the refutation is repeated with its lemmas logged, so that no other search logs."""
         bounds = self._bounds
-        if self._run.proof is not None and bounds.loss is None:
+        if bounds.is_proving:
             verdict = yield from self._solve(replace(refuted, is_logged=True), None)
             # A witness may have been refuted only by cores that it borrowed from the rest of the table.
             if verdict is None or verdict.plan is not None:

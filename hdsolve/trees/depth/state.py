@@ -16,8 +16,9 @@ from hdsolve.trees.depth.data import DepthData
 NONE = -1
 # Labels are counted modulo this power of two. The counts only guide the order of the search.
 LABEL_BINS = 4
-# How many cores of each depth are kept for similar sets.
+# So many cores of each depth are kept for similar sets, or more if all their masks fit in so many words.
 RECENT_CORES = 64
+_RECENT_WORDS = 2**26
 # The solver for the last two levels may scan a node's whole set for each block, and all within one step. So it
 # takes only queries with at most so many blocks.
 TWO_LEVEL_BLOCKS = 256
@@ -93,6 +94,7 @@ class DepthStatus:
     is_logging: int
     log_length: int
     has_group: int
+    has_spine: int
     symmetric_depth: int
     stamp: int  # A new number for each scan that leaves marks, so that they need no clearing.
 
@@ -102,6 +104,8 @@ class DepthCounters:
     nodes: int
     queries_tried: int
     cache_hits: int
+    partings: int
+    cores_reused: int
 
 
 class BlockMark:
@@ -122,6 +126,8 @@ class DepthStack(NamedTuple):
     status: Array  # One DepthStatus.
     counters: Array  # One DepthCounters.
 
+    spine: Array  # That of the job.
+
     # By level.
     nodes: Array
     blocks: Array
@@ -135,7 +141,7 @@ class DepthStack(NamedTuple):
     rows: Array
     plan: Array
 
-    # By depth, a ring of RECENT_CORES each.
+    # By depth, a ring each.
     recent_cores: Array
     recent_masks: Array
     recent_counts: Array  # How many cores were ever put in the ring.
@@ -150,6 +156,8 @@ class DepthStack(NamedTuple):
     sample_bins: Array  # The label bin of each row of a sample.
     label_stamps: Array  # By label: the latest scan that met it.
     core_rows: Array
+    affinities: Array  # By place in `core_rows`: how like the core the row is.
+    pair_mask: Array  # The mask of the queries that keep two rows together.
     spread_blocks: Partition
     largest_blocks: Array  # By query.
     block_needs: Array  # By size: the least that a block of so many rows costs.
@@ -171,6 +179,14 @@ class DepthState(NamedTuple):
     cache: Cache
 
 
+def _ring_size(data: DepthData, levels: int, core_words: int) -> int:
+    """How many cores of a depth are kept: a power of two. It takes more of them to strike out more queries."""
+    if data.has_budgets or data.game.rules.shared_labels:
+        return RECENT_CORES
+    wanted = min(data.ring * len(data.game.codes), _RECENT_WORDS // (levels * core_words))
+    return 1 << (max(wanted, RECENT_CORES).bit_length() - 1)
+
+
 def new_stack(data: DepthData) -> DepthStack:
     queries, rows = data.game.codes.shape
     words = len(data.all_queries)
@@ -187,9 +203,11 @@ def new_stack(data: DepthData) -> DepthStack:
     if data.game.rules.shared_labels:
         # In the last two levels, each block may first log a lemma on two rows for each query.
         longest_step += min(codes, TWO_LEVEL_BLOCKS) * queries * (LEMMA_HEADER + 2)
+    ring = _ring_size(data, levels, core_words)
     return DepthStack(
         status=np.zeros(1, record_type(DepthStatus)),
         counters=np.zeros(1, record_type(DepthCounters)),
+        spine=np.zeros(queries, np.int64),
         nodes=np.zeros(levels, record_type(DepthNode)),
         blocks=np.empty((levels, codes), record_type(DepthBlock)),
         untried=np.empty((levels, words), np.uint64),
@@ -199,8 +217,8 @@ def new_stack(data: DepthData) -> DepthStack:
         citations=np.empty((levels, queries), np.int64),
         rows=np.empty(levels * rows * widest_cell, np.int32),
         plan=np.empty(plan_room, np.int32),
-        recent_cores=np.empty((levels, RECENT_CORES), record_type(RecentCore)),
-        recent_masks=np.empty((levels, RECENT_CORES, core_words), np.uint64),
+        recent_cores=np.empty((levels, ring), record_type(RecentCore)),
+        recent_masks=np.empty((levels, ring, core_words), np.uint64),
         recent_counts=np.zeros(levels, np.int64),
         log=np.empty(LOG_WORDS + longest_step, np.int64),
         logged_names=np.zeros(_LOGGED_NAMES, np.int64),
@@ -210,6 +228,8 @@ def new_stack(data: DepthData) -> DepthStack:
         sample_bins=np.empty(rows, np.int32),
         label_stamps=np.zeros(data.label_count, np.int64),
         core_rows=np.empty(rows, np.int32),
+        affinities=np.empty(rows, np.int64),
+        pair_mask=np.empty(words, np.uint64),
         spread_blocks=new_partition(0, codes),
         largest_blocks=np.empty(budgeted_queries, np.int64),
         block_needs=np.empty(rows + 1, np.int64),

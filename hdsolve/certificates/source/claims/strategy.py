@@ -10,6 +10,7 @@ from fractions import Fraction
 from operator import mul
 from typing import Any, NamedTuple
 
+from hdsolve.certificates.source.claims.depth.adversaries import haystack_need
 from hdsolve.certificates.source.claims.hd.claim import removal_rate
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import StatedGame, split
@@ -82,11 +83,16 @@ def strategy_witness(game: StatedGame, rows: list[int]) -> StrategyBounds:
 
     Some response to each query removes at most k(S) of its rows. So some row takes ⌈h⌉ queries, and a uniformly
     random row of S outlasts t queries with probability at least 1 − t/h. Under costs k(S) is the most rows for
-    each unit. The second bound needs equal costs, and responses that the row alone decides.
+    each unit. The second bound needs equal costs, and responses that the row alone decides. Under `identify` one
+    row may stay, and only the depth is bounded.
     """
     if not rows:
         return StrategyBounds()
-    require(not game.goal.stops_at_one_label, "a witness bounds nothing under the goal identify")
+    if game.goal.stops_at_one_label:
+        require(
+            game.table.version > 1, "in format version 1, a witness bounds nothing under the goal identify"
+        )
+        return StrategyBounds(depth=Fraction(haystack_need(game, rows)))
     ratio = Fraction(len(rows), game.removal(rows) if game.unit_cost else removal_rate(game, rows))
     depth = math.ceil(ratio)
     if not (game.unit_cost and game.certain_cells):

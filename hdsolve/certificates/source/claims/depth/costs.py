@@ -9,10 +9,11 @@ So guesses come last, and a leaf guesses all its rows in turn. Lemmas leave the 
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
+from hdsolve.certificates.source.claims.depth.adversaries import check_adversary, unparted_rows
 from hdsolve.certificates.source.claims.depth.queries import DepthClaimState, failing_by_symmetry
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.game import StatedGame
@@ -55,7 +56,7 @@ class WorstCostState(DepthClaimState):
         self.by_cost = sorted(range(table.queries), key=game.costs.__getitem__)
         self._sorted_costs = sorted(game.costs[: table.queries])
         self._dearest = cache(lambda place: mask_of(self.by_cost[place:]))
-        self.unparted = cache(self._unparted)
+        self.unparted = cache(partial(unparted_rows, game))
         if not game.certain_cells:
             self.shape = (max(len(game.blocks(query)) for query in range(table.queries)), 0)
         self._allowed = [0] * game.rows
@@ -70,17 +71,6 @@ class WorstCostState(DepthClaimState):
         if self.game.certain_cells:
             return self.game.stored_responses(query)
         return [entry + 1 for entry in self.game.table.columns[query]]
-
-    def _unparted(self, row: int) -> int:
-        """The mask of the rows that share a block with this one at every query."""
-        rows = self.game.all_rows
-        for query in range(self.game.table.queries):
-            neighbours = 0
-            for block in self.game.blocks(query):
-                if block >> row & 1:
-                    neighbours |= block
-            rows &= neighbours
-        return rows
 
     def costing_at_least(self, cost: int) -> int:
         return self._dearest(bisect_left(self._sorted_costs, cost))
@@ -263,10 +253,18 @@ def _require_dear_blocks(
         require(is_too_deep or cost >= need, "a query has no case")
 
 
+def worst_cost_adversary(proof: WorstCostState, step: Step) -> None:
+    rows = proof.adversary_rows(step)
+    need = check_adversary(proof.game, proof.steps, step, rows)
+    proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
+
+
 WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
     "cost_count": worst_cost_count,
     "cost_cover": worst_cost_cover,
     "cost_cases": worst_cost_cases,
+    "haystack": worst_cost_adversary,
+    "specifying": worst_cost_adversary,
     **SYMMETRY_RULES,
 }
 

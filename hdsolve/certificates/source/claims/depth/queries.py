@@ -5,15 +5,17 @@ Lemmas count the table's own queries only: under `guess` they are about identify
 that is guessed first.
 """
 
+import struct
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from operator import eq
+from itertools import combinations
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.errors import require
+from hdsolve.certificates.source.claims.depth.adversaries import check_adversary
+from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import FINISHED, StatedGame
-from hdsolve.certificates.source.sets import mask_of, members
+from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
 from hdsolve.certificates.source.shapes import Shape, shape_of, widest_shape
 from hdsolve.certificates.source.steps import Step, StepReader
 from hdsolve.certificates.source.symmetries import SYMMETRY_RULES, ClaimState, StatedSymmetry, orbit_of
@@ -23,10 +25,13 @@ from hdsolve.certificates.source.values import (
     integers,
 )
 
-_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
+# For each bit of a byte, the table that translates a byte to that binary digit.
+_BINARY_DIGITS = [bytes(b"01"[byte >> bit & 1] for byte in range(256)) for bit in range(8)]
 # The cache of pairs of rows takes at most about this many bits. A pair takes one a query, and the overhead.
 _PAIR_CACHE_BITS = 2**31
 _PAIR_OVERHEAD_BITS = 2000
+# The blocks of a set of up to so many rows may be read off its pairs.
+_PAIRED_ROWS = 64
 
 
 class DepthLemma(NamedTuple):
@@ -53,6 +58,7 @@ class DepthClaimState(ClaimState):
         self._columns = [self._column(query) for query in range(queries)]
         self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
         self.responses_backwards = cache(self._responses_backwards)
+        self._planes = cache(self._bit_planes)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
 
     def _column(self, query: int) -> Sequence[int]:
@@ -62,13 +68,21 @@ class DepthClaimState(ClaimState):
         """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
         return [column[row] for column in reversed(self._columns)]
 
+    def _bit_planes(self, row: int) -> list[int]:
+        """For each binary digit of a response, the mask of the queries at which the row's response has it."""
+        table = self.game.table
+        packed = struct.pack(f"<{table.queries}I", *self.responses_backwards(row))
+        digits = range((table.values + len(table.sets)).bit_length())
+        return [int(packed[digit // 8 :: 4].translate(_BINARY_DIGITS[digit % 8]), 2) for digit in digits]
+
     def _keeping_pair(self, one: int, other: int) -> int:
         """The mask of the queries that keep two rows, or one if they are the same."""
-        responses = self.responses_backwards(one)
-        if one == other:
-            return _mask_from_digits(response != FINISHED for response in responses)
-        alike = _mask_from_digits(map(eq, responses, self.responses_backwards(other)))
-        return alike & self.keeping_pair(one, one)
+        unfinished = 0  # FINISHED has no digit.
+        unlike = 0
+        for ours, theirs in zip(self._planes(one), self._planes(other), strict=True):
+            unfinished |= ours
+            unlike |= ours ^ theirs
+        return unfinished & ~unlike
 
     def keeping(self, anchor: int, rows: list[int]) -> int:
         """The mask of the queries that keep each of the rows together with the anchor."""
@@ -82,9 +96,9 @@ class DepthClaimState(ClaimState):
         require(self.guessed not in rows, "a lemma holds the row that is guessed first")
         return rows
 
-
-def _mask_from_digits(digits: Iterable[bool]) -> int:
-    return int(bytes(digits).translate(_BINARY_DIGITS), 2)
+    def adversary_rows(self, step: Step) -> list[int]:
+        well_formed(len(step) > 2, "a lemma has no rows")
+        return self.read_rows(distinct_rows(step[2], self.game.rows))
 
 
 def depth_capacity(game: StatedGame, rows: list[int], depth: int, shape: Shape, removed: int) -> int:
@@ -167,6 +181,13 @@ def _require_failing_by_capacity(
 ) -> None:
     """Each of these queries leaves a block of `rows` that is too large for `need` − 2 more queries."""
     require(rows, "a query has no case")
+    if len(rows) <= _PAIRED_ROWS and depth_capacity(proof.game, rows, need - 2, proof.shape, len(rows)) <= 1:
+        # Any block of two rows is too large, and masks find those far sooner than counting does.
+        unparted = 0
+        for one, other in combinations(sorted(rows), 2):
+            unparted |= proof.keeping_pair(one, other)
+        if unparted == proof.all_queries:
+            return
     largest_blocks = []
     most_blocks = 0
     most_finished = 0
@@ -181,9 +202,17 @@ def _require_failing_by_capacity(
     require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
 
 
+def depth_adversary(proof: DepthClaimState, step: Step) -> None:
+    rows = proof.adversary_rows(step)
+    need = check_adversary(proof.game, proof.steps, step, rows)
+    proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
+
+
 DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
     "count": depth_count,
     "cases": depth_cases,
+    "haystack": depth_adversary,
+    "specifying": depth_adversary,
     **SYMMETRY_RULES,
 }
 
