@@ -17,8 +17,10 @@ from hdsolve.trees.task import Task
 from tests.support.real_tables import RealCase
 from tests.support.tables import distinct, seeded_cells, survivors, symmetric_cells
 
-# These make small tables go the ways of large ones: symmetry, witnesses, short slices, turns and helpers.
-EAGER = DepthParameters(first_allowance=1, slice_work=60, symmetric_depth=1, solo_seconds=0)
+# These make small tables go the ways of large ones: symmetry, witnesses, covers, short slices, turns and helpers.
+EAGER = DepthParameters(
+    first_allowance=1, specifying_delay=0, slice_work=60, symmetric_depth=1, solo_seconds=0
+)
 
 
 def certified(task, path, parameters=None, workers=1, **options):

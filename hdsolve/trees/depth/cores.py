@@ -22,10 +22,12 @@ from hdsolve._jit.instructions import lowest_bit
 from hdsolve._jit.kernels import Array, inner_kernel, int64
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.trees.depth.lemmas import BY_CASES, BY_ORBITS, cite, log_lemma
-from hdsolve.trees.depth.state import NONE, RECENT_CORES, DepthNode, DepthState, RecentCore
+from hdsolve.trees.depth.state import NONE, RECENT_CORES, DepthNode, DepthState, DepthStatus, RecentCore
 
 # From so many words up, a mask is worth vectorising.
 _LONG_MASK = 16
+# A node looks through one recent core for so many of its cells, which is a small part of what ranking them takes.
+_CELLS_A_CORE = 32
 
 
 @inner_kernel
@@ -82,6 +84,7 @@ def start_core(state: DepthState, level: int) -> None:
     node: DepthNode = stack.nodes[level]
     node.anchor = NONE
     node.citation_count = 0
+    node.tries = 0
     node.is_counted = False
     node.is_symmetric = False
     node.is_ranked = False
@@ -217,7 +220,7 @@ def absorb_recent(state: DepthState, level: int) -> None:
     depth = node.depth - 1
     count = stack.recent_counts[depth]
     ring = stack.recent_cores.shape[1]
-    worth = node.size * len(state.data.game.codes) // state.data.cells_a_core
+    worth = node.size * len(state.data.game.codes) // _CELLS_A_CORE
     kept = min(count, ring, max(worth, RECENT_CORES))
     for age in range(1, kept + 1):
         slot = (count - age) & (ring - 1)
@@ -233,6 +236,20 @@ def absorb_recent(state: DepthState, level: int) -> None:
                 kept = age
                 break
     stack.counters[0].work += 2 * kept
+
+
+@inner_kernel
+def absorb_handed(state: DepthState, level: int) -> None:
+    """Absorb the cores that another engine found in the blocks of a node, the latest in the ring."""
+    stack = state.stack
+    status: DepthStatus = stack.status[0]
+    depth = stack.nodes[level].depth - 1
+    for age in range(1, status.handed_cores + 1):
+        slot = (stack.recent_counts[depth] - age) & (stack.recent_cores.shape[1] - 1)
+        core: RecentCore = stack.recent_cores[depth, slot]
+        core_mask = stack.recent_masks[depth, slot]
+        if _defeats_untried(state, level, core_mask, core.need):
+            _absorb(state, level, core_mask, core.anchor, core.need, core.lemma)
 
 
 @inner_kernel

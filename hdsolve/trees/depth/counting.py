@@ -27,6 +27,8 @@ _SIZE_BITS = 24
 _SIZE_MASK = 2**_SIZE_BITS - 1
 _MOST_SQUARES = 2**36
 SMALL_CORE = 32
+# The untried queries are few once they are this part of all.
+_FEW_PARTS = 8
 
 
 @inner_kernel
@@ -89,7 +91,7 @@ def rank_by_sizes(state: DepthState, level: int) -> None:
     for word in range(len(state.data.all_queries)):
         untried += count_bits(stack.untried[level, word])
     # Counting needs the blocks of every query. That is not worth it once cores have left few.
-    is_counting = state.data.use_counting and untried * state.data.few > len(game.codes)
+    is_counting = state.data.use_counting and untried * _FEW_PARTS > len(game.codes)
     for query in range(len(game.codes)):
         if not (is_counting or stack.untried[level, word_of(query)] & bit_of(query)):
             continue

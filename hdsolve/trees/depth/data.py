@@ -36,9 +36,6 @@ class DepthData(NamedTuple):
     capacity: Array  # By depth: the most rows, of distinct labels, that any tree so shallow can deal with.
     label_count: int
     longest_plan: int
-    cells_a_core: int
-    ring: int
-    few: int
 
     # These two are empty unless `use_parting` holds.
     sketches: Array  # Row after row, the low byte of its codes at SKETCH_QUERIES queries.
@@ -92,9 +89,6 @@ def new_data(
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
         longest_plan=longest_plan,
-        cells_a_core=parameters.cells_a_core,
-        ring=parameters.ring,
-        few=parameters.few,
         sketches=_sketches(problem) if use_parting else np.empty(0, np.uint8),
         finishing_queries=_finishing_queries(problem) if use_parting else np.empty(0, np.int64),
         has_budgets=has_budgets,

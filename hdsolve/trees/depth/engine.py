@@ -13,6 +13,7 @@ from hdsolve.trees.depth.data import DepthData
 from hdsolve.trees.depth.groups import PathGroups, QueryPath
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.search import search
+from hdsolve.trees.depth.sharing import CoreBatch, add_cores, latest_cores, most_cores
 from hdsolve.trees.depth.state import (
     CHOOSING,
     FITS,
@@ -21,6 +22,7 @@ from hdsolve.trees.depth.state import (
     OVERGROWN,
     READY,
     REFUTED,
+    SPLIT,
     WANTS_GROUP,
     DepthState,
     new_stack,
@@ -31,6 +33,8 @@ _GROUP_WORK = 500_000
 # The scores of a query while a helper has it, and once the helper's answer is in the cache.
 _TRY_LAST = 2**62
 _TRY_FIRST = -1
+# In a long search, a helper's job grows to this part of the work so far.
+_BATCH_PARTS = 64
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,6 +44,7 @@ class DepthJob:
     The budget is read only where nodes have budgets.
     `group` must keep `rows` as a set. A job that `is_logged` and fails also gives a lemma that says why.
     `spine` has a code for some queries and 0 for the rest. While a path keeps to those, they are tried first.
+    A helper's job may start with `others` as well as `forced`. An engine that has no cores yet takes `seeds`.
     """
 
     rows: Array
@@ -50,18 +55,27 @@ class DepthJob:
     is_logged: bool = False
     spine: Array | None = None
     path: QueryPath = ()
+    others: tuple[int, ...] = ()
+    seeds: CoreBatch | None = None
+
+    @property
+    def batch(self) -> list[int]:
+        """The queries that it may start with, if it is forced."""
+        return [] if self.forced is None else [self.forced, *self.others]
 
 
 class DepthVerdict(NamedTuple):
     """A plan that fits, or else the name of a lemma and what the rows need at least.
 
     If `is_overgrown`, the job was left undecided, since a plan grew past the limit.
+    A helper also hands back the `cores` that it found in the blocks of its queries, and those one level further down.
     """
 
     plan: Array | None
     lemma: int
     need: int
     is_overgrown: bool
+    cores: tuple[CoreBatch, ...] = ()
 
 
 class DepthEngine:
@@ -91,6 +105,9 @@ class DepthEngine:
         if job.is_logged and not status["is_logging"]:
             # The lemmas of these cores were never logged.
             self._stack.recent_counts[:] = 0
+        if job.seeds is not None and self._stack.recent_counts[job.seeds.depth] == 0:
+            add_cores(self._stack, job.seeds)
+        self._counts_at_start = self._stack.recent_counts.copy()
         if job.group and (self._groups is None or self._groups.root is not job.group):
             self._groups = PathGroups(self._codes, job.group)
         status["level"] = len(job.path)
@@ -123,7 +140,7 @@ class DepthEngine:
             root["phase"] = CHOOSING
             root["anchor"] = NONE
             root["is_symmetric"] = bool(job.group)
-            stack.untried[root_level] = to_mask(np.arange(len(self._codes)) == job.forced)
+            stack.untried[root_level] = self._batch_mask(job)
 
     def _is_in_block(self, query: int, code: int, rows: Array) -> Array:
         data = self._data
@@ -164,9 +181,12 @@ class DepthEngine:
         root = self._stack.nodes[self._status["root_level"]]
         plan = self._stack.plan[: root["plan_end"]].copy() if root["phase"] == FITS else None
         need = root["need"] if self._data.has_budgets else root["depth"] + 1
-        return DepthVerdict(
-            plan=plan, lemma=int(root["lemma"]), need=int(need), is_overgrown=self._is_overgrown
-        )
+        cores = []
+        if self._job.seeds is not None:
+            for depth in (self._job.depth - 1, self._job.seeds.depth):
+                found = int(self._stack.recent_counts[depth] - self._counts_at_start[depth])
+                cores.append(latest_cores(self._stack, depth, found))
+        return DepthVerdict(plan, int(root["lemma"]), int(need), self._is_overgrown, tuple(cores))
 
     def take_lemmas(self) -> bytes:
         words = self._stack.log[: self._status["log_length"]]
@@ -174,10 +194,9 @@ class DepthEngine:
         return words.astype("<i8", copy=False).tobytes()
 
     def split_off(self, workers: int) -> DepthJob | None:
-        """The best query left at the highest node where one has failed, since then the rest tend to fail too.
+        """The best queries left at the highest node where one has failed, since then the rest tend to fail too.
 
-        That is the rule "young brothers wait" of game programs. The search puts the query last, and first
-        again when the answer is in.
+        That is the rule "young brothers wait" of game programs. The search puts them last until the answer is in.
         """
         nodes = self._stack.nodes
         levels = range(int(self._status["root_level"]), int(self._status["level"]))
@@ -193,21 +212,60 @@ class DepthEngine:
             untried = from_mask(self._stack.untried[level])
             unclaimed = untried[(scores[untried] > _TRY_FIRST) & (scores[untried] < _TRY_LAST)]
             if len(unclaimed):
-                query = int(unclaimed[scores[unclaimed].argmin()])
-                scores[query] = _TRY_LAST
-                return replace(self._job, depth=depth, budget=budget, forced=query, path=self._path(level))
+                size = self._batch_size(level, len(unclaimed), workers)
+                first, *others = unclaimed[np.argsort(scores[unclaimed], kind="stable")[:size]].tolist()
+                scores[[first, *others]] = _TRY_LAST
+                return replace(
+                    self._job,
+                    depth=depth,
+                    budget=budget,
+                    path=self._path(level),
+                    forced=first,
+                    others=tuple(others),
+                    seeds=latest_cores(self._stack, max(depth - 2, 0)),
+                )
         return None
+
+    def _batch_size(self, level: int, unclaimed: int, workers: int) -> int:
+        """Enough queries to be worth a job, judged by those that have failed, yet few enough to end together."""
+        node = self._stack.nodes[level]
+        failures = int(node["tries"]) - 1
+        wanted_work = max(self._parameters.batch_work, self.work // _BATCH_PARTS)
+        worthwhile = wanted_work * failures // max(1, self.work - int(node["work_before"]))
+        return max(1, min(worthwhile, unclaimed // (2 * workers), most_cores(self._stack)))
 
     def needs(self, job: DepthJob) -> bool:
         level = len(job.path)
-        if job.forced is None or level > self._status["level"]:
+        # A remote job may come back after the search has gone on to another.
+        if job.rows is not self._job.rows or job.is_logged != self._job.is_logged:
+            return False
+        if level > self._status["level"] or self._path(level) != job.path:
             return False
         node = self._stack.nodes[level]
-        if node["depth"] != job.depth or node["budget"] != job.budget or self._path(level) != job.path:
+        if (
+            node["depth"] != job.depth
+            or node["budget"] != job.budget
+            or node["phase"] not in (CHOOSING, SPLIT)
+        ):
             return False
-        return bool(job.forced == node["query"] or job.forced in from_mask(self._stack.untried[level]))
+        return bool(node["query"] in job.batch or (self._stack.untried[level] & self._batch_mask(job)).any())
+
+    def _batch_mask(self, job: DepthJob) -> Array:
+        is_member = np.zeros(len(self._codes), bool)
+        is_member[job.batch] = True
+        return to_mask(is_member)
 
     def merge(self, job: DepthJob, result: DepthVerdict) -> None:
-        """The helper has left its findings in the cache, so its query now costs next to nothing."""
-        if self.needs(job):
-            self._stack.scores[len(job.path), job.forced] = _TRY_FIRST
+        """The helper's cores strike out its queries. Any that are left cost next to nothing, thanks to the cache."""
+        if not self.needs(job):
+            return
+        level = len(job.path)
+        decided = job.batch if result.plan is None else result.plan[:1]
+        self._stack.scores[level, decided] = _TRY_FIRST
+        if self._data.use_cores and result.cores:
+            in_blocks, further_down = result.cores
+            add_cores(self._stack, further_down)
+            add_cores(self._stack, in_blocks)
+            self._status["handed_level"] = level
+            self._status["handed_cores"] = len(in_blocks.cores)
+            search(self._state, self.work)

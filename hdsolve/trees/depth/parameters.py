@@ -25,16 +25,16 @@ class DepthParameters(Parameters):
 
     # Symmetry, a small witness and specifying sets are sought only if this much work leaves a depth undecided.
     first_allowance: int = 30_000_000
+    # Specifying sets wait until the search has done so many times the work of their first step.
+    specifying_delay: int = 1
     # The work between two looks at the clock.
     slice_work: int = 3_000_000
-    # A node looks through one core of a similar set for so many cells of its own.
-    cells_a_core: int = 32
-    ring: int = 4
-    few: int = 8
     # Below this depth a node is cheaper to search than its group is to find.
     symmetric_depth: int = 3
     # Below this depth a node is cheaper to search than to hand to a helper.
     split_off_depth: int = 3
+    # A helper takes over queries that add up to about this much work, or more.
+    batch_work: int = 50_000_000
     # A search that ends sooner never starts a helper.
     solo_seconds: float = 0.05
     # The least work spent on the tree's average. A step of that search achieves far less on labels.

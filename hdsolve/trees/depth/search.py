@@ -27,6 +27,7 @@ from hdsolve.trees.depth.budgets import (
 )
 from hdsolve.trees.depth.cores import (
     absorb_child,
+    absorb_handed,
     absorb_recent,
     finish_core,
     first_untried,
@@ -71,6 +72,9 @@ def search(arrays: DepthState, work_limit: int) -> None:
     state: DepthState = refer(arrays)
     status: DepthStatus = state.stack.status[0]
     counters: DepthCounters = state.stack.counters[0]
+    if status.handed_cores:
+        absorb_handed(state, status.handed_level)
+        status.handed_cores = 0
     while counters.work < work_limit and status.log_length < LOG_WORDS:
         level = status.level
         node: DepthNode = state.stack.nodes[level]
@@ -258,6 +262,9 @@ def _try_next_query(state: DepthState, level: int) -> int:
         return OUT_OF_QUERIES
     stack.untried[level, word_of(node.query)] ^= bit_of(node.query)
     stack.counters[0].queries_tried += 1
+    if node.tries == 0:
+        node.work_before = stack.counters[0].work
+    node.tries += 1
     is_forced = _is_forced(state, level)
     is_last_but_one = data.use_last_levels and data.game.rules.shared_labels and node.depth == 2
     if is_last_but_one and not is_forced and data.game.responses[node.query] <= TWO_LEVEL_BLOCKS:

@@ -21,6 +21,7 @@ from typing import cast
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.haystack.blocks import largest_blocks
 from hdsolve.model.errors import option
 from hdsolve.model.plan import checked_plan
 from hdsolve.model.warnings import warn
@@ -51,7 +52,7 @@ _CELLS_AN_ALLOWANCE = 2**23
 # The search for a witness may take this part of the time left, and polishing this part of the work done.
 _WITNESS_PARTS = 8
 _POLISH_PARTS = 8
-# Specifying sets that fall short of the lower bound get this part of an allowance.
+# Specifying sets that fall short of the lower bound get this part of the work.
 _SPECIFYING_PARTS = 16
 
 
@@ -175,12 +176,25 @@ class DepthSolver(Solver[Solved]):
             yield from self._climb(self._allowance, may_finish=not is_proof_pending)
 
     def _specify(self) -> Steps[None]:
-        """Give specifying sets a turn. A large table waits until the allowance has grown to their first step."""
+        """Give specifying sets a turn, once the search has done as much work as their first step takes.
+
+        Where queries split widely they rarely beat counting, so they wait until that step is within their part.
+        """
         if not (self._parameters.specifying and self._bounds.is_open):
             return
-        if self._allowance >= setup_work(self._problem):
-            yield
-            yield from self._specifying.take_turn(self._allowance // _SPECIFYING_PARTS, 2 * self._allowance)
+        yield
+        work = self.statistics.work
+        least_work = work // _SPECIFYING_PARTS
+        if setup_work(self._problem) * self._parameters.specifying_delay <= (
+            work if self._is_sparse else least_work
+        ):
+            yield from self._specifying.take_turn(least_work, 2 * self._allowance)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """Whether most queries may keep most of the rows."""
+        rows = np.arange(self._problem.rows)
+        return bool(2 * np.median(largest_blocks(self._problem, rows).sizes) > len(rows))
 
     def progress(self) -> str:
         bounds = self._bounds

@@ -123,6 +123,7 @@ class SpecifyingSearch:
         """An adversary that ties with the best takes its place, so that the changes can cross a plateau."""
         if responses.tobytes() in self._seen:
             return
+        yield
         self._seen.add(responses.tobytes())
         self.adversaries += 1
         self.work += setup_work(self._problem)

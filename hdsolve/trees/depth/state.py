@@ -72,6 +72,8 @@ class DepthNode:
     is_symmetric: int  # It tries only one query of each orbit.
     is_counted: int  # Counting over its whole set struck out a query.
     citation_count: int
+    tries: int  # How many queries it has taken up,
+    work_before: int  # and the engine's work before the first.
     anchor: int  # One row of its core, or NONE while that is empty.
     lemma: int  # The name of the lemma that refutes it.
 
@@ -95,6 +97,8 @@ class DepthStatus:
     log_length: int
     has_group: int
     has_spine: int
+    handed_cores: int  # How many cores a helper has just handed in,
+    handed_level: int  # and for which node.
     symmetric_depth: int
     stamp: int  # A new number for each scan that leaves marks, so that they need no clearing.
 
@@ -183,7 +187,7 @@ def _ring_size(data: DepthData, levels: int, core_words: int) -> int:
     """How many cores of a depth are kept: a power of two. It takes more of them to strike out more queries."""
     if data.has_budgets or data.game.rules.shared_labels:
         return RECENT_CORES
-    wanted = min(data.ring * len(data.game.codes), _RECENT_WORDS // (levels * core_words))
+    wanted = min(2 * len(data.game.codes), _RECENT_WORDS // (levels * core_words))
     return 1 << (max(wanted, RECENT_CORES).bit_length() - 1)
 
 

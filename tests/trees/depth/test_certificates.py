@@ -7,11 +7,13 @@ from fractions import Fraction
 import pytest
 
 from hdsolve.certificates import checker
+from hdsolve.trees.depth import DepthParameters
 from tests.support.depth import EAGER, brute_depth, certified, seeded_task
 from tests.support.folders import FIXTURES
 from tests.support.mutation import accepted_claims, mutate, read_steps
 from tests.support.real_tables import KINDS, seeded_real_case
 
+SEARCH_ALONE = EAGER.without("witness", "specifying", "parting")
 FAULTS = {
     "case-cites-itself": "is not a whole number",
     "case-missing": "a query has no case",
@@ -50,13 +52,27 @@ FAULTS = {
     "count-too-few": "too few rows",
     "first-not-kept": "do not reach the lower bound",
     "guessed-row-in-lemma": "holds the row that is guessed first",
+    "haystack-ignores-guess": "a haystack has too few rows",
+    "haystack-one-label": "two rows of one label",
+    "haystack-too-few": "a haystack has too few rows",
+    "haystack-unparted-rows": "may share a leaf",
+    "haystack-version-1": "needs format version 2",
     "infeasible-but-fits": "do not reach the lower bound",
     "no-lemmas": "do not reach the lower bound",
     "overfull-block-fits": "a query has no case",
+    "parted-pairs": "a query has no case",
     "plan-other-first": "starts with another query",
     "plan-over-cap": "deeper than claimed",
     "plan-too-deep": "deeper than claimed",
     "product-unknown-factor": "is not a whole number",
+    "specifying-anchor-label": "may share the anchor's leaf",
+    "specifying-anchor-removed": "the anchor need not be removed",
+    "specifying-dear-guess": "must cost what a guess does",
+    "specifying-ignores-ending": "do not refute the node",
+    "specifying-needless-name": "need not name a label",
+    "specifying-no-proof": "'qed' is no step of",
+    "specifying-row-outside": "outside the lemma's set",
+    "specifying-unparted-rows": "may share a leaf with another label",
     "symmetry-false": "does not carry the blocks",
     "symmetry-moves-guess": "moves the row that is guessed first",
     "symmetry-moves-set": "moves the set",
@@ -105,7 +121,7 @@ def is_true(claim, table):
 def overstate(steps, unit=1):
     """The same proof with every lemma, and the claim, one stronger."""
     for step in steps:
-        if step[0] in ("count", "cases", "cost_count", "cost_cover", "cost_cases"):
+        if step[0] in ("count", "cases", "haystack", "specifying", "cost_count", "cost_cover", "cost_cases"):
             yield [step[0], step[1] + 1, *step[2:]]
         elif step[0] == "claim" and step[2]["lower"] is not None:
             yield [*step[:2], {**step[2], "lower": str(Fraction(step[2]["lower"]) + unit)}]
@@ -117,14 +133,14 @@ def test_damaged_certificates_prove_nothing_false(tmp_path):
     rng, kinds, rejected = random.Random(0), set(), 0
     for seed in range(0, 120, 3):
         task, _ = seeded_task(seed)
-        certified(task, tmp_path / "cert", EAGER)
+        certified(task, tmp_path / "cert", EAGER if seed % 5 == 0 else SEARCH_ALONE)
         steps = read_steps(tmp_path / "cert")
         kinds |= {step[0] for step in steps}
         for damaged in (list(overstate(steps)), *(mutate(steps, rng) for _ in range(30))):
             claims = accepted_claims(tmp_path / "damaged", damaged)
             rejected += not claims
             assert all(is_true(claim, task.problem.table) for claim in claims), seed
-    assert kinds >= {"plan", "count", "cases", "symmetry", "product"}
+    assert kinds >= {"plan", "count", "cases", "haystack", "symmetry", "product"}
     assert rejected > 600
 
 
@@ -145,7 +161,7 @@ def test_damaged_certificates_about_costs_prove_nothing_that_brute_force_denies(
     for seed in range(45):
         case = seeded_real_case(seed, KINDS[seed % 3], max_rows=6)
         task = case.task(memory=2**16)
-        certified(task, tmp_path / "cert")
+        certified(task, tmp_path / "cert", DepthParameters().without(*([] if seed % 5 == 0 else ["witness"])))
         steps = read_steps(tmp_path / "cert")
         kinds |= {step[0] for step in steps}
         overstated = list(overstate(steps, task.problem.cost_unit))

@@ -15,6 +15,7 @@ from hdsolve.runtime.remote import Remote
 from hdsolve.runtime.run import Run
 from hdsolve.runtime.workers import Workers
 from hdsolve.trees.depth import DepthParameters, least_depth
+from hdsolve.trees.depth.engine import DepthJob
 from hdsolve.trees.task import Task
 from tests.support.cluster import local_cluster
 from tests.support.depth import EAGER, brute_depth, certified, labelled_task, seeded_task, statistics
@@ -75,8 +76,20 @@ def test_needles(count, tmp_path):
     assert certified(task, tmp_path / "cert") == (count, count)
 
 
-def test_a_long_chain_is_closed_in_one_step():
-    assert statistics(Task(Problem(Table(np.eye(200, dtype=int)), "guess"))).jobs == 1
+def test_a_long_chain_is_closed_without_search():
+    assert statistics(Task(Problem(Table(np.eye(200, dtype=int)), "guess"))).jobs == 0
+
+
+@pytest.mark.parametrize("goal", ["max", "guess", "identify"])
+def test_parting_changes_no_depth_of_a_table_with_long_masks(goal, tmp_path):
+    cells = np.random.default_rng(0).integers(0, 9, (26, 1100))
+    cells[np.arange(26), np.arange(26)] = 9
+    task = Task(Problem(Table(cells), goal))
+    parameters = DepthParameters(polish_work=0)
+    assert (
+        certified(task, tmp_path / "cert", parameters)[0]
+        == least_depth(task, Run(), parameters.without("parting")).lower
+    )
 
 
 def test_the_haystack_dimension_is_not_the_depth(tmp_path):
@@ -125,8 +138,9 @@ def test_a_cluster_changes_nothing(tmp_path):
         ("cores", lambda: labelled_task(0), "queries_tried"),
         ("similar", lambda: labelled_task(0), "queries_tried"),
         ("last_levels", lambda: labelled_task(0), "nodes"),
-        ("counting", lambda: mastermind("3,4"), "nodes"),
+        ("counting", lambda: mastermind("4,4"), "nodes"),
         ("ranking", lambda: labelled_task(1), "nodes"),
+        ("parting", lambda: mastermind("3,5"), "nodes"),
         ("symmetry", lambda: mastermind("3,5"), "queries_tried"),
         ("witness", haystack_among_easy_rows, "nodes"),
     ],
@@ -148,14 +162,29 @@ def test_parameters_are_validated(values):
         DepthParameters(**values)
 
 
+class AtOnce(Executor):
+    """It has finished each job by the master's next look, on any machine."""
+
+    def __init__(self):
+        self.jobs = []
+
+    def submit(self, function, *arguments):
+        self.jobs += [each for each in arguments if isinstance(each, DepthJob)]
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
+
+
 def test_the_answers_of_helpers_are_taken_in():
-    class AtOnce(Executor):
-        """It has finished each job by the master's next look, on any machine."""
-
-        def submit(self, function, *arguments):
-            future = Future()
-            future.set_result(function(*arguments))
-            return future
-
     run = Run(workers=Workers(1, Remote(AtOnce(), 2)))
     assert statistics(labelled_task(1), EAGER, run).helper_jobs > 0
+
+
+def test_helpers_take_batches_of_queries_with_cores_and_spare_the_master_them(tmp_path):
+    task = mastermind("3,5")
+    parameters = replace(EAGER, slice_work=5000, polish_work=0).without("symmetry", "specifying", "witness")
+    executor = AtOnce()
+    helped = statistics(task, parameters, Run(workers=Workers(1, Remote(executor, 2))))
+    assert any(job.others and len(job.seeds.cores) for job in executor.jobs)
+    assert 2 * helped.queries_tried < statistics(task, parameters).queries_tried
+    assert certified(task, tmp_path / "cert", parameters, 2, executor=AtOnce()) == (5, 5)
