@@ -18,6 +18,7 @@ from benchmarks.harness import (
     equals,
     hdsolve,
     timed,
+    two_workers,
 )
 from hdsolve import optimal_tree, read_table
 
@@ -77,7 +78,9 @@ def beside_streed(setting: Setting) -> Iterator[Figure]:
     yield at_least("Speed over STreeD, geometric mean", math.prod(ratios) ** (1 / len(ratios)), 2)
 
 
-def _certified(setting: Setting, name: str, depth: int | None, *table: object) -> Iterator[Figure]:
+def _certified(
+    setting: Setting, name: str, depth: int | None, *table: object, seconds: float = 60
+) -> Iterator[Figure]:
     """Solve within a minute, and verify. Without a known `depth`, which may be a cost, report the bounds."""
     path = setting.scratch / "depth.cert"
     answer = hdsolve(
@@ -89,7 +92,7 @@ def _certified(setting: Setting, name: str, depth: int | None, *table: object) -
         if depth is None
         else equals(f"{name}: depth", bounds, f"{depth} to {depth}")
     )
-    yield at_most(f"{name}: solving with a certificate", answer["seconds"], 61 if depth is None else 60)
+    yield at_most(f"{name}: solving with a certificate", answer["seconds"], 61 if depth is None else seconds)
     check = hdsolve("verify", path)
     yield equals(f"{name}: exit code of verify, on {path.stat().st_size / 1e6:.3g} MB", check.code, 0)
     yield at_most(f"{name}: verifying", check.seconds, 600)
@@ -106,7 +109,7 @@ def mastermind(setting: Setting) -> Iterator[Figure]:
     path = setting.scratch / "mastermind.csv"
     hdsolve("make", "mastermind:4,6", "-o", path)
     yield from _certified(setting, "MM(4,6), from a file", 5, path)
-    yield from _certified(setting, "MM(4,7)", None, "mastermind:4,7")
+    yield from _certified(setting, "MM(4,7)", 6, "mastermind:4,7")
 
 
 @case("depth-diagnosis")
@@ -144,4 +147,43 @@ def costs(setting: Setting) -> Iterator[Figure]:
 @case("depth-wordle")
 def wordle(setting: Setting) -> Iterator[Figure]:
     answers, guesses = (setting.data(f"wordle/wordlist_orig_{name}") for name in ("hidden", "all"))
-    yield from _certified(setting, "Wordle", None, f"wordle:{answers},{guesses}")
+    yield from _certified(setting, "Wordle", 5, f"wordle:{answers},{guesses}")
+
+
+@case("depth-games")
+def games(setting: Setting) -> Iterator[Figure]:
+    yield from _certified(setting, "Bulls and Cows", 7, "bulls-and-cows:4,10")
+    yield from _certified(setting, "MM(5,5)", 5, "mastermind:5,5")
+    yield from _certified(setting, "MM(4,8)", 6, "mastermind:4,8")
+
+
+@case("depth-sparse")
+def sparse(setting: Setting) -> Iterator[Figure]:
+    symptoms = (setting.data("symptoms/Training.csv"), "--label=prognosis")
+    yield from _certified(setting, "Training, by label", 22, *symptoms, "--goal=identify", seconds=2)
+    yield from _certified(
+        setting, "board", 16, setting.data("faults/board.csv"), "--goal=identify", seconds=2
+    )
+    yield from _certified(
+        setting, "symptoms:200,100,1/20", 31, "symptoms:200,100,1/20", "--goal=identify", seconds=2
+    )
+    for table in ("symptoms:200,100,1/20,1", "symptoms:200,100,1/20,2", "symptoms:150,60,1/10"):
+        yield from _certified(setting, table, None, table, "--goal=identify")
+
+
+@case("depth-needles")
+def needles(setting: Setting) -> Iterator[Figure]:
+    """3000 needles, with a few stray ones among them."""
+    is_stray = np.random.default_rng(0).random((3000, 3000)) < 1 / 20000
+    path = setting.scratch / "needles.npy"
+    np.save(path, (np.eye(3000, dtype=bool) | is_stray).astype(np.uint8))
+    for goal in ("max", "guess", "identify"):
+        yield from _certified(setting, f"Noisy needles, {goal}", None, path, f"--goal={goal}")
+
+
+@case("depth-workers")
+def workers(_: Setting) -> Iterator[Figure]:
+    """One long refutation: a cap just under the least depth."""
+    question = ("tree", "WORKERS_TABLE", "--objective=depth", "--json")
+    one, two = (hdsolve(*question, f"--workers={count}").json["seconds"] for count in (1, 2))
+    yield from two_workers("WORKERS_TABLE", one, two)

@@ -17,6 +17,7 @@ from hdsolve.model.problem import Problem
 from hdsolve.runtime.proof import encode_step
 from hdsolve.trees.depth.bounds import DepthRoot
 from hdsolve.trees.depth.data import DepthData, is_parted_from
+from hdsolve.trees.depth.groups import QueryPath
 
 # Each name is a column, so only so many labels take part: those of the rows that the fewest answers remove.
 _MOST_NAMES = 4096
@@ -59,6 +60,9 @@ class Adversary:
             costs = np.concatenate((costs, np.full(names.max() + 1, self._price)))
 
         self._rows = rows
+        self._removes = removes
+        self._path: QueryPath = ()
+        self._path_cost: int | None = None
         must_name = must_name and len(rows) > 1
         self._ending_price = self._price if must_name else 0
         # A lone row is a done set too, unless maxima finish.
@@ -81,6 +85,15 @@ class Adversary:
         """The table's own queries on the cheapest path found."""
         queries: Array = self.solver.best[self.solver.best < self._queries]
         return queries
+
+    def path(self) -> QueryPath:
+        """Those queries with their responses. The larger the other blocks that one leaves, the sooner it comes."""
+        if self._path_cost != self.solver.upper:
+            queries = self.queries
+            ordered = queries[_greedy_order(self._removes[:, queries])]
+            self._path = tuple(zip(ordered.tolist(), self.responses[ordered].tolist(), strict=True))
+            self._path_cost = self.solver.upper
+        return self._path
 
     def evidence(self) -> Iterator[bytes]:
         """The proof of `lower`."""
@@ -152,6 +165,20 @@ def _dearest_label(removes: Array, names: Array, costs: Array) -> int:
     for rows in np.split(ordered, np.flatnonzero(np.diff(names[ordered])) + 1):
         price = max(price, _greedy_cost(removes[rows], costs))
     return price
+
+
+def _greedy_order(removes: Array) -> list[int]:
+    gains = np.count_nonzero(removes, axis=0)
+    is_live = np.ones(len(removes), bool)
+    order = []
+    for _ in range(len(gains)):
+        column = int(gains.argmax())
+        order.append(column)
+        is_removed = is_live & removes[:, column]
+        is_live &= ~is_removed
+        gains -= np.count_nonzero(removes[is_removed], axis=0)
+        gains[column] = -1
+    return order
 
 
 def _greedy_cost(removes: Array, costs: Array) -> int:

@@ -88,6 +88,7 @@ def start_core(state: DepthState, level: int) -> None:
     node.is_counted = False
     node.is_symmetric = False
     node.is_ranked = False
+    node.is_ranking_due = False
     all_queries = state.data.all_queries
     for word in range(len(all_queries)):
         stack.core_masks[level, word] = all_queries[word]

@@ -43,7 +43,7 @@ class DepthJob:
 
     The budget is read only where nodes have budgets.
     `group` must keep `rows` as a set. A job that `is_logged` and fails also gives a lemma that says why.
-    `spine` has a code for some queries and 0 for the rest. While a path keeps to those, they are tried first.
+    While a path keeps to the queries and codes of `spine`, in any order, those queries are tried first.
     A helper's job may start with `others` as well as `forced`. An engine that has no cores yet takes `seeds`.
     """
 
@@ -53,7 +53,7 @@ class DepthJob:
     forced: int | None = None
     group: Group | None = None
     is_logged: bool = False
-    spine: Array | None = None
+    spine: QueryPath = ()
     path: QueryPath = ()
     others: tuple[int, ...] = ()
     seeds: CoreBatch | None = None
@@ -115,9 +115,12 @@ class DepthEngine:
         status["is_forced"] = job.forced is not None
         status["is_logging"] = job.is_logged
         status["has_group"] = bool(job.group)
-        status["has_spine"] = job.spine is not None
-        if job.spine is not None:
-            self._stack.spine[:] = job.spine
+        status["spine_length"] = len(job.spine)
+        if job.spine:
+            queries, codes = np.array(job.spine).T
+            self._stack.spine_queries[: len(queries)] = queries
+            self._stack.spine_codes[:] = 0
+            self._stack.spine_codes[queries] = codes
         self._set_up_nodes(job)
 
     def _set_up_nodes(self, job: DepthJob) -> None:

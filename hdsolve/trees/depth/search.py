@@ -41,6 +41,7 @@ from hdsolve.trees.depth.covering import is_too_dear_to_cover
 from hdsolve.trees.depth.last_levels import fits_two_levels
 from hdsolve.trees.depth.parting import has_parting_query
 from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
+from hdsolve.trees.depth.spine import best_of_spine, is_on_spine
 from hdsolve.trees.depth.state import (
     CHOOSING,
     FITS,
@@ -64,6 +65,8 @@ from hdsolve.trees.depth.state import (
 
 # From this depth up, a node looks all its blocks up in the cache before it searches one.
 _LOOK_AHEAD_DEPTH = 3
+# A spine may be thousands of queries long. Its nodes of so many cells are ranked only once a query has failed.
+_DEAR_RANKING_CELLS = 2**15
 
 
 @lean_kernel
@@ -197,7 +200,19 @@ def _prepare(state: DepthState, level: int) -> None:
     if data.has_budgets:
         rank_by_costs(state, level)
         node.is_ranked = data.use_ranking
-    elif data.game.rules.shared_labels:
+    elif node.size * len(data.game.codes) >= _DEAR_RANKING_CELLS and is_on_spine(state, level):
+        node.is_ranking_due = True
+    else:
+        _rank(state, level)
+
+
+@inner_kernel
+def _rank(state: DepthState, level: int) -> None:
+    """Rank the queries of a node without a budget."""
+    data = state.data
+    node: DepthNode = state.stack.nodes[level]
+    node.is_ranking_due = False
+    if data.game.rules.shared_labels:
         if node.depth > 2:
             rank_by_labels(state, level)
             node.is_ranked = data.use_ranking
@@ -210,12 +225,14 @@ def _prepare(state: DepthState, level: int) -> None:
 def _best_untried(state: DepthState, level: int) -> int:
     stack = state.stack
     best = first_untried(state, level)
-    if best == NONE or not stack.nodes[level].is_ranked:
+    if best == NONE:
         return best
-    if _is_on_spine(state, level):
-        favourite = _best_of_spine(state, level)
+    if is_on_spine(state, level):
+        favourite = best_of_spine(state, level)
         if favourite != NONE:
             return favourite
+    if not stack.nodes[level].is_ranked:
+        return best
     for word in range(word_of(best), len(state.data.all_queries)):
         unseen = stack.untried[level, word]
         while unseen:
@@ -228,35 +245,12 @@ def _best_untried(state: DepthState, level: int) -> int:
 
 
 @inner_kernel
-def _is_on_spine(state: DepthState, level: int) -> bool:
-    stack = state.stack
-    if not stack.status[0].has_spine:
-        return False
-    for above in range(level):
-        if stack.spine[stack.nodes[above].query] != stack.nodes[above].code and not _is_forced(state, above):
-            return False
-    return True
-
-
-@inner_kernel
-def _best_of_spine(state: DepthState, level: int) -> int:
-    """A tree that meets an adversary's bound must ask a cheapest cover on that path, and the spine is one."""
-    stack = state.stack
-    scores = stack.scores[level]
-    best = NONE
-    for query in range(len(scores)):
-        is_untried = stack.untried[level, word_of(query)] & bit_of(query)
-        if stack.spine[query] and is_untried and (best == NONE or scores[query] < scores[best]):
-            best = query
-    stack.counters[0].work += len(scores)
-    return best
-
-
-@inner_kernel
 def _try_next_query(state: DepthState, level: int) -> int:
     data = state.data
     stack = state.stack
     node: DepthNode = stack.nodes[level]
+    if node.is_ranking_due and node.tries > 0:
+        _rank(state, level)
     node.query = _best_untried(state, level)
     if node.query == NONE:
         return OUT_OF_QUERIES

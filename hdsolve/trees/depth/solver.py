@@ -7,6 +7,8 @@ with a doubling allowance of work, and the cache lets each go on where it stoppe
 Costs may lie far apart, or very close. A refutation therefore says what the table needs at least, as in IDA*,
 and each turn lengthens its steps as it succeeds, up to a bisection.
 
+Before and between the turns, witnesses and specifying sets raise the lower bound with proofs of their own.
+
 A logged lemma may cite a stabiliser of the table's group, which it names only by a path. So the cache and the
 log hold for one group alone. The search never uses a group that was cut short, and a checkpoint keeps or drops
 the cache, the log and the group together. The evidence spells its symmetries out, and needs none of them.
@@ -39,7 +41,7 @@ from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
 from hdsolve.trees.depth.data import DepthData, capacity_without_queries, needs_budgets, new_data
 from hdsolve.trees.depth.engine import DepthEngine, DepthJob, DepthVerdict
 from hdsolve.trees.depth.evidence import trimmed_proof
-from hdsolve.trees.depth.groups import PathGroups
+from hdsolve.trees.depth.groups import PathGroups, QueryPath
 from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.polish import BudgetPolisher
 from hdsolve.trees.depth.specifying import SpecifyingSearch, setup_work
@@ -54,6 +56,7 @@ _WITNESS_PARTS = 8
 _POLISH_PARTS = 8
 # Specifying sets that fall short of the lower bound get this part of the work.
 _SPECIFYING_PARTS = 16
+_SPINE_ALLOWANCES = 4
 
 
 class _OvergrownError(Exception):
@@ -167,6 +170,9 @@ class DepthSolver(Solver[Solved]):
         yield from self._climb(self._first_allowance)
         yield from self._try_small_witness()
         yield from self._specify()
+        if self._spine():
+            # The tree that meets the bound is often found at once, and the search for symmetries may be long.
+            yield from self._climb(_SPINE_ALLOWANCES * self._first_allowance)
         yield from self._find_group()
         while bounds.is_open:
             yield from self._descend(self._allowance)
@@ -306,8 +312,11 @@ class DepthSolver(Solver[Solved]):
             budget=budget,
             forced=self._root.forced,
             group=self._group if self._parameters.symmetry else None,
-            spine=self._specifying.spine if self._has_specifying and self._parameters.spine else None,
+            spine=self._spine(),
         )
+
+    def _spine(self) -> QueryPath:
+        return self._specifying.spine() if self._has_specifying and self._parameters.spine else ()
 
     def _find_group(self) -> Steps[None]:
         while self._group is None and self._parameters.symmetry and self._bounds.is_open:

@@ -17,6 +17,7 @@ from hdsolve.runtime.driver import Steps
 from hdsolve.trees.depth.adversary import Adversary, removed_by
 from hdsolve.trees.depth.bounds import DepthBounds, DepthRoot
 from hdsolve.trees.depth.data import DepthData
+from hdsolve.trees.depth.groups import QueryPath
 
 # What one step of Python counts as.
 _STEP_WORK = 300_000
@@ -86,15 +87,11 @@ class SpecifyingSearch:
         """Whether more work on the best adversary may raise the lower bound."""
         return self._best is not None and not self._best.is_over and self._best.adversary.upper > self._proved
 
-    @property
-    def spine(self) -> Array | None:
-        """If the best adversary comes up to the lower bound: its responses to the queries of its path, and else 0."""
+    def spine(self) -> QueryPath:
+        """The cheapest path found for the best adversary, if that comes up to the lower bound."""
         if self._best is None or self._falls_short:
-            return None
-        adversary = self._best.adversary
-        spine = np.zeros_like(adversary.responses)
-        spine[adversary.queries] = adversary.responses[adversary.queries]
-        return spine
+            return ()
+        return self._best.adversary.path()
 
     @property
     def _proved(self) -> int:

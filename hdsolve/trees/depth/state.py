@@ -69,6 +69,7 @@ class DepthNode:
     plan_start: int
     plan_end: int
     is_ranked: int  # Its queries have scores.
+    is_ranking_due: int  # It ranks them if its first fails.
     is_symmetric: int  # It tries only one query of each orbit.
     is_counted: int  # Counting over its whole set struck out a query.
     citation_count: int
@@ -96,7 +97,7 @@ class DepthStatus:
     is_logging: int
     log_length: int
     has_group: int
-    has_spine: int
+    spine_length: int
     handed_cores: int  # How many cores a helper has just handed in,
     handed_level: int  # and for which node.
     symmetric_depth: int
@@ -130,7 +131,8 @@ class DepthStack(NamedTuple):
     status: Array  # One DepthStatus.
     counters: Array  # One DepthCounters.
 
-    spine: Array  # That of the job.
+    spine_queries: Array  # Those of the job's spine, in its order.
+    spine_codes: Array  # By query: the code that leads on along the spine, or 0.
 
     # By level.
     nodes: Array
@@ -161,7 +163,7 @@ class DepthStack(NamedTuple):
     label_stamps: Array  # By label: the latest scan that met it.
     core_rows: Array
     affinities: Array  # By place in `core_rows`: how like the core the row is.
-    pair_mask: Array  # The mask of the queries that keep two rows together.
+    pair_mask: Array  # A mask of queries, such as those that keep two rows together.
     spread_blocks: Partition
     largest_blocks: Array  # By query.
     block_needs: Array  # By size: the least that a block of so many rows costs.
@@ -211,7 +213,8 @@ def new_stack(data: DepthData) -> DepthStack:
     return DepthStack(
         status=np.zeros(1, record_type(DepthStatus)),
         counters=np.zeros(1, record_type(DepthCounters)),
-        spine=np.zeros(queries, np.int64),
+        spine_queries=np.zeros(queries, np.int64),
+        spine_codes=np.zeros(queries, np.int64),
         nodes=np.zeros(levels, record_type(DepthNode)),
         blocks=np.empty((levels, codes), record_type(DepthBlock)),
         untried=np.empty((levels, words), np.uint64),

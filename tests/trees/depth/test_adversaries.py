@@ -122,7 +122,7 @@ def test_a_sparse_table_closes_by_a_specifying_set(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("switch", "table"), [("specifying", "symptoms:32,22,1/12"), ("spine", "symptoms:40,24,1/12,1")]
+    ("switch", "table"), [("specifying", "symptoms:40,24,1/12,3"), ("spine", "symptoms:40,24,1/12,3")]
 )
 def test_each_switch_saves_search(switch, table):
     task = Task(Problem(hdsolve.family(table), "identify"))
@@ -150,6 +150,14 @@ def test_a_large_witness_is_one_step_of_proof(goal, tmp_path):
 def test_needles_among_easy_rows_close(goal, tmp_path):
     lower, upper = certified(Task(Problem(needles_among_easy_rows(), goal)), tmp_path / "cert", SOON)
     assert 149 <= lower == upper
+
+
+def test_a_long_spine_is_followed_without_ranking(tmp_path):
+    cells = np.eye(260, dtype=int)
+    cells[:40] |= np.random.default_rng(0).random((40, 260)) < 0.03
+    task = Task(Problem(Table(cells), "identify"))
+    lower, upper = certified(task, tmp_path / "cert", DepthParameters(polish_work=0))
+    assert lower == upper < hdsolve.greedy_tree(task.problem.table, goal="identify").upper
 
 
 def test_greedy_takes_a_witness_under_identify(tmp_path):
