@@ -114,6 +114,11 @@ class _Removals:
         self._first_name = first_name
         self._places = np.zeros(rows.max(initial=0) + 1, np.int64)
         self._places[rows] = np.arange(len(rows))
+        # No row has to be told from another, so all count as one label and are sketched alike.
+        self.labels = np.zeros(len(self._places), np.int64)
+
+    def sketch(self, rows: Array, queries: Array) -> Array:
+        return np.ones((len(rows), len(queries)), np.uint8)
 
     def unsettled(self, chosen: Array, most: int) -> Array:
         live = self._rows[~self._removes[:, chosen].any(axis=1)]

@@ -133,7 +133,7 @@ def test_damaged_certificates_prove_nothing_false(tmp_path):
     rng, kinds, rejected = random.Random(0), set(), 0
     for seed in range(0, 120, 3):
         task, _ = seeded_task(seed)
-        certified(task, tmp_path / "cert", EAGER if seed % 12 == 3 else SEARCH_ALONE)
+        certified(task, tmp_path / "cert", EAGER if seed % 12 == 6 else SEARCH_ALONE)
         steps = read_steps(tmp_path / "cert")
         kinds |= {step[0] for step in steps}
         for damaged in (list(overstate(steps)), *(mutate(steps, rng) for _ in range(30))):
