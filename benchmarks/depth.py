@@ -183,7 +183,7 @@ def needles(setting: Setting) -> Iterator[Figure]:
 
 @case("depth-workers")
 def workers(_: Setting) -> Iterator[Figure]:
-    """One long refutation: a cap just under the least depth."""
-    question = ("tree", "WORKERS_TABLE", "--objective=depth", "--json")
+    """Nearly all of this run refutes depth 11."""
+    question = ("tree", "symptoms:250,70,1/5", "--goal=identify", "--objective=depth", "--json")
     one, two = (hdsolve(*question, f"--workers={count}").json["seconds"] for count in (1, 2))
-    yield from two_workers("WORKERS_TABLE", one, two)
+    yield from two_workers("symptoms:250,70,1/5", one, two)

@@ -11,13 +11,15 @@ pairs that stay together is a form of Gini's impurity.
 
 import numpy as np
 
+from hdsolve._jit import simd
 from hdsolve._jit.instructions import count_bits, lowest_bit
 from hdsolve._jit.kernels import inner_kernel, int64
+from hdsolve._jit.simd import LANES
 from hdsolve.model.masks import WORD_BITS, bit_of, word_of
 from hdsolve.model.rules import FINISHED
 from hdsolve.trees.depth.cores import add_to_core
 from hdsolve.trees.depth.lemmas import BY_COUNT, log_lemma
-from hdsolve.trees.depth.state import LABEL_BINS, DepthNode, DepthState, DepthStatus
+from hdsolve.trees.depth.state import LABEL_BINS, TILE_ROWS, DepthNode, DepthState, DepthStatus
 
 # The sample that ranks queries on labels has so many rows at depth 0, and doubles with each depth up to a limit.
 _SAMPLE_ROWS = 32
@@ -29,6 +31,7 @@ _MOST_SQUARES = 2**36
 SMALL_CORE = 32
 # The untried queries are few once they are this part of all.
 _FEW_PARTS = 8
+_MOST_SIMD_ROWS = 2**16 - 1
 
 
 @inner_kernel
@@ -77,7 +80,28 @@ def refute_by_count(state: DepthState, level: int, room: int) -> bool:
 
 @inner_kernel
 def rank_by_sizes(state: DepthState, level: int) -> None:
-    """Score every query by the squares of its blocks, and strike out those with a block too large to fit."""
+    """Score the queries by the squares of their blocks, and strike out those with a block too large to fit."""
+    data = state.data
+    node: DepthNode = state.stack.nodes[level]
+    untried = 0
+    for word in range(len(data.all_queries)):
+        untried += count_bits(state.stack.untried[level, word])
+    # Counting needs the blocks of every query. That is not worth it once cores have left few.
+    is_counting = data.use_counting and untried * _FEW_PARTS > len(data.game.codes)
+    if is_counting and data.use_simd and node.size <= _MOST_SIMD_ROWS:
+        most_blocks, most_finished, most_removed = _score_with_simd(state, level)
+    else:
+        most_blocks, most_finished, most_removed = _score_one_by_one(state, level, is_counting)
+    if is_counting:
+        room = data.capacity[0]
+        for _ in range(node.depth - 1):
+            room = min(most_finished + most_blocks * room, most_removed + room, node.size)
+        _strike_overfull(state, level, room)
+
+
+@inner_kernel
+def _score_one_by_one(state: DepthState, level: int, scores_all: bool) -> tuple[int, int, int]:
+    """Score all queries, or the untried. Return the most blocks, finished rows and removed rows of any."""
     game = state.data.game
     stack = state.stack
     node: DepthNode = stack.nodes[level]
@@ -87,14 +111,11 @@ def rank_by_sizes(state: DepthState, level: int) -> None:
     most_blocks = 0
     most_finished = 0
     most_removed = 0
-    untried = 0
-    for word in range(len(state.data.all_queries)):
-        untried += count_bits(stack.untried[level, word])
-    # Counting needs the blocks of every query. That is not worth it once cores have left few.
-    is_counting = state.data.use_counting and untried * _FEW_PARTS > len(game.codes)
+    scored = 0
     for query in range(len(game.codes)):
-        if not (is_counting or stack.untried[level, word_of(query)] & bit_of(query)):
+        if not (scores_all or stack.untried[level, word_of(query)] & bit_of(query)):
             continue
+        scored += 1
         column = game.codes[query]
         for row in rows:
             sizes[column[np.uint32(row)]] += 1
@@ -115,14 +136,85 @@ def rank_by_sizes(state: DepthState, level: int) -> None:
         most_blocks = max(most_blocks, blocks)
         most_removed = max(most_removed, len(rows) - largest)
         scores[query] = (min(squares, _MOST_SQUARES) << _SIZE_BITS) | min(largest, _SIZE_MASK)
-    stack.counters[0].work += (len(game.codes) if is_counting else untried) * (len(rows) + 8) + len(
-        game.codes
-    )
-    if is_counting:
-        room = state.data.capacity[0]
-        for _ in range(node.depth - 1):
-            room = min(most_finished + most_blocks * room, most_removed + room, len(rows))
-        _strike_overfull(state, level, room)
+    stack.counters[0].work += scored * (len(rows) + 7) + len(game.codes)
+    return most_blocks, most_finished, most_removed
+
+
+@inner_kernel
+def _score_with_simd(state: DepthState, level: int) -> tuple[int, int, int]:
+    """The same for all queries, a vector of them at a time."""
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    queries = len(data.game.codes)
+    sizes = stack.lane_sizes
+    lane_values = stack.lane_values
+    most_blocks = simd.widen(simd.zeros())
+    most_finished = simd.widen(simd.zeros())
+    most_removed = simd.widen(simd.zeros())
+    size = simd.add(most_removed, node.size)
+    for start in range(0, queries, LANES):
+        # The last vector overlaps the one before.
+        first = min(start, queries - LANES)
+        _count_lanes(state, level, first)
+        most_finished = simd.maximum(most_finished, simd.load(sizes, FINISHED * LANES))
+        largest = simd.widen(simd.zeros())
+        blocks = simd.zeros()
+        scores = stack.scores[level, first : first + LANES]
+        for lane in range(LANES):
+            scores[lane] = 0
+        for code in range(FINISHED + 1, data.last_code + 1):
+            largest = simd.maximum(largest, simd.load(sizes, code * LANES))
+            blocks = simd.add(blocks, simd.at_least(simd.load(sizes, code * LANES), 1))
+            for lane in range(LANES):
+                block = int64(sizes[code * LANES + lane])
+                scores[lane] += block * block
+        most_blocks = simd.maximum(most_blocks, simd.widen(blocks))
+        most_removed = simd.maximum(most_removed, simd.subtract(size, largest))
+        simd.save(lane_values, 0, largest)
+        for lane in range(LANES):
+            scores[lane] = (scores[lane] << _SIZE_BITS) | int64(lane_values[lane])
+    stack.counters[0].simd_scans += 1
+    stack.counters[0].work += queries * ((node.size + 16) * (data.last_code + 8) // LANES + 1)
+    simd.save(lane_values, 0, most_blocks)
+    branching = _largest_lane(state)
+    simd.save(lane_values, 0, most_finished)
+    finishing = _largest_lane(state)
+    simd.save(lane_values, 0, most_removed)
+    return branching, finishing, _largest_lane(state)
+
+
+@inner_kernel
+def _count_lanes(state: DepthState, level: int, first_query: int) -> None:
+    """Fill `lane_sizes` by comparing every row with every code, which has no branch and no scattered store."""
+    data = state.data
+    stack = state.stack
+    node: DepthNode = stack.nodes[level]
+    queries = len(data.game.codes)
+    for code in range(data.last_code + 1):
+        simd.save(stack.lane_sizes, code * LANES, simd.widen(simd.zeros()))
+    for start in range(node.start, node.start + node.size, TILE_ROWS):
+        count = min(TILE_ROWS, node.start + node.size - start)
+        for i in range(count):
+            simd.save(
+                stack.tile,
+                i * LANES,
+                simd.load(data.row_codes, stack.rows[start + i] * queries + first_query),
+            )
+        for code in range(data.last_code + 1):
+            block = simd.zeros()
+            for i in range(count):
+                block = simd.add(block, simd.equal(simd.load(stack.tile, i * LANES), code))
+            total = simd.add(simd.load(stack.lane_sizes, code * LANES), simd.widen(block))
+            simd.save(stack.lane_sizes, code * LANES, total)
+
+
+@inner_kernel
+def _largest_lane(state: DepthState) -> int:
+    largest = 0
+    for value in state.stack.lane_values:
+        largest = max(largest, int64(value))
+    return largest
 
 
 @inner_kernel

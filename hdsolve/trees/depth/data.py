@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, int64, lean_kernel
-from hdsolve._jit.simd import aligned_zeros
+from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game, Rules
@@ -19,6 +19,8 @@ ENDLESS = 2**61
 _COUNTABLE_WORDS = 2**26
 # The likeness of two rows is judged on so many queries.
 SKETCH_QUERIES = 256
+# A vector of queries takes a pass over the rows for each code, so it pays only for so many.
+_MOST_SIMD_CODES = 40
 
 
 class DepthData(NamedTuple):
@@ -36,6 +38,9 @@ class DepthData(NamedTuple):
     capacity: Array  # By depth: the most rows, of distinct labels, that any tree so shallow can deal with.
     label_count: int
     longest_plan: int
+
+    last_code: int
+    row_codes: Array  # Row after row, its codes as bytes. It is empty unless `use_simd` holds.
 
     # These two are empty unless `use_parting` holds.
     sketches: Array  # Row after row, the low byte of its codes at SKETCH_QUERIES queries.
@@ -60,6 +65,7 @@ class DepthData(NamedTuple):
     use_last_levels: bool
     use_parting: bool
     use_ranking: bool
+    use_simd: bool
 
 
 def needs_budgets(rules: Rules) -> bool:
@@ -80,8 +86,11 @@ def new_data(
         longest_plan = parameters.longest_plan
     allowed = _allowed_masks(problem, np.flatnonzero(is_uncertain), len(all_queries))
     has_budgets = needs_budgets(problem.rules)
+    last_code = int(problem.responses.max())
+    fits_vectors = problem.queries >= LANES and last_code <= _MOST_SIMD_CODES
+    use_simd = parameters.simd and fits_vectors and not problem.rules.shared_labels
     # With two responses, only two or three rows can be parted at once.
-    use_parting = parameters.parting and not problem.rules.shared_labels and int(problem.responses.max()) > 2
+    use_parting = parameters.parting and not problem.rules.shared_labels and last_code > 2
     return DepthData(
         game=problem.game,
         planes=planes,
@@ -89,6 +98,8 @@ def new_data(
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
         longest_plan=longest_plan,
+        last_code=last_code,
+        row_codes=problem.by_row.astype(np.uint8, copy=False).ravel() if use_simd else np.empty(0, np.uint8),
         sketches=_sketches(problem) if use_parting else np.empty(0, np.uint8),
         finishing_queries=_finishing_queries(problem) if use_parting else np.empty(0, np.int64),
         has_budgets=has_budgets,
@@ -108,6 +119,7 @@ def new_data(
         use_last_levels=parameters.last_levels,
         use_parting=use_parting,
         use_ranking=parameters.ranking,
+        use_simd=use_simd,
     )
 
 

@@ -16,6 +16,7 @@ class DepthParameters(Parameters):
     counting: bool = switch(needs=("exact_answers",))
     covering: bool = switch(needs=("exact_answers",))
     ranking: bool = switch()
+    simd: bool = switch(needs=("disjoint_blocks", "unit_cost"))
     last_levels: bool = switch(needs=("disjoint_blocks", "unit_cost"))
     parting: bool = switch(needs=("disjoint_blocks", "unit_cost"))
     witness: bool = switch(needs=("exact_answers", "subsets_no_harder"))
@@ -30,7 +31,7 @@ class DepthParameters(Parameters):
     # The work between two looks at the clock.
     slice_work: int = 3_000_000
     # Below this depth a node is cheaper to search than its group is to find.
-    symmetric_depth: int = 3
+    symmetric_depth: int = 4
     # Below this depth a node is cheaper to search than to hand to a helper.
     split_off_depth: int = 3
     # A helper takes over queries that add up to about this much work, or more.
@@ -60,6 +61,7 @@ class DepthStatistics(Statistics):
     cache_hits: int = 0
     partings: int = 0  # Nodes that were decided by the search for a query that parts all their rows.
     cores_reused: int = 0  # Those of similar sets that struck out a query.
+    simd_scans: int = 0
     adversaries: int = 0  # Vectors of responses whose specifying sets were sought.
     specifying_work: int = 0  # What that took, beside `work`.
     jobs: int = 0  # How often it asked whether some rows fit in a budget.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, record_type
+from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.partition import Partition, new_partition
 from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.data import DepthData
@@ -25,6 +26,7 @@ TWO_LEVEL_BLOCKS = 256
 # A slice ends once the log holds so many words.
 LOG_WORDS = 2**17
 _LOGGED_NAMES = 2**16
+TILE_ROWS = 255  # So many are counted in bytes.
 
 # The phases of a node.
 FRESH = 0  # It has its rows and its depth.
@@ -111,6 +113,7 @@ class DepthCounters:
     cache_hits: int
     partings: int
     cores_reused: int
+    simd_scans: int
 
 
 class BlockMark:
@@ -164,6 +167,9 @@ class DepthStack(NamedTuple):
     core_rows: Array
     affinities: Array  # By place in `core_rows`: how like the core the row is.
     pair_mask: Array  # A mask of queries, such as those that keep two rows together.
+    tile: Array  # By row of a set, its codes at one vector of queries.
+    lane_sizes: Array  # By code, its block at each of those queries.
+    lane_values: Array
     spread_blocks: Partition
     largest_blocks: Array  # By query.
     block_needs: Array  # By size: the least that a block of so many rows costs.
@@ -237,6 +243,9 @@ def new_stack(data: DepthData) -> DepthStack:
         core_rows=np.empty(rows, np.int32),
         affinities=np.empty(rows, np.int64),
         pair_mask=np.empty(words, np.uint64),
+        tile=aligned_zeros(TILE_ROWS * LANES, np.uint8),
+        lane_sizes=aligned_zeros(codes * LANES if data.use_simd else LANES, np.uint16),
+        lane_values=aligned_zeros(LANES, np.uint16),
         spread_blocks=new_partition(0, codes),
         largest_blocks=np.empty(budgeted_queries, np.int64),
         block_needs=np.empty(rows + 1, np.int64),

@@ -92,6 +92,17 @@ def test_parting_changes_no_depth_of_a_table_with_long_masks(goal, tmp_path):
     )
 
 
+@pytest.mark.parametrize("goal", ["max", "identify"])
+def test_vectors_change_only_the_work(goal):
+    task = Task(Problem(family("mastermind:3,7"), goal))
+    parameters = DepthParameters(polish_work=0)
+    with_them = statistics(task, parameters)
+    without = statistics(task, parameters.without("simd"))
+    assert with_them.simd_scans > 0
+    assert with_them.work < without.work
+    assert replace(with_them, work=0, simd_scans=0) == replace(without, work=0)
+
+
 def test_the_haystack_dimension_is_not_the_depth(tmp_path):
     cells = parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2")
     assert brute_depth(cells, "max") == 3
