@@ -94,8 +94,9 @@ def test_parting_changes_no_depth_of_a_table_with_long_masks(goal, tmp_path):
 
 @pytest.mark.parametrize("goal", ["max", "identify"])
 def test_vectors_change_only_the_work(goal):
-    task = Task(Problem(family("mastermind:3,7"), goal))
-    parameters = DepthParameters(polish_work=0)
+    task = Task(Problem(family("mastermind:4,5"), goal))
+    # An allowance that runs out would end the two searches' turns at different places.
+    parameters = DepthParameters(first_allowance=10**12, polish_work=0)
     with_them = statistics(task, parameters)
     without = statistics(task, parameters.without("simd"))
     assert with_them.simd_scans > 0
