@@ -2290,18 +2290,26 @@ def unparted_rows(game: StatedGame, row: int) -> int:
     return rows
 
 
-def check_adversary(game: StatedGame, steps: StepReader, step: Step, rows: list[int]) -> int:
-    """Check ["haystack", need, rows] or ["specifying", need, rows, responses, price], and return the need."""
+def check_haystack(game: StatedGame, step: Step, rows: list[int]) -> int:
+    """Check ["haystack", need, rows], and return the need."""
+    need = _stated_need(game, array(step, 3), rows)
+    require(haystack_need(game, rows) >= need, "a haystack has too few rows")
+    return need
+
+
+def check_specifying(game: StatedGame, steps: StepReader, step: Step, rows: list[int]) -> int:
+    """Check ["specifying", need, rows, responses, price] and the proof about covers after it, and return the need."""
+    need = _stated_need(game, array(step, 5), rows)
+    responses, price = step[3:]
+    path = AdversaryPath(game, rows, responses, integer(price))
+    check_cover_bound(path.priced_game(), steps, path.settling, need + path.ending_price)
+    return need
+
+
+def _stated_need(game: StatedGame, step: Step, rows: list[int]) -> int:
     well_formed(game.table.version > 1, f"the step {step[0]!r} needs format version 2")
     need = integer(step[1])
     require(need > 0 and rows, "an adversary's lemma is empty")
-    if step[0] == "haystack":
-        array(step, 3)
-        require(haystack_need(game, rows) >= need, "a haystack has too few rows")
-        return need
-    responses, price = array(step, 5)[3:]
-    path = AdversaryPath(game, rows, responses, integer(price))
-    check_cover_bound(path.priced_game(), steps, path.settling, need + path.ending_price)
     return need
 
 
@@ -2555,17 +2563,25 @@ def _require_failing_by_capacity(
     require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
 
 
-def depth_adversary(proof: DepthClaimState, step: Step) -> None:
+def depth_haystack(proof: DepthClaimState, step: Step) -> None:
+    """["haystack", need, rows]: no query is sure to remove many of the rows."""
     rows = proof.adversary_rows(step)
-    need = check_adversary(proof.game, proof.steps, step, rows)
+    need = check_haystack(proof.game, step, rows)
+    proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
+
+
+def depth_specifying(proof: DepthClaimState, step: Step) -> None:
+    """["specifying", need, rows, responses, price]: no cheap queries leave a done set, given these responses."""
+    rows = proof.adversary_rows(step)
+    need = check_specifying(proof.game, proof.steps, step, rows)
     proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
 
 
 DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
     "count": depth_count,
     "cases": depth_cases,
-    "haystack": depth_adversary,
-    "specifying": depth_adversary,
+    "haystack": depth_haystack,
+    "specifying": depth_specifying,
     **SYMMETRY_RULES,
 }
 
@@ -2837,9 +2853,17 @@ def _require_dear_blocks(
         require(is_too_deep or cost >= need, "a query has no case")
 
 
-def worst_cost_adversary(proof: WorstCostState, step: Step) -> None:
+def worst_cost_haystack(proof: WorstCostState, step: Step) -> None:
+    """["haystack", need, rows]: no query is sure to remove many of the rows."""
     rows = proof.adversary_rows(step)
-    need = check_adversary(proof.game, proof.steps, step, rows)
+    need = check_haystack(proof.game, step, rows)
+    proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
+
+
+def worst_cost_specifying(proof: WorstCostState, step: Step) -> None:
+    """["specifying", need, rows, responses, price]: no cheap queries leave a done set, given these responses."""
+    rows = proof.adversary_rows(step)
+    need = check_specifying(proof.game, proof.steps, step, rows)
     proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
 
 
@@ -2847,8 +2871,8 @@ WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
     "cost_count": worst_cost_count,
     "cost_cover": worst_cost_cover,
     "cost_cases": worst_cost_cases,
-    "haystack": worst_cost_adversary,
-    "specifying": worst_cost_adversary,
+    "haystack": worst_cost_haystack,
+    "specifying": worst_cost_specifying,
     **SYMMETRY_RULES,
 }
 

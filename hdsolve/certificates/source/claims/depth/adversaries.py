@@ -53,18 +53,26 @@ def unparted_rows(game: StatedGame, row: int) -> int:
     return rows
 
 
-def check_adversary(game: StatedGame, steps: StepReader, step: Step, rows: list[int]) -> int:
-    """Check ["haystack", need, rows] or ["specifying", need, rows, responses, price], and return the need."""
+def check_haystack(game: StatedGame, step: Step, rows: list[int]) -> int:
+    """Check ["haystack", need, rows], and return the need."""
+    need = _stated_need(game, array(step, 3), rows)
+    require(haystack_need(game, rows) >= need, "a haystack has too few rows")
+    return need
+
+
+def check_specifying(game: StatedGame, steps: StepReader, step: Step, rows: list[int]) -> int:
+    """Check ["specifying", need, rows, responses, price] and the proof about covers after it, and return the need."""
+    need = _stated_need(game, array(step, 5), rows)
+    responses, price = step[3:]
+    path = AdversaryPath(game, rows, responses, integer(price))
+    check_cover_bound(path.priced_game(), steps, path.settling, need + path.ending_price)
+    return need
+
+
+def _stated_need(game: StatedGame, step: Step, rows: list[int]) -> int:
     well_formed(game.table.version > 1, f"the step {step[0]!r} needs format version 2")
     need = integer(step[1])
     require(need > 0 and rows, "an adversary's lemma is empty")
-    if step[0] == "haystack":
-        array(step, 3)
-        require(haystack_need(game, rows) >= need, "a haystack has too few rows")
-        return need
-    responses, price = array(step, 5)[3:]
-    path = AdversaryPath(game, rows, responses, integer(price))
-    check_cover_bound(path.priced_game(), steps, path.settling, need + path.ending_price)
     return need
 
 

@@ -13,7 +13,11 @@ from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
-from hdsolve.certificates.source.claims.depth.adversaries import check_adversary, unparted_rows
+from hdsolve.certificates.source.claims.depth.adversaries import (
+    check_haystack,
+    check_specifying,
+    unparted_rows,
+)
 from hdsolve.certificates.source.claims.depth.queries import DepthClaimState, failing_by_symmetry
 from hdsolve.certificates.source.errors import require
 from hdsolve.certificates.source.game import StatedGame
@@ -253,9 +257,17 @@ def _require_dear_blocks(
         require(is_too_deep or cost >= need, "a query has no case")
 
 
-def worst_cost_adversary(proof: WorstCostState, step: Step) -> None:
+def worst_cost_haystack(proof: WorstCostState, step: Step) -> None:
+    """["haystack", need, rows]: no query is sure to remove many of the rows."""
     rows = proof.adversary_rows(step)
-    need = check_adversary(proof.game, proof.steps, step, rows)
+    need = check_haystack(proof.game, step, rows)
+    proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
+
+
+def worst_cost_specifying(proof: WorstCostState, step: Step) -> None:
+    """["specifying", need, rows, responses, price]: no cheap queries leave a done set, given these responses."""
+    rows = proof.adversary_rows(step)
+    need = check_specifying(proof.game, proof.steps, step, rows)
     proof.cost_lemmas.append(WorstCostLemma(need, None, proof.common_blocks(rows)))
 
 
@@ -263,8 +275,8 @@ WORST_COST_RULES: dict[str, Callable[[WorstCostState, Step], None]] = {
     "cost_count": worst_cost_count,
     "cost_cover": worst_cost_cover,
     "cost_cases": worst_cost_cases,
-    "haystack": worst_cost_adversary,
-    "specifying": worst_cost_adversary,
+    "haystack": worst_cost_haystack,
+    "specifying": worst_cost_specifying,
     **SYMMETRY_RULES,
 }
 

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from hdsolve.certificates.source.claims.depth.adversaries import check_adversary
+from hdsolve.certificates.source.claims.depth.adversaries import check_haystack, check_specifying
 from hdsolve.certificates.source.errors import require, well_formed
 from hdsolve.certificates.source.game import FINISHED, StatedGame
 from hdsolve.certificates.source.sets import distinct_rows, mask_of, members
@@ -202,17 +202,25 @@ def _require_failing_by_capacity(
     require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
 
 
-def depth_adversary(proof: DepthClaimState, step: Step) -> None:
+def depth_haystack(proof: DepthClaimState, step: Step) -> None:
+    """["haystack", need, rows]: no query is sure to remove many of the rows."""
     rows = proof.adversary_rows(step)
-    need = check_adversary(proof.game, proof.steps, step, rows)
+    need = check_haystack(proof.game, step, rows)
+    proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
+
+
+def depth_specifying(proof: DepthClaimState, step: Step) -> None:
+    """["specifying", need, rows, responses, price]: no cheap queries leave a done set, given these responses."""
+    rows = proof.adversary_rows(step)
+    need = check_specifying(proof.game, proof.steps, step, rows)
     proof.lemmas.append(DepthLemma(need, rows[0], proof.keeping(rows[0], rows)))
 
 
 DEPTH_RULES: dict[str, Callable[[DepthClaimState, Step], None]] = {
     "count": depth_count,
     "cases": depth_cases,
-    "haystack": depth_adversary,
-    "specifying": depth_adversary,
+    "haystack": depth_haystack,
+    "specifying": depth_specifying,
     **SYMMETRY_RULES,
 }
 
