@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, int64, lean_kernel
+from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.masks import WORD_BITS, bit_of, to_mask, word_of
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game, Rules
@@ -16,6 +17,10 @@ _SIGN_SHIFT = 62
 ENDLESS = 2**61
 # The choice of countable rows reads at most so many words.
 _COUNTABLE_WORDS = 2**26
+# The likeness of two rows is judged on so many queries.
+SKETCH_QUERIES = 256
+# A vector of queries takes a pass over the rows for each code, so it pays only for so many.
+_MOST_SIMD_CODES = 40
 
 
 class DepthData(NamedTuple):
@@ -34,6 +39,13 @@ class DepthData(NamedTuple):
     label_count: int
     longest_plan: int
 
+    last_code: int
+    row_codes: Array  # Row after row, its codes as bytes. It is empty unless `use_simd` holds.
+
+    # These two are empty unless `use_parting` holds.
+    sketches: Array  # Row after row, the low byte of its codes at SKETCH_QUERIES queries.
+    finishing_queries: Array  # By row: a query or a guess that finishes it.
+
     has_budgets: bool  # See `needs_budgets`. The rest of this group is read only if it holds.
     is_capped: bool  # A node's depth binds as well as its budget. Otherwise the budget always runs out first.
     by_cost: Array  # The queries, the cheapest first.
@@ -51,7 +63,9 @@ class DepthData(NamedTuple):
     use_counting: bool
     use_covering: bool
     use_last_levels: bool
+    use_parting: bool
     use_ranking: bool
+    use_simd: bool
 
 
 def needs_budgets(rules: Rules) -> bool:
@@ -72,6 +86,11 @@ def new_data(
         longest_plan = parameters.longest_plan
     allowed = _allowed_masks(problem, np.flatnonzero(is_uncertain), len(all_queries))
     has_budgets = needs_budgets(problem.rules)
+    last_code = int(problem.responses.max())
+    fits_vectors = problem.queries >= LANES and last_code <= _MOST_SIMD_CODES
+    use_simd = parameters.simd and fits_vectors and not problem.rules.shared_labels
+    # With two responses, only two or three rows can be parted at once.
+    use_parting = parameters.parting and not problem.rules.shared_labels and last_code > 2
     return DepthData(
         game=problem.game,
         planes=planes,
@@ -79,11 +98,15 @@ def new_data(
         capacity=_capacities(problem, deepest),
         label_count=problem.label_count,
         longest_plan=longest_plan,
+        last_code=last_code,
+        row_codes=problem.by_row.astype(np.uint8, copy=False).ravel() if use_simd else np.empty(0, np.uint8),
+        sketches=_sketches(problem) if use_parting else np.empty(0, np.uint8),
+        finishing_queries=_finishing_queries(problem) if use_parting else np.empty(0, np.int64),
         has_budgets=has_budgets,
         is_capped=is_capped,
         by_cost=np.argsort(problem.costs[: problem.queries], kind="stable"),
         path_costs=np.concatenate(([0], np.sort(problem.costs).cumsum(), [ENDLESS])),
-        is_countable=_countable_rows(problem, planes, allowed, all_queries),
+        is_countable=_countable_rows(problem, planes, allowed),
         typicality=_typicality(problem) if has_budgets else np.empty(0, np.int64),
         uncertain_queries=to_mask(is_uncertain),
         allowed=allowed.reshape(problem.rows, -1),
@@ -94,7 +117,9 @@ def new_data(
         # The query that finishes the anchor removes every row, so under `max` a cover says next to nothing.
         use_covering=parameters.covering and has_budgets and not problem.rules.maxima_finish,
         use_last_levels=parameters.last_levels,
+        use_parting=use_parting,
         use_ranking=parameters.ranking,
+        use_simd=use_simd,
     )
 
 
@@ -130,7 +155,17 @@ def _allowed_masks(problem: Problem, uncertain_queries: Array, words: int) -> Ar
     return allowed
 
 
-def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries: Array) -> Array:
+def is_parted_from(planes: Array, allowed: Array, row: int, others: Array | slice) -> Array:
+    """For each of some rows, whether its cell and that of `row` are disjoint at some query."""
+    unlike = np.bitwise_or.reduce(planes[others] ^ planes[row], axis=1)
+    common = (allowed[others] & allowed[row]).reshape(
+        len(unlike), allowed[row].size // unlike.shape[1], unlike.shape[1]
+    )
+    is_parted: Array = (unlike & ~np.bitwise_or.reduce(common, axis=1)).any(axis=1)
+    return is_parted
+
+
+def _countable_rows(problem: Problem, planes: Array, allowed: Array) -> Array:
     """Rows of which some query parts every two, chosen greedily. A guess parts any two."""
     is_countable = np.ones(problem.rows, bool)
     if problem.rules.certain_cells or problem.rules.has_guesses:
@@ -140,10 +175,23 @@ def _countable_rows(problem: Problem, planes: Array, allowed: Array, all_queries
     for row in range(min(examined, problem.rows)):
         if is_countable[row]:
             later = slice(row + 1, examined)
-            unlike = np.bitwise_or.reduce(planes[later] ^ planes[row], axis=1)
-            shared = np.bitwise_or.reduce(allowed[later] & allowed[row], axis=1)
-            is_countable[later] &= (all_queries & unlike & ~shared).any(axis=1)
+            is_countable[later] &= is_parted_from(planes, allowed, row, later)
     return is_countable
+
+
+def _sketches(problem: Problem) -> Array:
+    # A fixed stride could fall in step with a game's order of queries.
+    sample = np.resize(np.random.default_rng(0).permutation(problem.queries), SKETCH_QUERIES)
+    sketches = aligned_zeros(problem.rows * SKETCH_QUERIES, np.uint8)
+    sketches[:] = problem.codes[sample].T.astype(np.uint8).ravel()
+    return sketches
+
+
+def _finishing_queries(problem: Problem) -> Array:
+    if not problem.rules.maxima_finish:
+        return problem.queries + np.arange(problem.rows)
+    maxima: Array = problem.table.codes.argmax(axis=1)
+    return maxima
 
 
 def _typicality(problem: Problem) -> Array:

@@ -27,6 +27,7 @@ from hdsolve.trees.depth.budgets import (
 )
 from hdsolve.trees.depth.cores import (
     absorb_child,
+    absorb_handed,
     absorb_recent,
     finish_core,
     first_untried,
@@ -38,7 +39,9 @@ from hdsolve.trees.depth.cost_counting import is_over_budget, rank_by_costs
 from hdsolve.trees.depth.counting import is_overfull, rank_by_labels, rank_by_sizes
 from hdsolve.trees.depth.covering import is_too_dear_to_cover
 from hdsolve.trees.depth.last_levels import fits_two_levels
+from hdsolve.trees.depth.parting import has_parting_query
 from hdsolve.trees.depth.records import is_worth_caching, look_up, store_finding
+from hdsolve.trees.depth.spine import best_of_spine, is_on_spine
 from hdsolve.trees.depth.state import (
     CHOOSING,
     FITS,
@@ -62,6 +65,8 @@ from hdsolve.trees.depth.state import (
 
 # From this depth up, a node looks all its blocks up in the cache before it searches one.
 _LOOK_AHEAD_DEPTH = 3
+# A spine may be thousands of queries long. Its nodes of so many cells are ranked only once a query has failed.
+_DEAR_RANKING_CELLS = 2**15
 
 
 @lean_kernel
@@ -70,6 +75,9 @@ def search(arrays: DepthState, work_limit: int) -> None:
     state: DepthState = refer(arrays)
     status: DepthStatus = state.stack.status[0]
     counters: DepthCounters = state.stack.counters[0]
+    if status.handed_cores:
+        absorb_handed(state, status.handed_level)
+        status.handed_cores = 0
     while counters.work < work_limit and status.log_length < LOG_WORDS:
         level = status.level
         node: DepthNode = state.stack.nodes[level]
@@ -115,9 +123,12 @@ def _enter(state: DepthState, level: int) -> int:
         return FITS
 
     start_core(state, level)
-    is_too_many = is_over_budget(state, level) if data.has_budgets else is_overfull(state, level)
-    if is_too_many:
-        return REFUTED
+    must_part = data.use_parting and node.depth > 0 and data.capacity[node.depth - 1] == 1
+    # Parting finds a closer core than counting does.
+    if not must_part:
+        is_too_many = is_over_budget(state, level) if data.has_budgets else is_overfull(state, level)
+        if is_too_many:
+            return REFUTED
     if is_worth_caching(state, node.depth, node.size):
         known = look_up(state, level)
         if known != FRESH:
@@ -125,6 +136,8 @@ def _enter(state: DepthState, level: int) -> int:
             return known
         # The look-up may have left a core that turned out to be of no use.
         start_core(state, level)
+    if must_part:
+        return _decide_by_parting(state, level)
     if data.use_covering and is_too_dear_to_cover(state, level):
         return REFUTED
 
@@ -142,6 +155,16 @@ def _enter(state: DepthState, level: int) -> int:
     if may_be_symmetric and _queries_left(state, level) >= status.symmetric_depth:
         return WANTS_GROUP
     return READY
+
+
+@inner_kernel
+def _decide_by_parting(state: DepthState, level: int) -> int:
+    node: DepthNode = state.stack.nodes[level]
+    state.stack.counters[0].partings += 1
+    node.phase = FITS if has_parting_query(state, level) else REFUTED
+    if is_worth_caching(state, node.depth, node.size):
+        store_finding(state, level)
+    return node.phase
 
 
 @inner_kernel
@@ -177,7 +200,19 @@ def _prepare(state: DepthState, level: int) -> None:
     if data.has_budgets:
         rank_by_costs(state, level)
         node.is_ranked = data.use_ranking
-    elif data.game.rules.shared_labels:
+    elif node.size * len(data.game.codes) >= _DEAR_RANKING_CELLS and is_on_spine(state, level):
+        node.is_ranking_due = True
+    else:
+        _rank(state, level)
+
+
+@inner_kernel
+def _rank(state: DepthState, level: int) -> None:
+    """Rank the queries of a node without a budget."""
+    data = state.data
+    node: DepthNode = state.stack.nodes[level]
+    node.is_ranking_due = False
+    if data.game.rules.shared_labels:
         if node.depth > 2:
             rank_by_labels(state, level)
             node.is_ranked = data.use_ranking
@@ -190,7 +225,13 @@ def _prepare(state: DepthState, level: int) -> None:
 def _best_untried(state: DepthState, level: int) -> int:
     stack = state.stack
     best = first_untried(state, level)
-    if best == NONE or not stack.nodes[level].is_ranked:
+    if best == NONE:
+        return best
+    if is_on_spine(state, level):
+        favourite = best_of_spine(state, level)
+        if favourite != NONE:
+            return favourite
+    if not stack.nodes[level].is_ranked:
         return best
     for word in range(word_of(best), len(state.data.all_queries)):
         unseen = stack.untried[level, word]
@@ -208,11 +249,16 @@ def _try_next_query(state: DepthState, level: int) -> int:
     data = state.data
     stack = state.stack
     node: DepthNode = stack.nodes[level]
+    if node.is_ranking_due and node.tries > 0:
+        _rank(state, level)
     node.query = _best_untried(state, level)
     if node.query == NONE:
         return OUT_OF_QUERIES
     stack.untried[level, word_of(node.query)] ^= bit_of(node.query)
     stack.counters[0].queries_tried += 1
+    if node.tries == 0:
+        node.work_before = stack.counters[0].work
+    node.tries += 1
     is_forced = _is_forced(state, level)
     is_last_but_one = data.use_last_levels and data.game.rules.shared_labels and node.depth == 2
     if is_last_but_one and not is_forced and data.game.responses[node.query] <= TWO_LEVEL_BLOCKS:

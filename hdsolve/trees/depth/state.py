@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, record_type
+from hdsolve._jit.simd import LANES, aligned_zeros
 from hdsolve.model.partition import Partition, new_partition
 from hdsolve.trees.cache import Cache
 from hdsolve.trees.depth.data import DepthData
@@ -16,14 +17,16 @@ from hdsolve.trees.depth.data import DepthData
 NONE = -1
 # Labels are counted modulo this power of two. The counts only guide the order of the search.
 LABEL_BINS = 4
-# How many cores of each depth are kept for similar sets.
+# So many cores of each depth are kept for similar sets, or more if all their masks fit in so many words.
 RECENT_CORES = 64
+_RECENT_WORDS = 2**26
 # The solver for the last two levels may scan a node's whole set for each block, and all within one step. So it
 # takes only queries with at most so many blocks.
 TWO_LEVEL_BLOCKS = 256
 # A slice ends once the log holds so many words.
 LOG_WORDS = 2**17
 _LOGGED_NAMES = 2**16
+TILE_ROWS = 255  # So many are counted in bytes.
 
 # The phases of a node.
 FRESH = 0  # It has its rows and its depth.
@@ -68,9 +71,12 @@ class DepthNode:
     plan_start: int
     plan_end: int
     is_ranked: int  # Its queries have scores.
+    is_ranking_due: int  # It ranks them if its first fails.
     is_symmetric: int  # It tries only one query of each orbit.
     is_counted: int  # Counting over its whole set struck out a query.
     citation_count: int
+    tries: int  # How many queries it has taken up,
+    work_before: int  # and the engine's work before the first.
     anchor: int  # One row of its core, or NONE while that is empty.
     lemma: int  # The name of the lemma that refutes it.
 
@@ -93,6 +99,9 @@ class DepthStatus:
     is_logging: int
     log_length: int
     has_group: int
+    spine_length: int
+    handed_cores: int  # How many cores a helper has just handed in,
+    handed_level: int  # and for which node.
     symmetric_depth: int
     stamp: int  # A new number for each scan that leaves marks, so that they need no clearing.
 
@@ -102,6 +111,9 @@ class DepthCounters:
     nodes: int
     queries_tried: int
     cache_hits: int
+    partings: int
+    cores_reused: int
+    simd_scans: int
 
 
 class BlockMark:
@@ -122,6 +134,9 @@ class DepthStack(NamedTuple):
     status: Array  # One DepthStatus.
     counters: Array  # One DepthCounters.
 
+    spine_queries: Array  # Those of the job's spine, in its order.
+    spine_codes: Array  # By query: the code that leads on along the spine, or 0.
+
     # By level.
     nodes: Array
     blocks: Array
@@ -135,7 +150,7 @@ class DepthStack(NamedTuple):
     rows: Array
     plan: Array
 
-    # By depth, a ring of RECENT_CORES each.
+    # By depth, a ring each.
     recent_cores: Array
     recent_masks: Array
     recent_counts: Array  # How many cores were ever put in the ring.
@@ -150,6 +165,11 @@ class DepthStack(NamedTuple):
     sample_bins: Array  # The label bin of each row of a sample.
     label_stamps: Array  # By label: the latest scan that met it.
     core_rows: Array
+    affinities: Array  # By place in `core_rows`: how like the core the row is.
+    pair_mask: Array  # A mask of queries, such as those that keep two rows together.
+    tile: Array  # By row of a set, its codes at one vector of queries.
+    lane_sizes: Array  # By code, its block at each of those queries.
+    lane_values: Array
     spread_blocks: Partition
     largest_blocks: Array  # By query.
     block_needs: Array  # By size: the least that a block of so many rows costs.
@@ -171,6 +191,14 @@ class DepthState(NamedTuple):
     cache: Cache
 
 
+def _ring_size(data: DepthData, levels: int, core_words: int) -> int:
+    """How many cores of a depth are kept: a power of two. It takes more of them to strike out more queries."""
+    if data.has_budgets or data.game.rules.shared_labels:
+        return RECENT_CORES
+    wanted = min(2 * len(data.game.codes), _RECENT_WORDS // (levels * core_words))
+    return 1 << (max(wanted, RECENT_CORES).bit_length() - 1)
+
+
 def new_stack(data: DepthData) -> DepthStack:
     queries, rows = data.game.codes.shape
     words = len(data.all_queries)
@@ -187,9 +215,12 @@ def new_stack(data: DepthData) -> DepthStack:
     if data.game.rules.shared_labels:
         # In the last two levels, each block may first log a lemma on two rows for each query.
         longest_step += min(codes, TWO_LEVEL_BLOCKS) * queries * (LEMMA_HEADER + 2)
+    ring = _ring_size(data, levels, core_words)
     return DepthStack(
         status=np.zeros(1, record_type(DepthStatus)),
         counters=np.zeros(1, record_type(DepthCounters)),
+        spine_queries=np.zeros(queries, np.int64),
+        spine_codes=np.zeros(queries, np.int64),
         nodes=np.zeros(levels, record_type(DepthNode)),
         blocks=np.empty((levels, codes), record_type(DepthBlock)),
         untried=np.empty((levels, words), np.uint64),
@@ -199,8 +230,8 @@ def new_stack(data: DepthData) -> DepthStack:
         citations=np.empty((levels, queries), np.int64),
         rows=np.empty(levels * rows * widest_cell, np.int32),
         plan=np.empty(plan_room, np.int32),
-        recent_cores=np.empty((levels, RECENT_CORES), record_type(RecentCore)),
-        recent_masks=np.empty((levels, RECENT_CORES, core_words), np.uint64),
+        recent_cores=np.empty((levels, ring), record_type(RecentCore)),
+        recent_masks=np.empty((levels, ring, core_words), np.uint64),
         recent_counts=np.zeros(levels, np.int64),
         log=np.empty(LOG_WORDS + longest_step, np.int64),
         logged_names=np.zeros(_LOGGED_NAMES, np.int64),
@@ -210,6 +241,11 @@ def new_stack(data: DepthData) -> DepthStack:
         sample_bins=np.empty(rows, np.int32),
         label_stamps=np.zeros(data.label_count, np.int64),
         core_rows=np.empty(rows, np.int32),
+        affinities=np.empty(rows, np.int64),
+        pair_mask=np.empty(words, np.uint64),
+        tile=aligned_zeros(TILE_ROWS * LANES, np.uint8),
+        lane_sizes=aligned_zeros(codes * LANES if data.use_simd else LANES, np.uint16),
+        lane_values=aligned_zeros(LANES, np.uint16),
         spread_blocks=new_partition(0, codes),
         largest_blocks=np.empty(budgeted_queries, np.int64),
         block_needs=np.empty(rows + 1, np.int64),
