@@ -46,7 +46,7 @@ class PausedStack(Protocol):
         """Take up the target of its own updated job."""
 
 
-class Branch:
+class SearchBranch:
     """While it `is_away` on a turn, its stack is the one from before, and must not be changed.
 
     Attributes:
@@ -60,9 +60,9 @@ class Branch:
         self.order: tuple[int, ...] = () if parent is None else (*parent.order, parent._splits)
         self.is_away = False
         self.is_dropped = False
-        self._children: dict[Branch, None] = {}
+        self._children: dict[SearchBranch, None] = {}
         self._splits: int = 0
-        self._inbox: list[tuple[Branch, Any, bool]] = []
+        self._inbox: list[tuple[SearchBranch, Any, bool]] = []
 
     @property
     def can_run(self) -> bool:
@@ -70,12 +70,12 @@ class Branch:
             return False
         return self.stack is None or (self.stack.outcome is None and not self.stack.is_waiting)
 
-    def split(self, most: int, least_slices: float, *, is_speculating: bool) -> "list[Branch]":
+    def split(self, most: int, least_slices: float, *, is_speculating: bool) -> "list[SearchBranch]":
         children = []
         if self.stack is not None:
             for job in self.stack.split_off(most, least_slices, is_speculating=is_speculating):
                 self._splits += 1
-                children.append(Branch(job, parent=self))
+                children.append(SearchBranch(job, parent=self))
         self._children.update(dict.fromkeys(children))
         return children
 
@@ -90,9 +90,9 @@ class Branch:
             if branch.stack is not None and not branch.is_away:
                 branch.stack.follow(branch.job)
 
-    def settle(self) -> "Iterator[Branch]":
+    def settle(self) -> "Iterator[SearchBranch]":
         """Take in what the children have reported, and report upwards. Yield each branch that has changed."""
-        branch: Branch | None = self
+        branch: SearchBranch | None = self
         while branch is not None and branch.stack is not None and not (branch.is_away or branch.is_dropped):
             branch._read_inbox(branch.stack)
             yield branch
@@ -107,7 +107,7 @@ class Branch:
             del self._children[child]
             child.drop()
 
-    def _report(self, stack: PausedStack) -> "Branch | None":
+    def _report(self, stack: PausedStack) -> "SearchBranch | None":
         """Return the parent, if there is news for it."""
         if self.parent is None:
             return None
@@ -122,7 +122,7 @@ class Branch:
 
     def drop(self) -> None:
         """Give up the branch, and all that was split off from it."""
-        waiting: list[Branch] = [self]
+        waiting: list[SearchBranch] = [self]
         while waiting:
             branch = waiting.pop()
             branch.is_dropped = True

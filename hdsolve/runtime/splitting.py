@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from hdsolve.runtime.branches import Branch, PausedStack
+from hdsolve.runtime.branches import PausedStack, SearchBranch
 from hdsolve.runtime.driver import Steps
 from hdsolve.runtime.engines import SAVED_CACHE_BYTES, EngineFactory
 from hdsolve.runtime.jobs import JobQueue, Shared
@@ -88,9 +88,9 @@ class SplittingPool(Generic[E]):
         self._shared_factory = Shared(factory)
         self._shared_records = Shared(b"")
         self._records_due = 0.0
-        self._queue: JobQueue[Branch] = JobQueue(run.workers, redo_lost=False)
-        self._ready: list[tuple[tuple[int, ...], Branch]] = []
-        self._listed: set[Branch] = set()
+        self._queue: JobQueue[SearchBranch] = JobQueue(run.workers, redo_lost=False)
+        self._ready: list[tuple[tuple[int, ...], SearchBranch]] = []
+        self._listed: set[SearchBranch] = set()
         self._idle_engines: list[E] = []
         self._spread_work = 0
 
@@ -118,13 +118,13 @@ class SplittingPool(Generic[E]):
                 if not keep_going():
                     return None
                 if self._run.budget.seconds >= solo_until and self._run.workers.size > 1:
-                    root = Branch(job, engine.pause())
+                    root = SearchBranch(job, engine.pause())
             outcome = yield from self._spread(root, keep_going)
             return outcome
         finally:
             self._leave(root, is_cut_off=outcome is None)
 
-    def _leave(self, root: Branch | None, *, is_cut_off: bool) -> None:
+    def _leave(self, root: SearchBranch | None, *, is_cut_off: bool) -> None:
         if root is not None:
             self.finish_turns()
             root.drop()
@@ -134,7 +134,7 @@ class SplittingPool(Generic[E]):
             stack = self.engine.pause() if root is None or root.stack is None else root.stack
             self.incumbent = stack.incumbent
 
-    def _spread(self, root: Branch, keep_going: Callable[[], bool]) -> Steps[Any]:
+    def _spread(self, root: SearchBranch, keep_going: Callable[[], bool]) -> Steps[Any]:
         self._list(root)
         while root.stack is None or root.stack.outcome is None:
             if not keep_going():
@@ -158,12 +158,12 @@ class SplittingPool(Generic[E]):
     def close(self) -> None:
         self._queue.cancel()
 
-    def _list(self, branch: Branch) -> None:
+    def _list(self, branch: SearchBranch) -> None:
         if branch.can_run and branch not in self._listed:
             self._listed.add(branch)
             heapq.heappush(self._ready, (branch.order, branch))
 
-    def _take_in(self, ended: list[tuple[Branch, _TurnReport | None]]) -> None:
+    def _take_in(self, ended: list[tuple[SearchBranch, _TurnReport | None]]) -> None:
         """A lost turn leaves its branch as it was."""
         for branch, report in ended:
             branch.is_away = False
@@ -220,7 +220,7 @@ class SplittingPool(Generic[E]):
             seconds += unit * _TURN_LENGTH
         return min(seconds, budget.remaining)
 
-    def _submit(self, branch: Branch, seconds: float) -> None:
+    def _submit(self, branch: SearchBranch, seconds: float) -> None:
         branch.update_target()
         branch.is_away = True
         if self._run.workers.remote is None:

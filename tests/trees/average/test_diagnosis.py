@@ -246,7 +246,7 @@ def test_the_lookahead_needs_version_2(tmp_path):
         ([[*SPINE[:7], [-1]]], "identify", "not a whole number"),
         ([[*SPINE[:6], [4, 4, 4], [0]]], "identify", "a list of 4 items"),
         ([["path", 0, 2], ["last", [0, 1]]], "identify", "one query settles"),
-        ([["path", 0, 2], KRAFT], "identify", "no step of a proof about covers"),
+        ([["path", 0, 2], KRAFT], "identify", "no step of this proof about covers"),
         ([["kraft", 9, 4, ALL, 4]], "identify", "'kraft' lemma"),
         ([["kraft", 8, 3, [0, 1, 2], 4]], "identify", "'kraft' lemma"),
         ([["kraft", 8, 4, ALL, -4]], "identify", "not a whole number"),

@@ -1,6 +1,7 @@
 """Workers and clusters change neither the value nor the validity of the proof."""
 
 import os
+import random
 import signal
 from concurrent.futures import Executor, Future
 from dataclasses import replace
@@ -16,7 +17,7 @@ from hdsolve.trees.average.solver import least_average
 from hdsolve.trees.average.stack import AverageStack
 from tests.support.cluster import local_cluster
 from tests.support.least_cost import certified, mastermind, seeded_case
-from tests.support.real_tables import seeded_real_case
+from tests.support.real_tables import RealCase, seeded_real_case
 
 BEST = Fraction(854, 216)
 # Even small searches split off their work.
@@ -117,3 +118,41 @@ def test_a_dask_worker_is_killed_in_the_middle(merged, tmp_path, monkeypatch):
     assert solved.lower == solved.upper == BEST
     assert killed
     assert len(merged) > 1
+
+
+def middling_task(seed):
+    """Too large for brute force, so the checker is the judge. Its queries leave several blocks that need a search."""
+    rng = random.Random(seed)
+    goal = ("max", "guess", "identify")[seed % 3]
+    responses = rng.choice([2, 3, 5])
+    skew = rng.choice([1, 3])
+    queries = rng.randint(6, 10)
+    lines = (
+        [int(rng.random() ** skew * responses) for _ in range(queries)] for _ in range(rng.randint(10, 26))
+    )
+    cells = tuple(dict.fromkeys(tuple(frozenset([cell]) for cell in line) for line in lines))
+    has_costs = rng.random() < 0.5
+    has_labels = goal == "identify" and rng.random() < 0.5
+    return RealCase(
+        cells,
+        goal,
+        labels=tuple(rng.choice("abcd") for _ in cells) if has_labels else None,
+        costs=tuple(Fraction(rng.randint(1, 9)) for _ in range(queries)) if has_costs else None,
+        guess_cost=Fraction(rng.choice([1, 5, 20]) if has_costs and goal == "guess" else 1),
+        weights=rng.choice([None, tuple(rng.randint(1, 50) ** 2 for _ in cells)]),
+        max_depth=rng.choice([None, None, 5]),
+    ).task(memory=2**20)
+
+
+@pytest.mark.parametrize("seeds", [range(24), pytest.param(range(24, 300), marks=pytest.mark.thorough)])
+def test_rounds_and_branches_change_no_value_and_keep_the_proof(seeds, tmp_path):
+    plain = AverageParameters().without("one_ply", "shares", "size_scan", "early_exit")
+    spines = {"first_spine_work": 0, "least_spine_labels": 4, "least_spine_gain": 0}
+    eager = replace(EAGER, slice_work=300, beam=False, greedy_rules=False, **spines)
+    with open_workers(5, executor=AtOnce()) as workers:
+        for seed in seeds:
+            task = middling_task(seed)
+            expected = least_average(task, Run(), plain).upper
+            alone = certified(least_average, task, tmp_path / "a.cert")
+            spread = certified(least_average, task, tmp_path / "a.cert", eager, workers=workers)
+            assert alone.lower == alone.upper == spread.lower == spread.upper == expected

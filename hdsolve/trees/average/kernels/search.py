@@ -204,13 +204,15 @@ def _list_options(data: AverageData, state: AverageState, frame: AverageFrame) -
         tighten_options(data, state, frame)
     if data.game.rules.has_guesses:
         list_guesses(data, state, frame)
+    if frame.is_one_ply:
+        _dismiss_untried(state.options, frame)
 
 
 @inner_kernel
 def _is_for_finishers(frame: AverageFrame) -> bool:
     if frame.is_one_ply or frame.lower >= 2 * frame.weight:
         return False
-    return frame.size <= _MOST_ROWS_FOR_FINISHERS or frame.beta <= 2 * frame.weight
+    return frame.size <= _MOST_ROWS_FOR_FINISHERS or frame.beta == 2 * frame.weight
 
 
 @inner_kernel
@@ -246,9 +248,7 @@ def _next_option(options: Array, frame: AverageFrame) -> bool:
         if taken < max(_SORTED_OPTIONS, frame.beam_width):
             chosen = _most_promising(options, frame)
             if chosen == NONE:
-                for other in range(at, frame.end_option):
-                    frame.least_pruned = min(frame.least_pruned, options[other].bound)
-                frame.next_option = frame.end_option
+                _dismiss_untried(options, frame)
                 return False
         query = options[chosen].query
         bound = options[chosen].bound
@@ -261,6 +261,13 @@ def _next_option(options: Array, frame: AverageFrame) -> bool:
             return True
         frame.least_pruned = min(frame.least_pruned, bound)
     return False
+
+
+@inner_kernel
+def _dismiss_untried(options: Array, frame: AverageFrame) -> None:
+    for at in range(frame.next_option, frame.end_option):
+        frame.least_pruned = min(frame.least_pruned, options[at].bound)
+    frame.next_option = frame.end_option
 
 
 @inner_kernel
