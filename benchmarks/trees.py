@@ -25,7 +25,7 @@ _SEQUENCING_COSTS = {
     "m100-unit-100004": 5.954904121549155,
     "m100-random-100000": 7.267584385125158,
 }
-_LONG_GAMES = "mastermind:4,8", "bulls-and-cows"
+_LONG_GAMES = "mastermind:3,14", "bulls-and-cows"
 
 
 def solve_tree(*arguments: object, objective: str = "average", workers: int = 1) -> Process:

@@ -24,6 +24,10 @@ class PausedStack(Protocol):
         """The best solution so far, as an outcome, or None."""
 
     @property
+    def has_begun(self) -> bool:
+        """Only a search that has run for a slice can be resumed."""
+
+    @property
     def is_waiting(self) -> bool:
         """Whether it cannot go on before a job that was split off reports."""
 
@@ -51,6 +55,7 @@ class SearchBranch:
 
     Attributes:
         order: sorts the branches as one worker would reach them.
+        has_spread: of a root, whether it has gone to the workers.
     """
 
     def __init__(self, job: Any, stack: PausedStack | None = None, parent: Self | None = None) -> None:
@@ -58,6 +63,8 @@ class SearchBranch:
         self.stack = stack
         self.parent = parent
         self.order: tuple[int, ...] = () if parent is None else (*parent.order, parent._splits)
+        self.root: SearchBranch = self if parent is None else parent.root
+        self.has_spread = False
         self.is_away = False
         self.is_dropped = False
         self._children: dict[SearchBranch, None] = {}
@@ -120,10 +127,14 @@ class SearchBranch:
         self.parent._inbox.append((self, stack.incumbent, False))
         return self.parent
 
-    def drop(self) -> None:
-        """Give up the branch, and all that was split off from it."""
+    def family(self) -> "Iterator[SearchBranch]":
+        """The branch, and all that was split off from it."""
         waiting: list[SearchBranch] = [self]
         while waiting:
             branch = waiting.pop()
-            branch.is_dropped = True
             waiting += branch._children
+            yield branch
+
+    def drop(self) -> None:
+        for branch in self.family():
+            branch.is_dropped = True

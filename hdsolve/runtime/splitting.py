@@ -6,7 +6,7 @@ proves goes into the cache, which threads share, and of which remote turns get t
 
 import heapq
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from hdsolve.runtime.branches import PausedStack, SearchBranch
@@ -89,6 +89,8 @@ class SplittingPool(Generic[E]):
         self._shared_records = Shared(b"")
         self._records_due = 0.0
         self._queue: JobQueue[SearchBranch] = JobQueue(run.workers, redo_lost=False)
+        self._root: SearchBranch | None = None
+        self._kept: tuple[Hashable, SearchBranch] | None = None
         self._ready: list[tuple[tuple[int, ...], SearchBranch]] = []
         self._listed: set[SearchBranch] = set()
         self._idle_engines: list[E] = []
@@ -99,43 +101,74 @@ class SplittingPool(Generic[E]):
         """The work of one worker, if all have done their share."""
         return self.engine.work + self._spread_work
 
-    def solve(self, job: Any, keep_going: Callable[[], bool] = lambda: True) -> Steps[Any]:
-        """The outcome of a job, or None if `keep_going`, which is asked between steps, says to stop."""
-        engine = self.engine
-        engine.start(job)
+    def solve(
+        self, job: Any, keep_going: Callable[[], bool] = lambda: True, name: Hashable = None
+    ) -> Steps[Any]:
+        """The outcome of a job, or None if `keep_going`, which is asked between steps, says to stop.
+
+        If a job with a `name` is cut off, and the next one that has a name has the same, it goes on where it was.
+        """
+        root = self._take_kept(job, name)
+        self._root = root
         self.incumbent = None
         outcome = None
-        root = None
-        solo_until = self._run.budget.seconds + self._solo_seconds
         try:
-            while root is None:
-                yield
-                is_finished = engine.advance()
-                self.lemmas.add(engine.take_lemmas())
-                if is_finished:
-                    outcome = engine.result()
-                    return outcome
-                if not keep_going():
-                    return None
-                if self._run.budget.seconds >= solo_until and self._run.workers.size > 1:
-                    root = SearchBranch(job, engine.pause())
-            outcome = yield from self._spread(root, keep_going)
+            if not root.has_spread:
+                outcome = yield from self._work_alone(root, keep_going)
+            if root.has_spread:
+                outcome = yield from self._spread(root, keep_going)
             return outcome
         finally:
-            self._leave(root, is_cut_off=outcome is None)
+            self._leave(root, name, is_cut_off=outcome is None)
 
-    def _leave(self, root: SearchBranch | None, *, is_cut_off: bool) -> None:
-        if root is not None:
+    def _take_kept(self, job: Any, name: Hashable) -> SearchBranch:
+        if name is None or self._kept is None:
+            return SearchBranch(job)
+        kept_name, kept = self._kept
+        self._kept = None
+        if kept_name == name:
+            return kept
+        kept.drop()
+        return SearchBranch(job)
+
+    def _work_alone(self, root: SearchBranch, keep_going: Callable[[], bool]) -> Steps[Any]:
+        engine = self.engine
+        if root.stack is None or not root.stack.has_begun:
+            engine.start(root.job)
+        else:
+            engine.resume(root.stack)
+        solo_until = self._run.budget.seconds + self._solo_seconds
+        while True:
+            yield
+            is_finished = engine.advance()
+            self.lemmas.add(engine.take_lemmas())
+            if is_finished:
+                return engine.result()
+            if not keep_going():
+                return None
+            if self._run.budget.seconds >= solo_until and self._run.workers.size > 1:
+                root.stack = engine.pause()
+                root.has_spread = True
+                return None
+
+    def _leave(self, root: SearchBranch, name: Hashable, *, is_cut_off: bool) -> None:
+        if root.has_spread:
             self.finish_turns()
-            root.drop()
             self._ready.clear()
             self._listed.clear()
-        if is_cut_off:
-            stack = self.engine.pause() if root is None or root.stack is None else root.stack
-            self.incumbent = stack.incumbent
+        elif is_cut_off:
+            root.stack = self.engine.pause()
+        self._root = None
+        if is_cut_off and root.stack is not None:
+            self.incumbent = root.stack.incumbent
+        if is_cut_off and name is not None:
+            self._kept = name, root
+        else:
+            root.drop()
 
     def _spread(self, root: SearchBranch, keep_going: Callable[[], bool]) -> Steps[Any]:
-        self._list(root)
+        for branch in root.family():
+            self._list(branch)
         while root.stack is None or root.stack.outcome is None:
             if not keep_going():
                 return None
@@ -159,7 +192,7 @@ class SplittingPool(Generic[E]):
         self._queue.cancel()
 
     def _list(self, branch: SearchBranch) -> None:
-        if branch.can_run and branch not in self._listed:
+        if branch.root is self._root and branch.can_run and branch not in self._listed:
             self._listed.add(branch)
             heapq.heappush(self._ready, (branch.order, branch))
 

@@ -101,6 +101,7 @@ class AverageEngine:
         self.state.kraft[0, : len(spine.kraft)] = spine.kraft
 
     def resume(self, stack: AverageStack) -> None:
+        self._status = PAUSED
         for name, array in stack.arrays.items():
             getattr(self.state, name)[: len(array)] = array
         self._registers["top"] = len(stack.arrays["frames"]) - 1

@@ -28,6 +28,10 @@ from hdsolve.trees.greedy import greedy_plans
 from hdsolve.trees.task import Task
 
 _FIRST_BEAM_WIDTH = 2
+# A loose target wastes the work of a proof, so beams get so many times their share for as long as they gain.
+_LARGE_BEAM_SHARE = 6
+# Until then, a beam that is cut off may yet gain.
+_FREE_BEAM_WORK = 2_000_000_000
 _LEAST_POLISHED_ROWS = 3
 _FIRST_POLISHED_ROWS = 16
 
@@ -90,6 +94,7 @@ class PriorSearch:
         self._jobs = 0
         self._round_work = parameters.first_round_work
         self._beam_width = _FIRST_BEAM_WIDTH
+        self._beams_pay = True
         self._target_step = 0
         self._last_target_work = 0
         self._statistics = AverageStatistics()
@@ -163,9 +168,17 @@ class PriorSearch:
         return AverageJob(self.order, self.depth_cap, beta, beam_width, first)
 
     def solve(
-        self, job: AverageJob, until: float = math.inf, deadline: float = math.inf
+        self,
+        job: AverageJob,
+        until: float = math.inf,
+        deadline: float = math.inf,
+        *,
+        is_closing: bool = False,
     ) -> Steps[AverageOutcome | None]:
-        """The outcome of a job, unless the work passes `until` first, or the run's seconds `deadline`."""
+        """The outcome of a job, unless the work passes `until` first, or the run's seconds `deadline`.
+
+        The job that would close the gap goes on from where it was cut off, unless its target has changed.
+        """
         budget = self.run.budget
 
         def keep_going() -> bool:
@@ -173,8 +186,9 @@ class PriorSearch:
 
         self._jobs += 1
         job = job._replace(spine_steps=self._direct.spine_steps)
+        name = (job.beta, job.spine_steps) if is_closing else None
         try:
-            outcome: AverageOutcome | None = yield from self.pool.solve(job, keep_going)
+            outcome: AverageOutcome | None = yield from self.pool.solve(job, keep_going, name)
         except AverageStackFullError:
             self.is_stuck = True
             return None
@@ -208,7 +222,7 @@ class PriorSearch:
             self.offer(plan)
 
     def play_round(self) -> Steps[None]:
-        """Each round is twice as long as the last. A search that was cut off finds its work in the cache."""
+        """Each round is twice as long as the last. A search that starts afresh finds its work in the cache."""
         parameters = self._parameters
         budget = self.run.budget
         yield from self._direct.bound_if_due(self, self._round_work)
@@ -221,14 +235,18 @@ class PriorSearch:
         if parameters.rising_targets:
             yield from self.raise_lower(closing_work if is_late else self._round_work)
         if parameters.beam:
-            yield from self.improve(4 * self._round_work if is_late else self._round_work)
+            yield from self.improve(
+                self._round_work * (_LARGE_BEAM_SHARE if is_late or self._beams_pay else 1)
+            )
         self._round_work *= 2
 
     def _probe(self, beta: int, work: float, deadline: float = math.inf) -> Steps[bool]:
         """Search the whole table for a cost below `beta`; return whether that took no more than `work`."""
         outcome = None
         try:
-            outcome = yield from self.solve(self.root_job(beta), self.work + work, deadline)
+            outcome = yield from self.solve(
+                self.root_job(beta), self.work + work, deadline, is_closing=beta == self.upper
+            )
         finally:
             if outcome is None and self.pool.incumbent is not None:
                 self.offer(self.pool.incumbent.plan)
@@ -268,10 +286,13 @@ class PriorSearch:
             halfway = (self.work + until) / 2
             outcome = yield from self.solve(self.root_job(self.upper, self._beam_width), halfway)
             if outcome is None:
+                upper = self.upper
                 yield from self.improve_subtrees(until)
+                self._beams_pay &= self.upper < upper or self.work < _FREE_BEAM_WORK
                 return
             self.offer(outcome.plan)
             self._beam_width *= 2
+            self._beams_pay = outcome.plan is not None
             if self.upper < enough or self.work >= until:
                 return
 

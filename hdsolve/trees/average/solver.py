@@ -1,7 +1,9 @@
 """The tree with the least average cost, or number of queries."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future
 from fractions import Fraction
+from functools import partial
 
 from hdsolve.model.plan import checked_plan
 from hdsolve.runtime.checkpoint import Saved, Snapshot
@@ -17,6 +19,9 @@ from hdsolve.trees.average.symmetries import DeclaredSymmetries, find_symmetries
 from hdsolve.trees.costs import weights_of
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Solved, Task
+
+# On a table of so many cells, greedy runs beside the rest of the set-up.
+_LEAST_CELLS_FOR_THREAD = 2**22
 
 
 def least_average(task: Task, run: Run, parameters: AverageParameters | None = None) -> Solved:
@@ -53,10 +58,16 @@ class AverageSolver(Solver[Solved]):
 
     def start(self) -> None:
         task = self._task
-        greedy = greedy_strategy(task.problem, self._run.budget, task.first)
+        workers = self._run.workers
+        grow_greedy = partial(greedy_strategy, task.problem, self._run.budget, task.first)
+        if workers.cores > 1 and task.problem.codes.size >= _LEAST_CELLS_FOR_THREAD:
+            greedy = workers.threads.submit(grow_greedy)
+        else:
+            greedy = Future()
+            greedy.set_result(grow_greedy())
         self._set_up(find_symmetries(task, self._run, self._parameters, task.weights))
-        self._search.offer(greedy.plan)
         self._search.take_counting_bound()
+        self._search.offer(greedy.result().plan)
 
     def resume(self, saved: Saved) -> None:
         task = self._task

@@ -1,5 +1,6 @@
 """An average search between two turns: the parts of its stacks that are in use, and the jobs that split off them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from hdsolve.trees.average.kernels.layout import (
 )
 from hdsolve.trees.average.kernels.memory import EXACT_ROWS
 from hdsolve.trees.average.parameters import AverageParameters
+
+_PARTS_PER_JOB = 8
 
 
 class AverageStack:
@@ -35,6 +38,7 @@ class AverageStack:
         self.spine_steps = int(state.registers[0]["spine_steps"])
         self.work = int(state.counters[0]["work"])
         self.arrays = {name: getattr(state, name)[:length].copy() for name, length in _lengths(state).items()}
+        self.has_begun = len(self.arrays["frames"]) > 0
         self.is_waiting = is_waiting
         self.incumbent = self._best_so_far()
         self.outcome: AverageOutcome | None = None
@@ -85,7 +89,10 @@ class AverageStack:
         return []
 
     def _split_off_options(self, level: int, most: int, jobs_so_far: float) -> list[AverageJob]:
-        """Deal the options that may beat beta, the most promising first, among the jobs and the frame itself."""
+        """Deal out the most promising options, so that all are tried in about the order that one worker would take.
+
+        The jobs are a small part of what is left, as in guided self-scheduling (Polychronopoulos and Kuck).
+        """
         frame = self.arrays["frames"][level]
         if frame["beam_width"] > 0 or frame["next_option"] == frame["end_option"]:
             return []
@@ -98,9 +105,11 @@ class AverageStack:
         places = places[np.argsort(untried["key"][places], kind="stable")]
         # A frame that has nothing else to do keeps one, or the options would be handed on for ever.
         count = min(most, len(places) - int(frame["query"] == NONE))
-        piles = [places[first :: count + 1] for first in range(count)]
-        if not piles:
+        if count <= 0:
             return []
+        pile_size = math.ceil(max(tried / jobs_so_far, len(places) / (_PARTS_PER_JOB * count)))
+        dealt = places[: min(count * pile_size, max(count, len(places) * count // (count + 1)))]
+        piles = [dealt[first::count] for first in range(count)]
         job = AverageJob(
             rows=self._rows(frame["rows_at"], frame["size"]),
             depth=int(frame["depth"]),
@@ -109,7 +118,7 @@ class AverageStack:
             spine_steps=self.spine_steps,
         )
         jobs = [job._replace(queries=untried["query"][pile]) for pile in piles]
-        kept = np.delete(untried, np.concatenate(piles))
+        kept = np.delete(untried, dealt)
         untried[: len(kept)] = kept
         frame["end_option"] = frame["next_option"] + len(kept)
         frame["options_away"] += count
