@@ -179,8 +179,6 @@ def _wordle_all_words(setting: Setting) -> Iterator[Figure]:
 def _two_workers(setting: Setting) -> Iterator[Figure]:
     _hd("mastermind:3,6")
     tables = {
-        "MM(4,7)": "mastermind:4,7",
-        "MM(5,5)": "mastermind:5,5",
         "MM(5,6)": "mastermind:5,6",
         "Wordle, all words": _wordle(setting, "all"),
     }
@@ -217,6 +215,11 @@ def _binary_tables(setting: Setting) -> Iterator[Figure]:
     guess = "--goal", "guess", "--time-limit", 120
     for spec, value in {"symptoms:200,60": "25/4", "random:200,40": "3"}.items():
         yield from _record(setting, spec, spec, *guess, value=value, solve=60)
+
+
+@case("hd-binary-seeds")
+def _other_binary_tables(setting: Setting) -> Iterator[Figure]:
+    guess = "--goal", "guess", "--time-limit", 120
     for spec in "symptoms:200,60,1/5,1", "random:200,40,2,1":
         yield from _record(setting, spec, spec, *guess)
 

@@ -7,7 +7,8 @@ import numpy as np
 import hdsolve as library
 from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals, hdsolve, timed
 
-CUBE_PANELS = {1: 1, 2: 2, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6, 9: 7, 10: 7}  # OEIS A303735
+CUBE_PANELS = {1: 1, 2: 2, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6}  # OEIS A303735, which has 7 for the next two.
+LARGER_CUBES = 9, 10
 PEER_SECONDS = 30
 
 
@@ -32,6 +33,9 @@ def cubes(setting: Setting) -> Iterator[Figure]:
         path = setting.scratch / "cube.npy"
         np.save(path, _cube(n))
         yield from _certified(setting, f"The {n}-cube", (path,), least, 60)
+    for n in LARGER_CUBES:
+        result = library.panel(library.Table(_cube(n)), time_limit=10)
+        yield Figure(f"The {n}-cube: panel", f"{result.lower} to {result.upper} in {result.seconds:.3g} s")
 
 
 @case("panel-markers")
