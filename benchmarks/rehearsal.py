@@ -49,7 +49,7 @@ class _ImaginedCores(Executor):
         now = self.now()
         result = job(*arguments)
         seconds = self.now() - now
-        if job.__name__ in _TURNS:
+        if getattr(job, "__name__", None) in _TURNS:
             self.first_turn = self.first_turn or now
             self.turn_work += seconds
         self._zero += seconds
