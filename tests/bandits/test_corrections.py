@@ -63,6 +63,7 @@ def test_greedy_mab_cuts_off_a_phase_that_ends_while_exploring():
     assert arms == [0, 0, 0, 1] + [0] * 4 + [1] * 4 + [2] * 8 + [0] * 6 + [1] * 6 + [2] * 8
 
 
+@pytest.mark.thorough
 def test_line_13_is_decided_exactly():
     """A binding constraint equals 1 exactly. In floats it falls short here, which would mean Fallback."""
     short = 0

@@ -11,6 +11,8 @@ from hdsolve.trees.average.solver import least_average
 from tests.support.least_cost import certified, mastermind, seeded_case
 from tests.support.mutation import mutate, read_steps
 
+pytestmark = pytest.mark.thorough
+
 
 class AlwaysQuick(QuickReader):
     least_cells = 0

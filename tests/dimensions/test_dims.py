@@ -113,6 +113,7 @@ def test_no_time_still_gives_true_bounds():
         assert result[key].lower <= getattr(brute, key)(cells) <= result[key].upper
 
 
+@pytest.mark.thorough
 def test_no_part_starves_at_the_limit(hard):
     result = hdsolve.dims(hard, goal="guess", time_limit=2, workers=1)
     assert any(dimension.status == "bounded" for dimension in result.values())

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from hdsolve.api import compile as compiling
 
 UNUSED_KERNELS = """
@@ -24,6 +26,7 @@ print(len(kernels), *sorted(kernel.__name__ for kernel in kernels if not kernel.
 """
 
 
+@pytest.mark.thorough
 def test_the_exercises_call_every_kernel():
     done = subprocess.run([sys.executable, "-c", UNUSED_KERNELS], capture_output=True, text=True, check=True)
     count, *unused = done.stdout.split()

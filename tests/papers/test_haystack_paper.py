@@ -126,6 +126,7 @@ def test_the_printed_grid_of_theorem_16_is_no_cover():
     assert (distance("printed"), distance("signed")) == (1, 0)
 
 
+@pytest.mark.thorough
 def test_theorem_16_fails_on_the_signed_grid():
     """n = 3 and ε = 1. The last query tells all rows of the grid apart; no query can, within ε."""
     queries = [*product([-1, 0, 1], repeat=3), (1, Fraction(1, 7), Fraction(1, 49))]

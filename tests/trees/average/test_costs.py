@@ -159,7 +159,8 @@ def test_a_run_with_costs_resumes_with_its_proof(tmp_path):
 
 
 @pytest.mark.parametrize("off", [(), ("shares",)])
-def test_hundreds_of_open_blocks_are_taken_in_turn(off, tmp_path):
+@pytest.mark.thorough
+def test_a_query_may_leave_hundreds_of_open_blocks(off, tmp_path):
     """Each block is four needles, which counting takes for two queries deep."""
     cells = [[f // 4, *(int(f % 4 == x) for x in range(3)), int(f % 8 < 2)] for f in range(1040)]
     task = Task(Problem(Table(cells), "identify"), first=0)
