@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals, run, timed
+from benchmarks.harness import Figure, Setting, at_least, at_most, case, equals, hdsolve, run, timed
 from benchmarks.rehearsal import estimated_speed_up, rehearse
 from benchmarks.trees import solve_tree, total_of, verifying, warm_up
 from hdsolve import family
@@ -102,8 +102,15 @@ def _estimated_scaling(setting: Setting) -> Iterator[Figure]:
 
 
 @case("average-mastermind-5-6")
-def _open_game(_: Setting) -> Iterator[Figure]:
+def _five_pegs(setting: Setting) -> Iterator[Figure]:
     """We know of no published proof of this total."""
+    certificate = setting.scratch / "average.cert"
     warm_up()
-    done = solve_tree("mastermind:5,6", "--time-limit", 1800, "--memory", "8G", workers=2)
+    limits = "--time-limit", 1800, "--memory", "8G"
+    done = solve_tree("mastermind:5,6", *limits, "--certificate", certificate, workers=2)
     yield Figure("MM(5,6): total", f"{total_of(done)}, in {done.json['seconds']:.4g} s")
+    verified = hdsolve("verify", certificate, "--json")
+    yield equals("MM(5,6): the certificate is valid", verified.json["valid"], True)
+    yield Figure(
+        "MM(5,6): certificate", f"{certificate.stat().st_size / 1e6:.4g} MB, {verified.seconds:.3g} s"
+    )
