@@ -58,9 +58,9 @@ class SearchBranch:
         has_spread: of a root, whether it has gone to the workers.
     """
 
-    def __init__(self, job: Any, stack: PausedStack | None = None, parent: Self | None = None) -> None:
+    def __init__(self, job: Any, parent: Self | None = None) -> None:
         self.job = job
-        self.stack = stack
+        self.stack: PausedStack | None = None
         self.parent = parent
         self.order: tuple[int, ...] = () if parent is None else (*parent.order, parent._splits)
         self.root: SearchBranch = self if parent is None else parent.root

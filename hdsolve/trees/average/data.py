@@ -6,6 +6,7 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve._jit.simd import LANES, aligned_zeros
+from hdsolve.model.masks import WORD_BITS
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import Game
 from hdsolve.trees.average.kernels.layout import AverageData
@@ -14,7 +15,6 @@ from hdsolve.trees.average.parameters import AverageParameters
 
 # With more finishing queries a row, on average, trying them first saves nothing.
 _FEW_FINISHERS = 2
-_WORD_BITS = 64
 
 
 def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
@@ -36,7 +36,7 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
     if problem.rules.unit_cost and problem.label_count <= 2:
         # Huffman's code for two labels is one query, and forming the blocks of a tall table takes long.
         suits_huffman = False
-    uses_lookahead = parameters.lookahead and branching <= min(parameters.most_huffman_blocks, _WORD_BITS)
+    uses_lookahead = parameters.lookahead and branching <= min(parameters.most_huffman_blocks, WORD_BITS)
     response_bits, query_by_bit = _response_bits(problem, problem.queries if uses_lookahead else 0, branching)
     return AverageData(
         game=problem.game,
@@ -73,13 +73,13 @@ def new_data(problem: Problem, parameters: AverageParameters) -> AverageData:
 
 def _response_bits(problem: Problem, queries: int, branching: int) -> tuple[Array, Array]:
     """For the lookahead, `branching` bits for each of the first `queries`. No query lies across two words."""
-    per_word = max(1, _WORD_BITS // branching)
+    per_word = max(1, WORD_BITS // branching)
     words = -(-queries // per_word)
     bits = np.zeros((words, problem.rows), np.uint64)
     for query in range(queries):
         word, place = divmod(query, per_word)
         bits[word] |= np.uint64(1 << (place * branching)) << (problem.codes[query] - 1).astype(np.uint64)
-    query_by_bit = per_word * np.arange(words)[:, None] + np.arange(_WORD_BITS) // branching
+    query_by_bit = per_word * np.arange(words)[:, None] + np.arange(WORD_BITS) // branching
     return bits, query_by_bit.astype(np.int32)
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from fractions import Fraction
 from functools import partial
 
+from hdsolve.haystack.first_bounds import is_large
 from hdsolve.model.plan import checked_plan
 from hdsolve.runtime.checkpoint import Saved, Snapshot
 from hdsolve.runtime.driver import Solver, Steps, bounds_line, drive
@@ -19,9 +20,6 @@ from hdsolve.trees.average.symmetries import DeclaredSymmetries, find_symmetries
 from hdsolve.trees.costs import weights_of
 from hdsolve.trees.greedy import greedy_strategy
 from hdsolve.trees.task import Solved, Task
-
-# On a table of so many cells, greedy runs beside the rest of the set-up.
-_LEAST_CELLS_FOR_THREAD = 2**22
 
 
 def least_average(task: Task, run: Run, parameters: AverageParameters | None = None) -> Solved:
@@ -60,7 +58,8 @@ class AverageSolver(Solver[Solved]):
         task = self._task
         workers = self._run.workers
         grow_greedy = partial(greedy_strategy, task.problem, self._run.budget, task.first)
-        if workers.cores > 1 and task.problem.codes.size >= _LEAST_CELLS_FOR_THREAD:
+        if workers.cores > 1 and is_large(task.problem):
+            # Greedy then runs beside the rest of the set-up.
             greedy = workers.threads.submit(grow_greedy)
         else:
             greedy = Future()
