@@ -2,7 +2,7 @@
 
 from hdsolve.bandits.allocation.result import AllocationResult, RowAllocation
 from hdsolve.views.exports.latex import latex_table
-from hdsolve.views.text.allocations import class_text, number, row_text
+from hdsolve.views.text.allocations import class_text, enclosed, row_text
 
 
 class Allocation(RowAllocation):
@@ -15,7 +15,7 @@ class Allocation(RowAllocation):
         return row_text(self)
 
     def __repr__(self) -> str:
-        return f"<Allocation of {self.name!r}: c = {number(self.c)}>"
+        return f"<Allocation of {self.name!r}: c = {enclosed(self.c, self.c_upper)}>"
 
     def _repr_html_(self) -> str:
         from hdsolve.views.html.notebook import allocation_html

@@ -28,8 +28,7 @@ from hdsolve.runtime.run import Run, RunOptions
 from hdsolve.trees.compare.comparing import solve_comparison
 from hdsolve.views.html.contents import PageContents
 from hdsolve.views.html.notebook import report_html
-from hdsolve.views.text.terminal import printable
-from hdsolve.views.text.trees import aligned
+from hdsolve.views.text.terminal import aligned, printable
 
 
 @dataclass(frozen=True, kw_only=True)

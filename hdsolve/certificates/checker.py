@@ -27,7 +27,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from heapq import heappop, heapreplace
@@ -1209,6 +1209,7 @@ def starts_with(plan: list[int], first: int | None) -> bool:
 _MOST_LISTED = 12
 # Of the values of c, the first few that are short are shown.
 _SHOWN_VALUES = 4
+_SHOWN_DIGITS = 13
 _SHOWN_BELOW_CHARACTERS = 40
 # What each objective is called without costs, and with them.
 _MEASURES = {
@@ -1223,7 +1224,7 @@ def statement_of(table: StatedTable, kind: str, fields: Fields) -> str:
     parts = [f"Proved: {_STATEMENTS[kind](table, fields)}"]
     if depends_on_prior(kind, fields):
         parts.append(_prior_in_words(table, fields))
-    if kind != "allocations":
+    if kind not in ("allocations", "kl"):
         parts += _setting_in_words(table)
     return "; ".join(parts)
 
@@ -1317,10 +1318,12 @@ def _allocations_in_words(table: StatedTable, fields: Fields) -> str:
     optima = fields["optima"]
     counts = Counter(optimum["program"] for optimum in optima)
     order = _listing([repr(name) for name in table.query_names])
+    fewest_pulls = f", and T* of {counts['t_star']}," if counts["t_star"] else ""
     parts = [
-        f"with sigma2 = {rational(fields['sigma2'])}, the stated gamma of {counts['gamma']} rows, "
-        f"phi of {counts['phi']} and psi ({fields['psi']}) of {counts['psi']} are the lexicographically "
-        f"smallest optima, with the arms in the certificate's order ({order})"
+        f"under Gaussian noise with sigma2 = {rational(fields['sigma2'])}{_ties_in_words(fields)}, "
+        f"the stated gamma of {counts['gamma']} rows, phi of {counts['phi']} and psi ({fields['psi']}) of "
+        f"{counts['psi']}{fewest_pulls} are the lexicographically smallest optima, "
+        f"with the arms in the certificate's order ({order})"
     ]
     gammas = [optimum for optimum in optima if optimum["program"] == "gamma"]
     short = [gamma for gamma in gammas if len(gamma["value"]) < _SHOWN_BELOW_CHARACTERS]
@@ -1329,6 +1332,29 @@ def _allocations_in_words(table: StatedTable, fields: Fields) -> str:
     if fields["k_psi"] is not None:
         parts.append(f"for those optima, K_psi = {fields['k_psi']}")
     return "; ".join(parts)
+
+
+def _kl_in_words(table: StatedTable, fields: Fields) -> str:
+    optima = fields["optima"]
+    counts = Counter(optimum["program"] for optimum in optima)
+    parts = [
+        f"under {fields['noise'].capitalize()} noise{_ties_in_words(fields)}, "
+        f"c of {counts['gamma']} rows and T* of {counts['t_star']} lie between the stated ends"
+    ]
+    for gamma in [optimum for optimum in optima if optimum["program"] == "gamma"][:_SHOWN_VALUES]:
+        lower = _decimal_in_words(gamma["value"], ROUND_FLOOR)
+        upper = _decimal_in_words(gamma["upper"], ROUND_CEILING)
+        parts.append(f"{lower} <= c({table.row_names[gamma['row']]!r}) <= {upper}")
+    return "; ".join(parts)
+
+
+def _decimal_in_words(spelled: str, rounding: str) -> str:
+    numerator, _, denominator = spelled.partition("/")
+    return str(Context(_SHOWN_DIGITS, rounding).divide(Decimal(numerator), Decimal(denominator or 1)))
+
+
+def _ties_in_words(fields: Fields) -> str:
+    return ", taking the first of tied best arms in the certificate's order" if "ties" in fields else ""
 
 
 _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
@@ -1342,6 +1368,7 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "panel": _panel_in_words,
     "teaching": _teaching_in_words,
     "allocations": _allocations_in_words,
+    "kl": _kl_in_words,
 }
 
 
@@ -1443,7 +1470,7 @@ def check_alike(table: StatedTable, fields: Fields, steps: StepReader) -> None:
 # ============================================================================================================
 # claims/allocations/programs.py
 #
-# The claim `allocations`: the programs γ, φ and ψ of a row f, derived from the table.
+# The claim `allocations`: the programs γ, φ, ψ and T* of a row f, derived from the table.
 #
 # Each minimises Σ cost(a)·x(a) over the arms a, subject to x ≥ floor and, for every rival row g,
 # Σ (f(a) − g(a))²·x(a) ≥ 2σ².
@@ -1470,7 +1497,15 @@ class StatedProgram(NamedTuple):
 class StatedBandit:
     """A table as whole numbers, its means times `scale`, and the optima stated so far."""
 
-    def __init__(self, table: StatedTable, sigma2: Fraction, psi_variant: Any) -> None:
+    def __init__(
+        self,
+        table: StatedTable,
+        takes_first_best: bool,
+        sigma2: Fraction = Fraction(1),
+        psi_variant: Any = "paper",
+    ) -> None:
+        is_plain = table.certain_cells and not table.is_priced and not table.given
+        well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
         well_formed(not table.texts and table.labels is None, "allocations need a table of numbers alone")
         well_formed(sigma2 > 0 and psi_variant in ("paper", "other-best"), "bad sigma2 or psi")
         self.psi_variant = psi_variant
@@ -1483,6 +1518,8 @@ class StatedBandit:
         self.means = [[scaled[entry] for entry in row] for row in zip(*table.columns, strict=True)]
         self.maxima = [max(row) for row in self.means]
         self.best_arms = [self._arms_without_gap(row) for row in range(table.rows)]
+        if takes_first_best:
+            self.best_arms = [arms[:1] for arms in self.best_arms]
         self.has_ties = any(len(arms) > 1 for arms in self.best_arms)
         self.information_needed = 2 * sigma2 * self.scale**2
         self.vectors: dict[tuple[str, int], list[Fraction]] = {}
@@ -1543,7 +1580,8 @@ def phi_program(bandit: StatedBandit, row: int) -> StatedProgram:
 def psi_program(bandit: StatedBandit, row: int) -> StatedProgram:
     """The rivals have a maximum as high or higher, and are not equivalent. The floor is max(γ, φ).
 
-    Under `other-best`, a rival also has another best arm. The row's best arm costs the least positive gap.
+    Under `other-best`, a rival also has another best arm. The row's best arm costs the least positive gap;
+    without one it costs 1, or 0 if it is the only arm.
     """
     equivalent = bandit.equivalent_rows(row)
     maximum = bandit.maxima[row]
@@ -1553,15 +1591,25 @@ def psi_program(bandit: StatedBandit, row: int) -> StatedProgram:
         rivals = [other for other in rivals if bandit.best_arms[other] != bandit.best_arms[row]]
     costs = bandit.gaps(row)
     (best_arm,) = bandit.best_arms[row]
-    costs[best_arm] = min((gap for gap in costs if gap > 0), default=0)
+    costs[best_arm] = min((gap for gap in costs if gap > 0), default=bandit.scale if bandit.arms > 1 else 0)
     floor = list(map(max, bandit.stated("gamma", row), bandit.stated("phi", row)))
     return StatedProgram(rivals, costs, floor)
+
+
+def t_star_program(bandit: StatedBandit, row: int) -> StatedProgram:
+    """The rivals are the rows for which the row's best arm is not a best arm. Every pull costs 1."""
+    gaps = bandit.gaps(row)
+    require(gaps.count(0) == 1, "T* needs a row with one best arm")
+    best_arm = gaps.index(0)
+    rivals = [other for other, theirs in enumerate(bandit.maxima) if bandit.means[other][best_arm] < theirs]
+    return StatedProgram(rivals, [bandit.scale] * bandit.arms, floor=[Fraction(0)] * bandit.arms)
 
 
 ALLOCATION_PROGRAMS = {
     "gamma": gamma_program,
     "phi": phi_program,
     "psi": psi_program,
+    "t_star": t_star_program,
 }
 
 
@@ -1656,18 +1704,18 @@ def _solve_for_arm(tableau: list[list[int]], line: int, arm: int, determinant: i
 # ============================================================================================================
 # claims/allocations/claim.py
 #
-# The claim `allocations`: optima of the programs γ, φ and ψ, and K_ψ.
+# The claim `allocations`: optima of the programs γ, φ, ψ and T* under Gaussian noise, and K_ψ.
 # ============================================================================================================
 
 
 def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """One basis proves each optimum, given the earlier optima that its program rests on."""
-    sigma2, psi_variant, k_psi, optima = record(fields, "sigma2", "psi", "k_psi", "optima")
-    is_plain = table.certain_cells and not table.is_priced and not table.given
-    well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
-    bandit = StatedBandit(table, rational(sigma2), psi_variant)
+    stated, takes_first_best = fields_and_ties(table, fields, "sigma2", "psi", "k_psi", "optima")
+    sigma2, psi_variant, k_psi, optima = stated
+    bandit = StatedBandit(table, takes_first_best, rational(sigma2), psi_variant)
+    programs = ("gamma", "phi", "psi") if table.version == 1 else tuple(ALLOCATION_PROGRAMS)
     for listed in array(optima):
-        optimum = _read_optimum(table, listed)
+        optimum = read_optimum(table, listed, programs)
         bandit.state(optimum.program, optimum.row, optimum.vector)
         rivals, arms = steps.expect("basis", 2)
         rivals = integers(rivals, table.rows)
@@ -1689,23 +1737,185 @@ def allocations_k_psi(bandit: StatedBandit, k_psi: Any) -> None:
     require(integer(k_psi) == used, f"K_psi is {used}")
 
 
-def _read_optimum(table: StatedTable, listed: Any) -> StatedOptimum:
-    program, row, value, vector = record(listed, "program", "row", "value", "vector")
-    known = type(program) is str and program in ALLOCATION_PROGRAMS
-    well_formed(known, f"{program!r:.40} is not gamma, phi or psi")
+def fields_and_ties(table: StatedTable, fields: Any, *names: str) -> tuple[list[Any], bool]:
+    """The named fields of a claim, and whether it also has the field `ties`, which can only be "first"."""
+    if table.version > 1 and type(fields) is dict and fields.get("ties") == "first":
+        return record(fields, *names, "ties")[:-1], True
+    return record(fields, *names), False
+
+
+def read_optimum(table: StatedTable, listed: Any, programs: tuple[str, ...], *more: str) -> StatedOptimum:
+    """`more` names the further fields that it must have."""
+    program, row, value, vector, *_ = record(listed, "program", "row", "value", "vector", *more)
+    well_formed(program in programs, f"{program!r:.40} is not one of {', '.join(programs)}")
     return StatedOptimum(
         program=program,
         row=integer(row, table.rows),
-        value=_long_rational(value),
-        vector=[_long_rational(entry) for entry in array(vector, table.queries)],
+        value=long_rational(value),
+        vector=[long_rational(entry) for entry in array(vector, table.queries)],
     )
 
 
-def _long_rational(value: Any) -> Fraction:
+def long_rational(value: Any) -> Fraction:
     """A rational from 0. An optimum can have more digits than `int` reads; `Decimal` is exact too."""
     spelled = type(value) is str and re.fullmatch(r"[0-9]{1,500000}(/[1-9][0-9]{0,499999})?", value)
     well_formed(spelled, f'{value!r:.40} is not a rational from 0, such as "5/2"')
     return Fraction(*(int(Decimal(digits)) for digits in value.split("/")))
+
+
+# ============================================================================================================
+# claims/allocations/logarithms.py
+#
+# The claim `kl`: logarithms of whole numbers, in whole numbers.
+# ============================================================================================================
+
+
+# `scaled_logarithm` is off by less than this.
+LOGARITHM_ERROR = 2
+
+
+def scaled_logarithm(number: int, bits: int) -> int:
+    """2^bits times the natural logarithm of a whole number from 1.
+
+    With 2^k ≤ number < 2^(k + 1), that logarithm is k·ln 2 + ln(number / 2^k). The spare bits hold the error of
+    k + 1 series.
+    """
+    k = number.bit_length() - 1
+    spare = (k + 1).bit_length() + bits.bit_length() + 8
+    fine = bits + spare
+    return (k * _log_ratio(2, 1, fine) + _log_ratio(number, 1 << k, fine)) >> spare
+
+
+@lru_cache(64)
+def _log_ratio(larger: int, smaller: int, bits: int) -> int:
+    """2^bits·ln(larger / smaller) for a ratio from 1 to 2, too small by less than 2·bits + 10.
+
+    It is 2·(z + z³/3 + z⁵/5 + …) for z = (larger − smaller) / (larger + smaller), which is at most 1/3. Each power
+    is too small by less than 9/8, so each term by less than 3. There are at most bits/3 + 1 terms, and those
+    that are left out add up to less than 2.
+    """
+    difference = larger - smaller
+    total = larger + smaller
+    power = (difference << bits) // total
+    odd = 1
+    series = 0
+    while power:
+        series += power // odd
+        power = power * difference**2 // total**2
+        odd += 2
+    return 2 * series
+
+
+# ============================================================================================================
+# claims/allocations/kl.py
+#
+# The claim `kl`: bounds on c and T* under Bernoulli or Poisson noise, whose KL is irrational.
+#
+# A vector that covers every rival when the KL is rounded down bounds the least cost from above. Prices that keep to the
+# costs when it is rounded up bound it from below, by weak duality.
+# ============================================================================================================
+
+
+_KL_SPARE_BITS = 72
+
+
+class StatedNoise:
+    """The KL between two means p/s and q/s, times `unit`.
+
+    Under Poisson noise, s times the KL is p·ln(p/q) − p + q. Bernoulli noise adds the same for s − p and s − q.
+    With whole numbers up to N, that is at least 1/2N unless p = q. So the bounds are within a relative 2⁻⁶⁶.
+    """
+
+    def __init__(self, name: Any, table: StatedTable, scale: int) -> None:
+        well_formed(name in ("bernoulli", "poisson"), f"{name!r:.40} is not bernoulli or poisson")
+        self._is_bernoulli = name == "bernoulli"
+        in_range = table.numbers[0] >= 0 and (table.numbers[-1] <= 1 or not self._is_bernoulli)
+        well_formed(in_range, "a mean is outside the range of the noise")
+        self._scale = scale
+        largest = max(scale, int(table.numbers[-1] * scale))
+        self._bits = 2 * largest.bit_length() + _KL_SPARE_BITS
+        self.unit = scale << self._bits
+        self._logarithm = cache(lambda number: scaled_logarithm(number, self._bits))
+
+    def is_finite(self, ours: list[int], theirs: list[int]) -> bool:
+        """Whether every reward that one row can give is possible under the other too."""
+        impossible = (0, self._scale) if self._is_bernoulli else (0,)
+        return all(p == q or q not in impossible for p, q in zip(ours, theirs, strict=True))
+
+    def bounds(self, ours: int, theirs: int) -> tuple[int, int]:
+        """A lower and an upper bound on a finite KL."""
+        if ours == theirs:
+            return 0, 0
+        counts = [(ours, theirs)]
+        if self._is_bernoulli:
+            counts.append((self._scale - ours, self._scale - theirs))
+        near = 0
+        error = 0
+        for p, q in counts:
+            near += (q - p) << self._bits
+            if p:
+                near += p * (self._logarithm(p) - self._logarithm(q))
+                error += 2 * LOGARITHM_ERROR * p
+        return near - error, near + error
+
+
+def check_kl(table: StatedTable, fields: Fields, steps: StepReader) -> None:
+    """Each optimum's vector proves its upper end, and one step `prices` its lower end."""
+    well_formed(table.version > 1, "the claim kl needs format version 2")
+    (name, optima), takes_first_best = fields_and_ties(table, fields, "noise", "optima")
+    bandit = StatedBandit(table, takes_first_best)
+    noise = StatedNoise(name, table, bandit.scale)
+    for listed in array(optima):
+        optimum = read_optimum(table, listed, ("gamma", "t_star"), "upper")
+        upper = long_rational(listed["upper"])
+        bandit.state(optimum.program, optimum.row, optimum.vector)
+        rivals, prices = steps.expect("prices", 2)
+        rivals = integers(rivals, table.rows)
+        prices = [long_rational(price) for price in array(prices, len(rivals))]
+        if steps.next_part_is_mine():
+            program = ALLOCATION_PROGRAMS[optimum.program](bandit, optimum.row)
+            means = bandit.means[optimum.row]
+            finite = [rival for rival in program.rivals if noise.is_finite(means, bandit.means[rival])]
+            program = program._replace(rivals=finite)
+            kl_vector(bandit, noise, program, optimum, upper)
+            kl_prices(bandit, noise, program, optimum, rivals, prices)
+    steps.expect("qed", 0)
+
+
+def kl_vector(
+    bandit: StatedBandit, noise: StatedNoise, program: StatedProgram, optimum: StatedOptimum, upper: Fraction
+) -> None:
+    """The vector covers every rival, and costs at most the upper end."""
+    whole, denominator = common_scale(optimum.vector)
+    cost = Fraction(sum(map(mul, program.costs, whole)), denominator * bandit.scale)
+    require(cost <= upper, "the vector costs more than the upper end")
+    ours = bandit.means[optimum.row]
+    pulled = [(arm, pulls) for arm, pulls in enumerate(whole) if pulls]
+    for rival in program.rivals:
+        theirs = bandit.means[rival]
+        information = sum(pulls * noise.bounds(ours[arm], theirs[arm])[0] for arm, pulls in pulled)
+        require(information >= noise.unit * denominator, f"rival {rival} is not covered")
+
+
+def kl_prices(
+    bandit: StatedBandit,
+    noise: StatedNoise,
+    program: StatedProgram,
+    optimum: StatedOptimum,
+    rivals: list[int],
+    prices: list[Fraction],
+) -> None:
+    """["prices", rivals, prices]: no pull earns more than it costs, so no cover costs less than the prices' sum."""
+    require(
+        set(rivals) <= set(program.rivals), "a price is on a row that is no rival, or whose KL is infinite"
+    )
+    require(sum(prices) >= optimum.value, "the prices do not reach the lower end")
+    whole, denominator = common_scale(prices)
+    for arm, ours in enumerate(bandit.means[optimum.row]):
+        informations = [noise.bounds(ours, bandit.means[rival][arm])[1] for rival in rivals]
+        earned = sum(map(mul, whole, informations))
+        fits = earned * bandit.scale <= program.costs[arm] * noise.unit * denominator
+        require(fits, f"at these prices, arm {arm} earns more than it costs")
 
 
 # ============================================================================================================
@@ -4712,6 +4922,7 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], None]] = {
     "panel": check_panel,
     "teaching": check_teaching,
     "allocations": check_allocations,
+    "kl": check_kl,
 }
 
 

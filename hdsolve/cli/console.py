@@ -62,7 +62,10 @@ def progress_line(args: argparse.Namespace) -> Iterator[Callable[[str], None] | 
 
 
 def answer(
-    args: argparse.Namespace, solve: Callable[..., Result], as_text: Callable[[Result], str] = str
+    args: argparse.Namespace,
+    solve: Callable[..., Result],
+    as_text: Callable[[Result], str] = str,
+    as_json: Callable[[Result], dict[str, Any]] = lambda result: result.to_json(),
 ) -> int:
     """Print the result of `solve(progress=...)`, then each file that it could not write. Returns the exit code."""
     failures: tuple[str, ...] = ()
@@ -73,7 +76,7 @@ def answer(
         result = error.result
         failures = error.failures
     try:
-        say(json.dumps(result.to_json()) if args.json else as_text(result))
+        say(json.dumps(as_json(result)) if args.json else as_text(result))
     finally:
         for failure in failures:
             complain(failure)

@@ -58,3 +58,8 @@ def add_goal(parser: argparse.ArgumentParser) -> None:
 def add_sides(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--eps", metavar="E", help="the ε of HD⁻ and HD⁺, such as 0.1 or 1/8")
     parser.add_argument("--side", choices=("lower", "upper"), help="with --eps: HD⁻ or HD⁺")
+
+
+def add_ties(parser: argparse.ArgumentParser) -> None:
+    text = "take the first of a row's tied best arms to be its best, so that phi, psi and CROP are defined"
+    parser.add_argument("--ties", choices=("first",), help=text)

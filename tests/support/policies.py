@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 
 from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.bandits.noise import Noise
 
 
 def best_arm(row):
@@ -33,7 +34,7 @@ class Plain:
         self.F, self.A = range(table.shape[0]), range(table.shape[1])
         self.best, self.top = list(map(best_arm, self.rows)), list(map(max, self.rows))
         self.sigma2, self.bernoulli, self.truth, self.seed = Fraction(sigma2), bernoulli, truth, seed
-        self.programs, self.parameters = Programs(table, sigma2, psi), parameters
+        self.programs, self.parameters = Programs(table, Noise(sigma2=Fraction(sigma2)), psi), parameters
         self.t, self.T, self.sums, self.L = (
             1,
             [0 for _ in self.A],

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 
-from hdsolve.bandits.allocation.programs import Programs, Vector
+from hdsolve.bandits.allocation.programs import Optimum, Programs, Vector
 from hdsolve.lp.polling import Array
 from hdsolve.lp.program import over_one_denominator
 
@@ -20,11 +20,16 @@ class Findings:
 
     def __init__(self, programs: Programs) -> None:
         self.rivals = programs.rivals
+        self.noise = programs.noise
         self.sigma2 = programs.sigma2
         self.solved = dict(programs.solved)
         self.omits_p3 = False
         # φ(E(f)), by the first row of E(f).
         self._phi_envelopes: dict[int, WholeVector | None] = {}
+
+    def own_gamma(self, row: int) -> Optimum | None:
+        """γ under the noise in question."""
+        return self.solved.get(("gamma" if self.noise.is_gaussian else "own_gamma", row))
 
     def vector(self, program: str, row: int) -> Vector | None:
         optimum = self.solved.get((program, row))

@@ -1,26 +1,33 @@
-"""γ, φ and ψ of the rows of a class, each solved once and only when asked for.
+"""γ, φ, ψ and T* of the rows of a class, each solved once and only when asked for.
 
 Each minimises Σ cost(a)·x(a) subject to Σ x(a)·(f(a) − g(a))²/2σ² ≥ 1 for each of its rivals g. They differ
 in their rivals, and ψ also in the cost of the best arm and in its floor. γ is the program of Graves and Lai's
-lower bound; φ and ψ are Jun and Zhang's.
+lower bound; φ and ψ are Jun and Zhang's. T*, in which every pull costs 1, is Garivier and Kaufmann's.
+
+Under Bernoulli or Poisson noise, the lower bound and T* have that noise's KL in place of the squares. It is
+irrational, so they are solved for a close approximation. Its optimum, scaled up a little, covers the rivals under
+the true KL. Its prices, scaled down a little, are feasible for the true dual. So they enclose the true value.
 """
 
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
+from hdsolve.bandits.allocation.divergences import Divergences, safely_above, safely_below
 from hdsolve.bandits.allocation.parameters import AllocationParameters, AllocationStatistics
 from hdsolve.bandits.allocation.rivals import Rivals
 from hdsolve.bandits.allocation.sympy_engine import require_small, solve_with_sympy
+from hdsolve.bandits.noise import UNIT_GAUSSIAN, Noise
 from hdsolve.lp import Basis, Solution, solve_covering
 from hdsolve.lp.covering import pivoting_work
 from hdsolve.lp.polling import Array, Stop, long_work, poll, polled, tiles
 from hdsolve.lp.program import over_one_denominator
 from hdsolve.model.errors import InputError, option, require_choice
-from hdsolve.model.exact import to_number
 from hdsolve.model.table import Table
 
 PROGRAMS = ("gamma", "phi", "psi")
@@ -35,9 +42,12 @@ class Optimum(NamedTuple):
     """The least cost, and the lexicographically smallest vector that has it.
 
     `prices` holds the dual price of each rival that binds, by row. The constraints of `basis` are rows too.
+    Under Gaussian noise `upper` is `value`. Under other noise the least cost lies between the two, and `vector`
+    covers the rivals for at most `upper`.
     """
 
     value: Fraction
+    upper: Fraction
     vector: Vector
     prices: dict[int, Fraction]
     basis: Basis
@@ -53,18 +63,19 @@ class Programs:
     def __init__(
         self,
         table: Table,
-        sigma2: object = 1,
+        noise: Noise = UNIT_GAUSSIAN,
         psi: str = "paper",
         engine: str = "simplex",
         stop: Stop | None = None,
         parameters: AllocationParameters | None = None,
+        ties: str | None = None,
     ) -> None:
         require_choice(option("psi"), psi, PSI_RULES)
         require_choice(option("engine"), engine, ENGINES)
-        self.sigma2 = to_number(option("sigma2"), sigma2)
-        if self.sigma2 <= 0:
-            raise InputError(f"{option('sigma2')} is {sigma2}; give a variance above 0")
-        self.rivals = Rivals(table)
+        self.noise = noise
+        self.sigma2 = noise.sigma2
+        self.rivals = Rivals(table, ties)
+        noise.require_means(table)
         self.psi_rule = psi
         self.engine = engine
         if engine == "sympy":
@@ -78,23 +89,48 @@ class Programs:
         self._need = 2 * self.sigma2 * self._scale**2
 
     def gamma(self, row: int) -> Optimum:
-        """γ(f), whose value is c(f). No competing row differs from f on a best arm, so those get nothing."""
-        return self._once("gamma", row, lambda: self._solve(row, self.rivals.competing(row), self._gaps(row)))
+        """γ(f) in the Gaussian form. No competing row differs from f on a best arm, so those get nothing."""
+        return self._once(
+            "gamma", row, lambda: self._solve(row, self.rivals.competing(row), self._gaps(row), self._scale)
+        )
+
+    def own_gamma(self, row: int) -> Optimum:
+        """γ(f) under the noise in question, whose value is c(f)."""
+        if self.noise.is_gaussian:
+            return self.gamma(row)
+        rivals = self.rivals.competing(row)
+        return self._once("own_gamma", row, lambda: self._enclose(row, rivals, self._gaps(row), self._scale))
+
+    def t_star(self, row: int) -> Optimum:
+        """The fewest pulls that tell f from every row with another best arm. The row must have no tie."""
+        solve = self._solve if self.noise.is_gaussian else self._enclose
+        costs = np.ones(self.rivals.table.shape[1], np.int64)
+        return self._once("t_star", row, lambda: solve(row, self.rivals.with_other_best(row), costs, 1))
 
     def phi(self, row: int) -> Optimum:
         """φ(f): tells f from the equivalent rows whose γ is not proportional to its own."""
-        return self._once("phi", row, lambda: self._solve(row, self._conflicting(row), self._gaps(row)))
+        return self._once(
+            "phi", row, lambda: self._solve(row, self._conflicting(row), self._gaps(row), self._scale)
+        )
 
     def psi(self, row: int) -> Optimum:
         """ψ(f): at least γ(f) and φ(f), and tells f from the rows that promise as much or more."""
-        return self._once("psi", row, lambda: self._solve(row, *self.psi_program(row)))
+
+        def solve() -> Optimum:
+            rivals, costs, floor = self.psi_program(row)
+            return self._solve(row, rivals, costs, self._scale, floor)
+
+        return self._once("psi", row, solve)
 
     def psi_program(self, row: int) -> tuple[Array, Array, Vector]:
-        """The rivals, the costs and the floor of ψ(f). The best arm costs the least gap of the others."""
+        """The rivals, the costs and the floor of ψ(f). The best arm costs the least positive gap, or else 1."""
         pairs = zip(self.phi(row).vector, self.gamma(row).vector, strict=True)
         floor = tuple(max(phi, gamma) if phi else gamma for phi, gamma in pairs)
         costs = self._gaps(row)
-        costs[self.rivals.best_arm[row]] = min(costs[costs > 0], default=0)
+        if len(costs) > 1 and not costs.any():
+            costs = np.array([self._scale] + [0] * (len(costs) - 1), object)
+        else:
+            costs[self.rivals.best_arm[row]] = min(costs[costs > 0], default=0)
         return self.rivals.optimistic(row, self.psi_rule == "other-best"), costs, floor
 
     def direction(self, row: int) -> tuple[int, ...]:
@@ -144,27 +180,57 @@ class Programs:
         equivalent = polled(self.rivals.equivalent(row).tolist(), self._stop, len(own))
         return np.array([other for other in equivalent if self.direction(other) != own], int)
 
-    def _solve(self, row: int, rivals: Array, costs: Array, floor: Vector | None = None) -> Optimum:
+    def _solve(
+        self, row: int, rivals: Array, costs: Array, cost_scale: int, floor: Vector | None = None
+    ) -> Optimum:
+        """A program in the Gaussian form, whose costs are `costs` / `cost_scale`."""
         poll(self._stop)
-        found = self._cover(costs, self.squares(row, rivals), floor)
-        self.statistics.programs += 1
-        self.statistics.exact_pivots += found.pivots
-        per_unit = Fraction(self._need, self._scale)
+        found = self._cover(costs, self.squares(row, rivals), self.needs(len(rivals)), floor)
+        return self._optimum(found, rivals, self._need, cost_scale)
+
+    def _enclose(self, row: int, rivals: Array, costs: Array, cost_scale: int) -> Optimum:
+        """A program under the noise's own KL."""
+        poll(self._stop)
+        rivals, matrix, unit = self._divergences.information(self.rivals.table.codes, row, rivals)
+        found = self._cover(costs, matrix, np.full(len(rivals), 1), None)
+        # That optimum gathers 1 in the units of the matrix, where `unit` is needed.
+        near = self._optimum(found, rivals, unit, cost_scale)
+        vector = tuple(safely_above(pulls * unit) for pulls in near.vector)
+        prices = {rival: safely_below(price) for rival, price in near.prices.items()}
+        cost = sum(map(mul, costs.tolist(), vector), Fraction(0)) / cost_scale
+        return Optimum(
+            value=safely_below(sum(prices.values(), Fraction(0))),
+            upper=safely_above(cost),
+            vector=vector,
+            prices=prices,
+            basis=near.basis,
+        )
+
+    @cached_property
+    def _divergences(self) -> Divergences:
+        numerators = [int(value * self._scale) for value in polled(self.rivals.values, self._stop)]
+        return Divergences(self.noise, numerators, self._scale, self._stop)
+
+    def _optimum(self, found: Solution, rivals: Array, need: Fraction, cost_scale: int) -> Optimum:
         rows = rivals.tolist()
         return Optimum(
-            value=found.value / self._scale,
+            value=found.value / cost_scale,
+            upper=found.value / cost_scale,
             vector=found.primal,
-            prices={rows[i]: found.duals[i] * per_unit for i in polled(found.tight, self._stop)},
+            prices={rows[i]: found.duals[i] * need / cost_scale for i in polled(found.tight, self._stop)},
             basis=Basis(tuple(rows[i] for i in found.basis.constraints), found.basis.variables),
         )
 
-    def _cover(self, costs: Array, squares: Array, floor: Vector | None) -> Solution:
-        needs = self.needs(len(squares))
+    def _cover(self, costs: Array, matrix: Array, needs: Array, floor: Vector | None) -> Solution:
         if self.engine == "sympy":
-            return solve_with_sympy(costs, squares, needs, floor=floor, stop=self._stop)
-        is_large = pivoting_work(len(squares), len(costs)) >= self._parameters.guided_from
-        guided = self._parameters.float_guide and is_large
-        return solve_covering(costs, squares, needs, floor=floor, stop=self._stop, guided=guided)
+            found = solve_with_sympy(costs, matrix, needs, floor=floor, stop=self._stop)
+        else:
+            is_large = pivoting_work(len(matrix), len(costs)) >= self._parameters.guided_from
+            guided = self._parameters.float_guide and is_large
+            found = solve_covering(costs, matrix, needs, floor=floor, stop=self._stop, guided=guided)
+        self.statistics.programs += 1
+        self.statistics.exact_pivots += found.pivots
+        return found
 
 
 def _integer_values(values: tuple[Fraction, ...]) -> tuple[Array, int]:

@@ -13,17 +13,22 @@ from hdsolve.bandits.allocation.findings import Findings
 from hdsolve.bandits.allocation.programs import PROGRAMS, Optimum, Vector
 from hdsolve.model.errors import InputError, option
 
-_FIGURES = ("c", *PROGRAMS, "p1", "p2", "p3", "q1")
-_NAMES = ("best_arms", "informative", "competing", "equivalent", "docile")
+_FIGURES = ("c", "c_upper", *PROGRAMS, "t_star", "t_star_upper", "w_star", "p1", "p2", "p3", "q1")
+_ARMS = ("best_arms", "informative")
+_RIVALS = ("competing", "equivalent", "docile")
 _PRICES = ("binding", "phi_binding", "psi_binding")
 
 
 @dataclass(frozen=True, repr=False)
 class RowAllocation:
-    """One row's allocations, in column order. `phi` and `psi` are None if undefined or unsolved."""
+    """One row's allocations, in column order. `phi` and `psi` are None if undefined or unsolved.
+
+    c(f) lies from `c` to `c_upper`, which are equal under Gaussian noise.
+    """
 
     name: str
     c: Fraction
+    c_upper: Fraction
     gamma: Vector
     phi: Vector | None
     psi: Vector | None
@@ -31,11 +36,11 @@ class RowAllocation:
     _findings: Findings = field(compare=False)
 
     @classmethod
-    def _found(cls, findings: Findings, row: int) -> Self:
-        gamma = findings.solved["gamma", row]
+    def _found(cls, findings: Findings, row: int, gamma: Optimum) -> Self:
         return cls(
             name=findings.rivals.table.row_names[row],
             c=gamma.value,
+            c_upper=gamma.upper,
             gamma=gamma.vector,
             phi=findings.vector("phi", row),
             psi=findings.vector("psi", row),
@@ -47,6 +52,31 @@ class RowAllocation:
     def arms(self) -> tuple[str, ...]:
         """The names of all arms, in the order of the vectors."""
         return self._findings.rivals.table.query_names
+
+    @property
+    def noise(self) -> str:
+        return self._findings.noise.name
+
+    @property
+    def t_star(self) -> Fraction | None:
+        """The factor of ln(1/δ) in the pulls that it takes to name the best arm with error δ. None with a tie."""
+        optimum = self._findings.solved.get(("t_star", self._row))
+        return None if optimum is None else optimum.value
+
+    @property
+    def t_star_upper(self) -> Fraction | None:
+        """T* lies from `t_star` to this, which are equal under Gaussian noise."""
+        optimum = self._findings.solved.get(("t_star", self._row))
+        return None if optimum is None else optimum.upper
+
+    @property
+    def w_star(self) -> Vector | None:
+        """Each arm's share of those pulls. None also if T* is 0."""
+        pulls = self._findings.vector("t_star", self._row)
+        if pulls is None or not any(pulls):
+            return None
+        total = sum(pulls)
+        return tuple(each / total for each in pulls)
 
     @property
     def best_arms(self) -> tuple[str, ...]:
@@ -80,7 +110,8 @@ class RowAllocation:
     @property
     def binding(self) -> dict[str, Fraction]:
         """The competing rows that γ covers with equality, and their dual prices, which sum to c."""
-        return self._prices(self._findings.solved["gamma", self._row])
+        gamma = self._findings.own_gamma(self._row)
+        return {} if gamma is None else self._prices(gamma)
 
     @property
     def phi_binding(self) -> dict[str, Fraction] | None:
@@ -91,9 +122,10 @@ class RowAllocation:
         return None if self.psi is None else self._prices(self._findings.solved["psi", self._row])
 
     @property
-    def p1(self) -> Fraction:
-        """The factor of ln n in CROP's regret bound, which is c."""
-        return self.c
+    def p1(self) -> Fraction | None:
+        """The factor of ln n in CROP's regret bound, which is c in the Gaussian form."""
+        gamma = self._findings.solved.get(("gamma", self._row))
+        return None if gamma is None else gamma.value
 
     @property
     def p2(self) -> Fraction | None:
@@ -110,16 +142,21 @@ class RowAllocation:
         """Λ_min⁻² + K_ψ·(1 + max ψ(F))."""
         return self._findings.q1(self._row)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
+    def to_json(self, *, rivals: bool = True) -> dict[str, Any]:
+        """Without `rivals`, it names no other row."""
+        fields = {
             "name": self.name,
-            **{key: _spelled(getattr(self, key)) for key in (*_FIGURES, *_PRICES)},
-            **{key: list(getattr(self, key)) for key in _NAMES},
+            **{key: _spelled(getattr(self, key)) for key in _FIGURES},
+            **{key: list(getattr(self, key)) for key in _ARMS},
             "bounded_regret": self.bounded_regret,
         }
+        if rivals:
+            fields |= {key: _spelled(getattr(self, key)) for key in _PRICES}
+            fields |= {key: list(getattr(self, key)) for key in _RIVALS}
+        return fields
 
     def to_sympy(self) -> dict[str, Any]:
-        """`c`, `p1`, `p2`, `p3` and `q1` as rationals; `gamma`, `phi` and `psi` as matrices of one row."""
+        """The numbers as rationals, and the vectors as matrices of one row."""
         return {key: _symbolic(getattr(self, key)) for key in _FIGURES}
 
     def _names(self, rows: Iterable[int]) -> tuple[str, ...]:
@@ -139,7 +176,8 @@ class AllocationResult(Sequence[RowType]):
     Attributes:
         allocations: the rows asked for, in the table's order, without those that a limit left unsolved.
         rows: the number of distinct rows of the class.
-        psi: the rule for the rivals of ψ.
+        sigma2: the variance of Gaussian noise, or of the Gaussian form that φ and ψ keep under other noise.
+        psi, ties: the rules for the rivals of ψ, and for tied best arms if there are any.
         reason: why K_ψ, and whatever else is None, is missing.
         complete: false if a time limit or Ctrl-C cut the work short.
         warnings: those that reading the table and solving it gave.
@@ -148,8 +186,10 @@ class AllocationResult(Sequence[RowType]):
     allocations: tuple[RowType, ...]
     rows: int
     arms: tuple[str, ...]
+    noise: str
     sigma2: Fraction
     psi: str
+    ties: str | None
     k_psi: int | None
     reason: str | None
     complete: bool
@@ -173,17 +213,19 @@ class AllocationResult(Sequence[RowType]):
                 return row
         raise InputError(f"row {index!r} was not solved; ask for it with {option('row', index)}")
 
-    def to_json(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+    def to_json(self, *, rivals: bool = True) -> dict[str, Any]:
+        """The object that `--json` prints. The lists of rivals take room quadratic in the rows."""
         return {
             "rows": self.rows,
             "queries": len(self.arms),
             "seconds": self.seconds,
             "status": "optimal" if self.complete else "bounded",
             "arms": list(self.arms),
+            "noise": self.noise,
             "sigma2": ratio(self.sigma2),
             "psi": self.psi,
-            "allocations": [row.to_json() for row in self],
+            "ties": self.ties,
+            "allocations": [row.to_json(rivals=rivals) for row in self],
             "k_psi": self.k_psi,
             "reason": self.reason,
             "warnings": list(self.warnings),
@@ -203,11 +245,10 @@ def first_rivals(allocation: RowAllocation, limit: int) -> dict[str, tuple[tuple
     row = allocation._row
     competing = rivals.competing(row)
     equivalent = rivals.equivalent(row)
-    docile_count = len(rivals.top) - len(competing) - len(equivalent)
     return {
         "competing": (allocation._names(competing[:limit]), len(competing)),
         "equivalent": (allocation._names(equivalent[:limit]), len(equivalent)),
-        "docile": (allocation._names(rivals.first_docile(row, limit)), docile_count),
+        "docile": (allocation._names(rivals.first_docile(row, limit)), rivals.docile_count(row)),
     }
 
 

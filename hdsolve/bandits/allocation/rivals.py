@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from hdsolve.lp.polling import Array, Stop, StoppedError, poll, polled
-from hdsolve.model.errors import InputError, option
+from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.table import Table
 from hdsolve.model.warnings import warn
@@ -18,6 +18,7 @@ from hdsolve.model.warnings import warn
 # A few dozen roundings of a double, relative to the size of the two means.
 _ROUNDING = Fraction(1, 2**46)
 _NAMED = 5
+TIE_RULES = ("first",)
 
 
 def require_rewards(table: Table, job: str) -> None:
@@ -33,10 +34,11 @@ def require_rewards(table: Table, job: str) -> None:
 
 
 class _AgreeingRows(NamedTuple):
-    """The rows that agree with a row on all its best arms, ascending."""
+    """The rows that agree with a row on all its best arms, or on the first if only that counts. Each ascends."""
 
     competing: Array
-    equivalent: Array
+    as_high: Array
+    equivalent: Array  # Where only first best arms count, those as high whose first is the same; else all.
 
 
 class Rivals:
@@ -46,15 +48,19 @@ class Rivals:
         top: (rows,) the code of each row's maximum. Codes ascend with the values.
         best_arm: (rows,) each row's first best arm.
         tied: the rows with several best arms.
+        takes_first_best: whether a row's first best arm is its only one, and the others just have a gap of 0.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, ties: str | None = None) -> None:
         require_rewards(table, "an allocation")
+        if ties is not None:
+            require_choice(option("ties"), ties, TIE_RULES)
         self.table = table
         self.values = cast("tuple[Fraction, ...]", table.values)
         self.top: Array = table.codes.max(axis=1)
         self.best_arm: Array = table.codes.argmax(axis=1)
         self.tied = np.flatnonzero((table.codes == self.top[:, None]).sum(axis=1) > 1)
+        self.takes_first_best = ties == "first" and len(self.tied) > 0
         # Each of these takes a pass over the class, and rows with the same maximum and best arms share them.
         self._agreeing_rows: dict[tuple[int, bytes], _AgreeingRows] = {}
         self._docile_gaps: dict[tuple[int, int], Fraction | None] = {}
@@ -81,11 +87,19 @@ class Rivals:
 
     def first_docile(self, row: int, limit: int) -> Array:
         """The first `limit` rows of D(f)."""
-        competing, equivalent = self._agreeing(row)
-        is_docile = np.ones(min(len(self.top), limit + len(competing) + len(equivalent)), bool)
+        competing, as_high, _ = self._agreeing(row)
+        is_docile = np.ones(min(len(self.top), limit + len(competing) + len(as_high)), bool)
         is_docile[competing[competing < len(is_docile)]] = False
-        is_docile[equivalent[equivalent < len(is_docile)]] = False
+        is_docile[as_high[as_high < len(is_docile)]] = False
         return np.flatnonzero(is_docile)[:limit]
+
+    def docile_count(self, row: int) -> int:
+        competing, as_high, _ = self._agreeing(row)
+        return len(self.top) - len(competing) - len(as_high)
+
+    def with_other_best(self, row: int) -> Array:
+        """The rivals of T*(f): the rows for which f's best arm is not a best arm."""
+        return np.flatnonzero(self.table.codes[:, self.best_arm[row]] < self.top)
 
     def optimistic(self, row: int, other_best: bool) -> Array:
         """The rivals of ψ(f): O(f) without E(f), or without every row that shares f's best arm."""
@@ -111,19 +125,23 @@ class Rivals:
     def _agreeing(self, row: int) -> _AgreeingRows:
         top = int(self.top[row])
         arms = self.best_arms(row)
+        if self.takes_first_best:
+            arms = arms[:1]
         key = (top, arms.tobytes())
         if key not in self._agreeing_rows:
             codes = self.table.codes
             rows = np.flatnonzero(codes[:, arms[0]] == top).astype(np.int32)
             rows = rows[(codes[rows[:, None], arms[1:]] == top).all(axis=1)]
             is_higher = self.top[rows] > top
-            self._agreeing_rows[key] = _AgreeingRows(competing=rows[is_higher], equivalent=rows[~is_higher])
+            as_high = rows[~is_higher]
+            equivalent = as_high[self.best_arm[as_high] == arms[0]] if self.takes_first_best else as_high
+            self._agreeing_rows[key] = _AgreeingRows(rows[is_higher], as_high, equivalent)
         return self._agreeing_rows[key]
 
     @cached_property
     def ties(self) -> str | None:
-        """A sentence that names the rows with tied best arms, if there are any."""
-        if not len(self.tied):
+        """A sentence that names the rows with tied best arms, if there are any and no rule for them."""
+        if self.takes_first_best or not len(self.tied):
             return None
         names = ", ".join(self.table.row_names[row] for row in self.tied[:_NAMED])
         count = "1 row has" if len(self.tied) == 1 else f"{len(self.tied)} rows have"
@@ -134,7 +152,8 @@ class Rivals:
     def require_unique(self, job: str) -> None:
         if self.ties:
             raise InputError(
-                f"{self.ties}, and {job} needs one best arm in every row; break the ties or remove those rows"
+                f"{self.ties}, and {job} needs one best arm in every row; "
+                f"add {option('ties', 'first')} to take each row's first"
             )
 
     def warn_near_equal(self, stop: Stop | None = None) -> None:

@@ -1,9 +1,9 @@
 """Solving the programs of many rows within a budget.
 
-Every γ comes before any φ, and every φ before any ψ: a run that is cut short has what matters most, and no
-two workers need the same unsolved program.
+Every γ comes before any φ, every φ before any ψ, and T* comes last: a run that is cut short has what matters most,
+and no two workers need the same unsolved program.
 
-Certifying and printing a row can take longer than solving it, since its JSON names every row of the class.
+Certifying and printing a row can take longer than solving it, since its JSON may name every row of the class.
 So the solver keeps an estimate of that work, and stops while there is still time for it.
 """
 
@@ -22,6 +22,7 @@ from hdsolve.bandits.allocation.findings import Findings
 from hdsolve.bandits.allocation.parameters import AllocationParameters
 from hdsolve.bandits.allocation.programs import Optimum, Programs
 from hdsolve.bandits.allocation.result import AllocationResult, RowAllocation
+from hdsolve.bandits.noise import UNIT_GAUSSIAN, Noise
 from hdsolve.lp.polling import StoppedError, long_work, poll
 from hdsolve.model.errors import option
 from hdsolve.model.table import Table
@@ -31,9 +32,9 @@ from hdsolve.runtime.proof import Proof
 from hdsolve.runtime.run import Run
 
 # How the answer will be printed within the time limit, if at all.
-Printed = Literal["text", "json"] | None
+Printed = Literal["text", "json", "json with rivals"] | None
 
-_SYMBOLS = {"gamma": "γ", "phi": "φ", "psi": "ψ"}
+_SYMBOLS = {"own_gamma": "γ", "gamma": "γ", "phi": "φ", "psi": "ψ", "t_star": "T*"}
 # K_ψ, P₃ and Q₁ rest on every row's ψ. Up to this many rows, they are solved even if one row is asked for.
 _ALWAYS_WHOLE = 64
 
@@ -44,14 +45,15 @@ class _AllocationStage(NamedTuple):
 
 
 class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
-    """γ, φ and ψ of every row, or all that one `row` rests on."""
+    """γ, φ, ψ and T* of every row, or all that one `row` rests on."""
 
     def __init__(
         self,
         table: Table,
         run: Run,
         *,
-        sigma2: object = 1,
+        noise: Noise = UNIT_GAUSSIAN,
+        ties: str | None = None,
         row: str | int | None = None,
         psi: str = "paper",
         engine: str = "simplex",
@@ -63,7 +65,7 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
         self._started_at = run.budget.seconds
         self._printed = printed
         self._parameters = parameters or AllocationParameters()
-        self._programs = Programs(table, sigma2, psi, engine, self._must_stop, self._parameters)
+        self._programs = Programs(table, noise, psi, engine, self._must_stop, self._parameters, ties)
         self.statistics = self._programs.statistics
         self._wanted: Sequence[int] = range(table.shape[0]) if row is None else [table._row_index(row)]
         self._stages: list[_AllocationStage] = []
@@ -73,17 +75,20 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
         self._is_stopped = False
 
     def start(self) -> None:
-        self._programs.rivals.warn_near_equal(self._run.budget.spent)
-        self._stages = self._stages_for(self._wanted)
-        rows = self._table.shape[0]
-        if len(self._wanted) < rows <= _ALWAYS_WHOLE and not self._programs.rivals.ties:
-            self._stages += self._stages_for(range(rows))
-
-    def _stages_for(self, rows: Sequence[int]) -> list[_AllocationStage]:
-        """All that the figures of one row, or of all rows, rest on."""
         rivals = self._programs.rivals
-        if rivals.ties:
-            return [_AllocationStage("gamma", rows)]
+        rivals.warn_near_equal(self._run.budget.spent)
+        is_gaussian = self._programs.noise.is_gaussian
+        self._stages = [_AllocationStage("gamma" if is_gaussian else "own_gamma", self._wanted)]
+        rows = self._table.shape[0]
+        if not rivals.ties:
+            self._stages += self._crop_stages(self._wanted)
+            if len(self._wanted) < rows <= _ALWAYS_WHOLE:
+                self._stages += self._crop_stages(range(rows))
+        self._stages.append(_AllocationStage("t_star", np.setdiff1d(self._wanted, rivals.tied).tolist()))
+
+    def _crop_stages(self, rows: Sequence[int]) -> list[_AllocationStage]:
+        """All that φ and ψ of one row, or of all rows, rest on."""
+        rivals = self._programs.rivals
         with_equivalents = rows
         if len(rows) == 1:
             others = np.setdiff1d(rivals.equivalent(rows[0]), rows)
@@ -105,12 +110,14 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
 
     def _solve_stage(self, stage: _AllocationStage, jobs: JobQueue[None]) -> Steps[None]:
         """The jobs share one iterator of rows, and the solved programs."""
+        unsolved = [row for row in stage.rows if (stage.program, row) not in self._programs.solved]
+        stage = stage._replace(rows=unsolved)
         self._stage = stage
         self._stage_solved = 0
         waiting = iter(stage.rows)
-        # Only ψ has enough rivals to spend its time in kernels, where threads run side by side.
+        # Only ψ and T* have enough rivals to spend their time in kernels, where threads run side by side.
         threads = 1
-        if stage.program == "psi" and self._programs.engine == "simplex":
+        if stage.program in ("psi", "t_star") and self._programs.engine == "simplex":
             threads = min(self._run.workers.cores, len(stage.rows))
         while self._stage_solved < len(stage.rows) and not self._must_stop():
             while len(jobs) < threads and length_hint(waiting):
@@ -139,7 +146,11 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
         long_numbers = 2 * len(optimum.basis.variables)
         seconds = parameters.seconds_per_optimum + numbers * parameters.seconds_per_number
         seconds += long_numbers * self._seconds_to_spell(optimum.value.denominator)
-        if program == "gamma" and self._printed == "json" and len(self._wanted) > 1:
+        if (
+            program == self._stages[0].program
+            and self._printed == "json with rivals"
+            and len(self._wanted) > 1
+        ):
             seconds += self._table.shape[0] * parameters.seconds_per_name
         return seconds
 
@@ -163,12 +174,16 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
         findings = Findings(self._programs)
         is_solved = all((program, row) in findings.solved for program, rows in self._stages for row in rows)
         findings.omits_p3 = not self._has_time_for_p3(findings)
-        solved_rows = [row for row in self._wanted if ("gamma", row) in findings.solved]
+        gammas = {row: findings.own_gamma(row) for row in self._wanted}
         return AllocationResult(
-            allocations=tuple(RowAllocation._found(findings, row) for row in solved_rows),
+            allocations=tuple(
+                RowAllocation._found(findings, row, gamma) for row, gamma in gammas.items() if gamma
+            ),
             rows=self._table.shape[0],
             arms=self._table.query_names,
+            noise=findings.noise.name,
             sigma2=findings.sigma2,
+            ties="first" if findings.rivals.takes_first_best else None,
             psi=self._programs.psi_rule,
             k_psi=findings.k_psi,
             reason=self._reason(findings, is_solved),
@@ -191,13 +206,16 @@ class AllocationSolver(Solver[AllocationResult[RowAllocation]]):
     def _reason(self, findings: Findings, is_solved: bool) -> str | None:
         reasons = []
         if findings.rivals.ties:
-            reasons.append(f"{findings.rivals.ties}, so φ, ψ and K_ψ are not defined")
+            reasons.append(
+                f"{findings.rivals.ties}, so φ, ψ and K_ψ are not defined; "
+                f"add {option('ties', 'first')} to take each row's first"
+            )
         if not is_solved:
             counts = Counter(program for program, _ in findings.solved)
             cause = "Interrupted" if self._run.budget.interrupted else "Stopped at the time limit"
             reasons.append(
-                f"{cause}, with γ of {counts['gamma']} and ψ of {counts['psi']} of the "
-                f"{self._table.shape[0]} rows solved"
+                f"{cause}, with γ of {counts[self._stages[0].program]}, ψ of {counts['psi']} and "
+                f"T* of {counts['t_star']} of the {self._table.shape[0]} rows solved"
             )
         if findings.omits_p3:
             reasons.append("P₃ is left out, because there was no time to print its long ratios")

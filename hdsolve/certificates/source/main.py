@@ -11,6 +11,7 @@ from typing import Any
 
 from hdsolve.certificates.source.claims.alike import check_alike
 from hdsolve.certificates.source.claims.allocations.claim import check_allocations
+from hdsolve.certificates.source.claims.allocations.kl import check_kl
 from hdsolve.certificates.source.claims.cost.average import check_average
 from hdsolve.certificates.source.claims.cost.randomized import check_randomized
 from hdsolve.certificates.source.claims.cost.ranking import check_ranking
@@ -41,6 +42,7 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], None]] = {
     "panel": check_panel,
     "teaching": check_teaching,
     "allocations": check_allocations,
+    "kl": check_kl,
 }
 
 

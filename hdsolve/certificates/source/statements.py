@@ -6,6 +6,7 @@ number only after it has been read as one. So no file can write a sentence of it
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +18,7 @@ from hdsolve.certificates.source.values import Fields, rational
 _MOST_LISTED = 12
 # Of the values of c, the first few that are short are shown.
 _SHOWN_VALUES = 4
+_SHOWN_DIGITS = 13
 _SHOWN_BELOW_CHARACTERS = 40
 # What each objective is called without costs, and with them.
 _MEASURES = {
@@ -31,7 +33,7 @@ def statement_of(table: StatedTable, kind: str, fields: Fields) -> str:
     parts = [f"Proved: {_STATEMENTS[kind](table, fields)}"]
     if depends_on_prior(kind, fields):
         parts.append(_prior_in_words(table, fields))
-    if kind != "allocations":
+    if kind not in ("allocations", "kl"):
         parts += _setting_in_words(table)
     return "; ".join(parts)
 
@@ -125,10 +127,12 @@ def _allocations_in_words(table: StatedTable, fields: Fields) -> str:
     optima = fields["optima"]
     counts = Counter(optimum["program"] for optimum in optima)
     order = _listing([repr(name) for name in table.query_names])
+    fewest_pulls = f", and T* of {counts['t_star']}," if counts["t_star"] else ""
     parts = [
-        f"with sigma2 = {rational(fields['sigma2'])}, the stated gamma of {counts['gamma']} rows, "
-        f"phi of {counts['phi']} and psi ({fields['psi']}) of {counts['psi']} are the lexicographically "
-        f"smallest optima, with the arms in the certificate's order ({order})"
+        f"under Gaussian noise with sigma2 = {rational(fields['sigma2'])}{_ties_in_words(fields)}, "
+        f"the stated gamma of {counts['gamma']} rows, phi of {counts['phi']} and psi ({fields['psi']}) of "
+        f"{counts['psi']}{fewest_pulls} are the lexicographically smallest optima, "
+        f"with the arms in the certificate's order ({order})"
     ]
     gammas = [optimum for optimum in optima if optimum["program"] == "gamma"]
     short = [gamma for gamma in gammas if len(gamma["value"]) < _SHOWN_BELOW_CHARACTERS]
@@ -137,6 +141,29 @@ def _allocations_in_words(table: StatedTable, fields: Fields) -> str:
     if fields["k_psi"] is not None:
         parts.append(f"for those optima, K_psi = {fields['k_psi']}")
     return "; ".join(parts)
+
+
+def _kl_in_words(table: StatedTable, fields: Fields) -> str:
+    optima = fields["optima"]
+    counts = Counter(optimum["program"] for optimum in optima)
+    parts = [
+        f"under {fields['noise'].capitalize()} noise{_ties_in_words(fields)}, "
+        f"c of {counts['gamma']} rows and T* of {counts['t_star']} lie between the stated ends"
+    ]
+    for gamma in [optimum for optimum in optima if optimum["program"] == "gamma"][:_SHOWN_VALUES]:
+        lower = _decimal_in_words(gamma["value"], ROUND_FLOOR)
+        upper = _decimal_in_words(gamma["upper"], ROUND_CEILING)
+        parts.append(f"{lower} <= c({table.row_names[gamma['row']]!r}) <= {upper}")
+    return "; ".join(parts)
+
+
+def _decimal_in_words(spelled: str, rounding: str) -> str:
+    numerator, _, denominator = spelled.partition("/")
+    return str(Context(_SHOWN_DIGITS, rounding).divide(Decimal(numerator), Decimal(denominator or 1)))
+
+
+def _ties_in_words(fields: Fields) -> str:
+    return ", taking the first of tied best arms in the certificate's order" if "ties" in fields else ""
 
 
 _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
@@ -150,6 +177,7 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "panel": _panel_in_words,
     "teaching": _teaching_in_words,
     "allocations": _allocations_in_words,
+    "kl": _kl_in_words,
 }
 
 

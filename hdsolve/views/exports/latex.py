@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hdsolve.bandits.allocation.programs import PROGRAMS
 from hdsolve.bandits.allocation.result import RowAllocation, ratio
-from hdsolve.views.text.terminal import printable
+from hdsolve.views.text.terminal import decimal, printable
 
 # Braces keep a leading `[` or `*` from being read as an argument of the `\\` before it.
 _ESCAPES = str.maketrans(
@@ -29,8 +29,9 @@ def latex_table(rows: Sequence[RowAllocation], arms: Sequence[str]) -> str:
         lines.append(r"\hline")
         for program in PROGRAMS:
             if (vector := getattr(row, program)) is not None:
-                head = [_text(row.name), _number(row.c)] if program == "gamma" else ["", ""]
-                lines.append(_line([*head, f"$\\{program}$", *map(_number, vector)]))
+                spell = _near if program == "gamma" and row.noise != "gaussian" else _number
+                head = [_text(row.name), spell(row.c)] if program == "gamma" else ["", ""]
+                lines.append(_line([*head, f"$\\{program}$", *map(spell, vector)]))
     return "\n".join([*lines, r"\end{tabular}"])
 
 
@@ -53,3 +54,9 @@ def _text(name: str) -> str:
 def _number(value: Fraction) -> str:
     top, _, bottom = ratio(value).partition("/")
     return rf"$\frac{{{top}}}{{{bottom}}}$" if bottom else f"${top}$"
+
+
+def _near(value: Fraction) -> str:
+    digits, _, power = decimal(value).lower().partition("e")
+    factor = rf" \times 10^{{{int(power)}}}" if power else ""
+    return rf"$\approx {digits}{factor}$" if value else "$0$"

@@ -43,7 +43,7 @@ def allocation_figure(result: AllocationResult[Any]) -> "Figure":
         _name_panel(axes, rows, program)
         if len(rows) <= _WRITTEN_ROWS and len(result.arms) <= _WRITTEN_ARMS:
             _write_cells(axes, rows, program, np.asarray(scale(np.nan_to_num(grid))))
-    bar = figure.colorbar(image, ax=panels, label="pulls per ln n (blank: none)")
+    bar = figure.colorbar(image, ax=panels, label="pulls per ln n, for large n (blank: none)")
     powers = range(low, high + 1, (high - low) // 8 + 1)
     bar.set_ticks(list(powers), labels=[f"$10^{{{power}}}$" for power in powers])
     return figure

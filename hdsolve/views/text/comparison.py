@@ -8,8 +8,8 @@ from hdsolve.model.names import some
 from hdsolve.panels.result import PanelData
 from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
 from hdsolve.views.text.folding import counted, given_text
-from hdsolve.views.text.terminal import decimal, interval, outward, printable, with_decimal
-from hdsolve.views.text.trees import aligned, stopped
+from hdsolve.views.text.terminal import aligned, decimal, interval, outward, printable, with_decimal
+from hdsolve.views.text.trees import stopped
 
 _LINE_LENGTH = 100
 _NAMES_SHOWN = 10

@@ -3,8 +3,7 @@
 from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
 from hdsolve.model.errors import option
 from hdsolve.model.names import some
-from hdsolve.views.text.terminal import interval
-from hdsolve.views.text.trees import aligned
+from hdsolve.views.text.terminal import aligned, interval
 
 MEANINGS = {
     "hd": "the largest |S| / k(S) over sets S of rows",

@@ -1,6 +1,7 @@
 """Users' text and exact numbers, as they are shown in a terminal."""
 
 import re
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
@@ -18,6 +19,13 @@ def printable(text: object) -> str:
 def decimal(number: Fraction, rounding: str = ROUND_HALF_EVEN) -> str:
     """A rational to six digits, however large or small."""
     return f"{Context(6, rounding).divide(Decimal(number.numerator), Decimal(number.denominator)):g}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of cells as columns of text that is safe to print."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def with_decimal(number: Fraction) -> str:

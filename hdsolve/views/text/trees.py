@@ -14,7 +14,7 @@ from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.trees.result import RankedQuery, TreeData
 from hdsolve.views.text.folding import counted, given_text
 from hdsolve.views.text.outline import outline
-from hdsolve.views.text.terminal import interval, printable, with_decimal
+from hdsolve.views.text.terminal import aligned, interval, with_decimal
 
 _LEAST = {"depth": "Least depth", "average": "Least average", "randomized": "Least randomized cost"}
 _LEAST_COST = {
@@ -179,10 +179,3 @@ def rows_by_depth(counts: Sequence[int]) -> str:
         else:
             parts += [f"{count} at {depth}" for depth in depths]
     return ", ".join(parts)
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of cells as columns of text that is safe to print."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -1,1 +1,1 @@
-"""The claim `allocations`, as docs/certificates/allocations.md defines it."""
+"""The claims `allocations` and `kl`, as docs/certificates/allocations.md defines it."""

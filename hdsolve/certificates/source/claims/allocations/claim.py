@@ -1,4 +1,4 @@
-"""The claim `allocations`: optima of the programs γ, φ and ψ, and K_ψ."""
+"""The claim `allocations`: optima of the programs γ, φ, ψ and T* under Gaussian noise, and K_ψ."""
 
 import re
 from decimal import Decimal
@@ -15,12 +15,12 @@ from hdsolve.certificates.source.values import Fields, array, integer, integers,
 
 def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """One basis proves each optimum, given the earlier optima that its program rests on."""
-    sigma2, psi_variant, k_psi, optima = record(fields, "sigma2", "psi", "k_psi", "optima")
-    is_plain = table.certain_cells and not table.is_priced and not table.given
-    well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
-    bandit = StatedBandit(table, rational(sigma2), psi_variant)
+    stated, takes_first_best = fields_and_ties(table, fields, "sigma2", "psi", "k_psi", "optima")
+    sigma2, psi_variant, k_psi, optima = stated
+    bandit = StatedBandit(table, takes_first_best, rational(sigma2), psi_variant)
+    programs = ("gamma", "phi", "psi") if table.version == 1 else tuple(ALLOCATION_PROGRAMS)
     for listed in array(optima):
-        optimum = _read_optimum(table, listed)
+        optimum = read_optimum(table, listed, programs)
         bandit.state(optimum.program, optimum.row, optimum.vector)
         rivals, arms = steps.expect("basis", 2)
         rivals = integers(rivals, table.rows)
@@ -42,19 +42,26 @@ def allocations_k_psi(bandit: StatedBandit, k_psi: Any) -> None:
     require(integer(k_psi) == used, f"K_psi is {used}")
 
 
-def _read_optimum(table: StatedTable, listed: Any) -> StatedOptimum:
-    program, row, value, vector = record(listed, "program", "row", "value", "vector")
-    known = type(program) is str and program in ALLOCATION_PROGRAMS
-    well_formed(known, f"{program!r:.40} is not gamma, phi or psi")
+def fields_and_ties(table: StatedTable, fields: Any, *names: str) -> tuple[list[Any], bool]:
+    """The named fields of a claim, and whether it also has the field `ties`, which can only be "first"."""
+    if table.version > 1 and type(fields) is dict and fields.get("ties") == "first":
+        return record(fields, *names, "ties")[:-1], True
+    return record(fields, *names), False
+
+
+def read_optimum(table: StatedTable, listed: Any, programs: tuple[str, ...], *more: str) -> StatedOptimum:
+    """`more` names the further fields that it must have."""
+    program, row, value, vector, *_ = record(listed, "program", "row", "value", "vector", *more)
+    well_formed(program in programs, f"{program!r:.40} is not one of {', '.join(programs)}")
     return StatedOptimum(
         program=program,
         row=integer(row, table.rows),
-        value=_long_rational(value),
-        vector=[_long_rational(entry) for entry in array(vector, table.queries)],
+        value=long_rational(value),
+        vector=[long_rational(entry) for entry in array(vector, table.queries)],
     )
 
 
-def _long_rational(value: Any) -> Fraction:
+def long_rational(value: Any) -> Fraction:
     """A rational from 0. An optimum can have more digits than `int` reads; `Decimal` is exact too."""
     spelled = type(value) is str and re.fullmatch(r"[0-9]{1,500000}(/[1-9][0-9]{0,499999})?", value)
     well_formed(spelled, f'{value!r:.40} is not a rational from 0, such as "5/2"')

@@ -1,4 +1,4 @@
-"""The claim `allocations`: the programs γ, φ and ψ of a row f, derived from the table.
+"""The claim `allocations`: the programs γ, φ, ψ and T* of a row f, derived from the table.
 
 Each minimises Σ cost(a)·x(a) over the arms a, subject to x ≥ floor and, for every rival row g,
 Σ (f(a) − g(a))²·x(a) ≥ 2σ².
@@ -32,7 +32,15 @@ class StatedProgram(NamedTuple):
 class StatedBandit:
     """A table as whole numbers, its means times `scale`, and the optima stated so far."""
 
-    def __init__(self, table: StatedTable, sigma2: Fraction, psi_variant: Any) -> None:
+    def __init__(
+        self,
+        table: StatedTable,
+        takes_first_best: bool,
+        sigma2: Fraction = Fraction(1),
+        psi_variant: Any = "paper",
+    ) -> None:
+        is_plain = table.certain_cells and not table.is_priced and not table.given
+        well_formed(is_plain, "allocations go without costs, uncertain cells and given answers")
         well_formed(not table.texts and table.labels is None, "allocations need a table of numbers alone")
         well_formed(sigma2 > 0 and psi_variant in ("paper", "other-best"), "bad sigma2 or psi")
         self.psi_variant = psi_variant
@@ -45,6 +53,8 @@ class StatedBandit:
         self.means = [[scaled[entry] for entry in row] for row in zip(*table.columns, strict=True)]
         self.maxima = [max(row) for row in self.means]
         self.best_arms = [self._arms_without_gap(row) for row in range(table.rows)]
+        if takes_first_best:
+            self.best_arms = [arms[:1] for arms in self.best_arms]
         self.has_ties = any(len(arms) > 1 for arms in self.best_arms)
         self.information_needed = 2 * sigma2 * self.scale**2
         self.vectors: dict[tuple[str, int], list[Fraction]] = {}
@@ -105,7 +115,8 @@ def phi_program(bandit: StatedBandit, row: int) -> StatedProgram:
 def psi_program(bandit: StatedBandit, row: int) -> StatedProgram:
     """The rivals have a maximum as high or higher, and are not equivalent. The floor is max(γ, φ).
 
-    Under `other-best`, a rival also has another best arm. The row's best arm costs the least positive gap.
+    Under `other-best`, a rival also has another best arm. The row's best arm costs the least positive gap;
+    without one it costs 1, or 0 if it is the only arm.
     """
     equivalent = bandit.equivalent_rows(row)
     maximum = bandit.maxima[row]
@@ -115,13 +126,23 @@ def psi_program(bandit: StatedBandit, row: int) -> StatedProgram:
         rivals = [other for other in rivals if bandit.best_arms[other] != bandit.best_arms[row]]
     costs = bandit.gaps(row)
     (best_arm,) = bandit.best_arms[row]
-    costs[best_arm] = min((gap for gap in costs if gap > 0), default=0)
+    costs[best_arm] = min((gap for gap in costs if gap > 0), default=bandit.scale if bandit.arms > 1 else 0)
     floor = list(map(max, bandit.stated("gamma", row), bandit.stated("phi", row)))
     return StatedProgram(rivals, costs, floor)
+
+
+def t_star_program(bandit: StatedBandit, row: int) -> StatedProgram:
+    """The rivals are the rows for which the row's best arm is not a best arm. Every pull costs 1."""
+    gaps = bandit.gaps(row)
+    require(gaps.count(0) == 1, "T* needs a row with one best arm")
+    best_arm = gaps.index(0)
+    rivals = [other for other, theirs in enumerate(bandit.maxima) if bandit.means[other][best_arm] < theirs]
+    return StatedProgram(rivals, [bandit.scale] * bandit.arms, floor=[Fraction(0)] * bandit.arms)
 
 
 ALLOCATION_PROGRAMS = {
     "gamma": gamma_program,
     "phi": phi_program,
     "psi": psi_program,
+    "t_star": t_star_program,
 }
