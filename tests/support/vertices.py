@@ -42,8 +42,9 @@ def best_vertex(costs, matrix, needs, floor=None):
 class Literal:
     """Equations 2, 4 and 5 on a list of distinct rows. Each method returns (value, vector)."""
 
-    def __init__(self, cells, sigma2=1, psi="paper"):
+    def __init__(self, cells, sigma2=1, psi="paper", ties=None):
         self.rows, self.sigma2, self.rule = [tuple(map(Fraction, row)) for row in cells], sigma2, psi
+        self.ties = ties
         self.gamma, self.phi = cache(self.gamma), cache(self.phi)
 
     def information(self, f, g):
@@ -54,7 +55,7 @@ class Literal:
         return best_vertex(costs, [self.information(f, g) for g in rivals], [1] * len(rivals), floor)
 
     def competing(self, f):
-        best = [a for a, mean in enumerate(f) if mean == max(f)]
+        best = [a for a, mean in enumerate(f) if mean == max(f)][: 1 if self.ties else None]
         return [g for g in self.rows if all(g[a] == f[a] for a in best) and max(g) > max(f)]
 
     def equivalent(self, f):
@@ -72,8 +73,11 @@ class Literal:
         if self.rule == "other-best":
             rivals = [g for g in rivals if best_arm(g) != best_arm(f)]
         costs = [max(f) - mean for mean in f]
-        costs[best_arm(f)] = min((gap for gap in costs if gap), default=0)
+        costs[best_arm(f)] = min((gap for gap in costs if gap), default=int(len(f) > 1))
         return self.program(f, rivals, costs, list(map(max, self.gamma(f)[1], self.phi(f)[1])))
+
+    def t_star(self, f):
+        return self.program(f, [g for g in self.rows if g[best_arm(f)] < max(g)], [1] * len(f))
 
 
 def best_arm(f):
@@ -100,4 +104,12 @@ def seeded_class(seed):
         rows.append(tuple(row))
     if tiny:
         rows = [tuple(2 + (mean - 2) / 10**9 if mean > 3 else mean for mean in row) for row in rows]
+    return list(dict.fromkeys(rows))
+
+
+def seeded_tied_class(seed):
+    rng = random.Random(seed)
+    arms = rng.randint(2, 4)
+    rows = [(1,) * arms] * (seed % 2) + [(2, 2, *(rng.randint(0, 2) for _ in range(arms - 2)))]
+    rows += [tuple(rng.randint(0, 3) for _ in range(arms)) for _ in range(rng.randint(2, 4))]
     return list(dict.fromkeys(rows))

@@ -10,7 +10,7 @@ import hdsolve
 from hdsolve.certificates import checker
 from tests.support.folders import FIXTURES
 from tests.support.mutation import accepted_claims, mutate, read_steps
-from tests.support.vertices import Literal, dot, seeded_class, solve_system
+from tests.support.vertices import Literal, dot, seeded_class, seeded_tied_class, solve_system
 
 WRONG = {
     "not-lexicographic": "lexicographically smaller",
@@ -64,14 +64,14 @@ def test_some_share_finds_a_fault():
 def test_no_mutation_proves_a_falsehood(tmp_path):
     rng, path, rejected = random.Random(0), tmp_path / "a.cert", 0
     for seed in range(20):
-        cells = seeded_class(seed)
-        hdsolve.allocations(cells, workers=1, certificate=path)
+        cells = seeded_class(seed) if seed % 3 else seeded_tied_class(seed)
+        hdsolve.allocations(cells, ties="first", workers=1, certificate=path)
         steps = read_steps(path)
         for _ in range(50):
             claims = accepted_claims(path, mutate(steps, rng))
             rejected += not claims
             for claim in claims:
-                literal = Literal(cells, Fraction(claim["sigma2"]), claim["psi"])
+                literal = Literal(cells, Fraction(claim["sigma2"]), claim["psi"], claim.get("ties"))
                 for optimum in claim["optima"]:
                     stated = Fraction(optimum["value"]), tuple(map(Fraction, optimum["vector"]))
                     assert stated == getattr(literal, optimum["program"])(literal.rows[optimum["row"]])

@@ -37,6 +37,29 @@ def test_json(cli):
     assert [",".join(f2[key]) for key in ("gamma", "phi", "psi")] == ["0,0,0,16,0", "0,0,0,0,4", "0,0,0,16,4"]
 
 
+def test_many_rows_get_a_short_table(cli):
+    short = cli("allocate", "unimodal:4,5").out
+    rows = hdsolve.family("unimodal:4,5").shape[0]
+    assert short.startswith("row ")
+    assert f"… and {rows - 50} more rows. The largest c of all is" in short
+    assert "For large n" in short
+    assert cli("allocate", "unimodal:4,5", "--full").out.count("competing") == rows
+
+
+def test_json_without_rivals_lacks_only_them(cli):
+    whole = cli("allocate", "staircase-plus", "--json").json["allocations"][1]
+    short = cli("allocate", "staircase-plus", "--json", "--no-rivals").json["allocations"][1]
+    assert short.items() <= whole.items()
+    assert set(whole) - set(short) == {
+        "competing",
+        "equivalent",
+        "docile",
+        "binding",
+        "phi_binding",
+        "psi_binding",
+    }
+
+
 def test_ties_leave_certified_gammas_and_say_why(cli, tmp_path):
     (tmp_path / "t.csv").write_text("1,1,0\n1,1,2\n")
     run = cli("allocate", tmp_path / "t.csv", "--json", "--certificate", tmp_path / "t.cert")
@@ -44,6 +67,7 @@ def test_ties_leave_certified_gammas_and_say_why(cli, tmp_path):
     assert [run.json["allocations"][0][key] for key in ("c", "phi", "psi")] == ["1/2", None, None]
     assert run.json["k_psi"] is None
     assert "1 row has tied best arms (f1)" in run.json["reason"]
+    assert "add --ties first" in run.json["reason"]
     assert "gamma of 2 rows, phi of 0" in checker.check(tmp_path / "t.cert")[1][0]["statement"]
 
 
@@ -55,7 +79,7 @@ def test_one_row_of_a_large_class_solves_only_what_it_rests_on(tmp_path):
     assert (result.k_psi, row.p3, result.complete) == (None, None, True)
     assert row.p2 is not None
     assert "leave out row" in result.reason
-    assert len(checker.check(tmp_path / "a.cert")[1][0]["optima"]) == 2 * len(row.equivalent) + 1
+    assert len(checker.check(tmp_path / "a.cert")[1][0]["optima"]) == 2 * len(row.equivalent) + 2
 
 
 @pytest.mark.parametrize(
@@ -116,15 +140,16 @@ def test_a_run_cut_short_anywhere_certifies_what_it_has(tmp_path):
         with certificate_file(tmp_path / "a.cert", table) as proof:
             result = solve_allocations(table, Run(Countdown(polls), proof=proof))
         seen.add(len(checker.check(tmp_path / "a.cert")[1][0]["optima"]))
-        assert result.complete == (result.k_psi == 2) == ("time limit" not in str(result))
+        has_all = len(result) == 4 and result[3].t_star is not None
+        assert result.complete == has_all == ("time limit" not in str(result))
         for row, full in zip(result, whole, strict=False):
             assert row.gamma == full.gamma
             assert row.psi in (None, full.psi)
             assert row.p3 in (None, full.p3)
-    assert seen == set(range(13))
+    assert seen == set(range(17))
 
 
-@pytest.mark.parametrize(("printed", "rows"), [("json", 3), ("text", 4), (None, 4)])
+@pytest.mark.parametrize(("printed", "rows"), [("json with rivals", 3), ("json", 4), ("text", 4), (None, 4)])
 def test_time_is_left_for_listing_the_rivals_in_json(printed, rows):
     """Each row's four names are said to take 400 s, so the third row uses up the limit."""
     parameters = AllocationParameters(seconds_per_name=100)
@@ -134,13 +159,13 @@ def test_time_is_left_for_listing_the_rivals_in_json(printed, rows):
 
 
 def test_p3_is_left_out_if_there_is_no_time_to_print_it():
-    """A number is said to take 100 s to spell. The optima have 424 of them, and P₃ has 40."""
+    """A number is said to take 100 s to spell. γ, φ and ψ have 424 of them, and P₃ has 40."""
     table = hdsolve.family("random-bandit:40,12,seed=1")
     whole = hdsolve.allocations(table)
     parameters = AllocationParameters(seconds_per_long_work=100)
     results = [
         solve_allocations(table, Run(Budget(limit)), printed="text", parameters=parameters)
-        for limit in (44_000, 50_000)
+        for limit in (44_000, 10**6)
     ]
     assert [(result.k_psi, result.complete) for result in results] == [
         (whole.k_psi, False),

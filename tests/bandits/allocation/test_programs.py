@@ -33,6 +33,9 @@ def expected():
         unique = all(f.count(max(f)) == 1 for f in literal.rows)
         names = ["gamma", "phi", "psi"] if unique else ["gamma"]
         answers[seed] = [{name: getattr(literal, name)(f) for name in names} for f in literal.rows]
+        for f, row in zip(literal.rows, answers[seed], strict=True):
+            if f.count(max(f)) == 1:
+                row["t_star"] = literal.t_star(f)
     return answers
 
 
@@ -76,6 +79,9 @@ def test_equals_vertex_enumeration_and_verifies(engine, parameters, expected, tm
             assert found.c == row["gamma"][0] == sum(found.binding.values()), seed
             for name in ("gamma", "phi", "psi"):
                 assert getattr(found, name) == row.get(name, (None, None))[1], (seed, name)
+            t_star, pulls = row.get("t_star", (None, None))
+            assert found.t_star == found.t_star_upper == t_star
+            assert found.w_star == (tuple(each / t_star for each in pulls) if t_star else None)
             for name, (value, vector) in row.items():
                 assert proved[at, name] == (str(value), list(map(str, vector)))
 
