@@ -10,6 +10,8 @@ from .api.comparison import Comparison as Comparison
 from .api.dims import dims as dims
 from .api.dims_result import Dimensions as Dimensions
 from .api.export import export as export
+from .api.formulas import AllocationFormulas as AllocationFormulas
+from .api.formulas import allocation_formulas as allocation_formulas
 from .api.hd import HaystackResult as HaystackResult
 from .api.hd import haystack_dimension as haystack_dimension
 from .api.panel import PanelResult as PanelResult

@@ -94,8 +94,12 @@ def _describe(reading: TableReading, source: object, goal: str | None) -> str:
 
 def family(
     spec: str, /, *, max_cells: int = MAX_CELLS, encoding: str | None = None, **parameters: object
-) -> Table:
-    """A generated table, such as `family("mastermind:4,6")` or `family("mastermind", pegs=4, colours=6)`."""
+) -> Table | Any:
+    """A generated table, such as `family("mastermind:4,6")` or `family("mastermind", pegs=4, colours=6)`.
+
+    The CROP paper's families take SymPy expressions for their rational parameters. The result is then a SymPy
+    matrix, with `row_names` and `query_names`, for `allocation_formulas`.
+    """
     if not isinstance(spec, str):
         raise InputError(f"the family is {brief(spec)}; give text such as 'mastermind:4,6'")
     require_count(option("max_cells"), max_cells)

@@ -2,10 +2,22 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+# Of a matrix with symbols, each of whose cells is a Python object.
+MAX_SYMBOLIC_CELLS = 100_000
+
+
+class CodedEntries(NamedTuple):
+    """Entry (f, x) is `values[codes[f, x]]`: a rational, or an expression in a symbolic parameter."""
+
+    codes: NDArray[Any]
+    values: list[Any]
+    rows: list[str]
+    queries: list[str]
 
 
 def bits(numbers: NDArray[Any], width: int) -> NDArray[np.uint8]:

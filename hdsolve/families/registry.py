@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from hdsolve.families.pieces import MAX_SYMBOLIC_CELLS, CodedEntries
 from hdsolve.model.errors import InputError, require_choice
 from hdsolve.model.exact import brief, to_number
-from hdsolve.model.limits import ASTRONOMICAL, require_size
+from hdsolve.model.limits import ASTRONOMICAL, amount, require_size
 from hdsolve.model.table import Table
 
 
@@ -22,11 +23,14 @@ class FamilyParameter(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """A table's size, known before the work of building it. Unless `exact`, there are more rows still."""
+    """A table's size, known before the work of building it. Unless `exact`, there are more rows still.
+
+    A family with a `symbolic` parameter builds its entries, which become a table or a SymPy matrix.
+    """
 
     rows: int
     queries: int
-    build: Callable[[], Table]
+    build: Callable[[], Table | CodedEntries]
     exact: bool = True
 
 
@@ -102,6 +106,21 @@ def rational(
     return FamilyParameter(name, read, default)
 
 
+def symbolic(name: str, holds: Callable[[Fraction], bool], rule: str, default: str) -> FamilyParameter:
+    """A `rational` for which a SymPy expression may stand. The rule binds only numbers."""
+    number = rational(name, holds, rule, default)
+
+    def read(place: str, given: object) -> object:
+        return given if has_symbols(given) else number.read(place, given)
+
+    return FamilyParameter(name, read, default)
+
+
+def has_symbols(given: object) -> bool:
+    """Whether it is a scalar SymPy expression with a symbol. Found without importing SymPy."""
+    return bool(getattr(given, "is_commutative", False) and getattr(given, "free_symbols", None))
+
+
 def choice(name: str, *choices: str) -> FamilyParameter:
     def read(place: str, given: object) -> object:
         require_choice(place, str(given)[:40], choices)
@@ -130,8 +149,10 @@ def suggestion(spec: str) -> str:
     return f"{hint}`hdsolve make` lists the families"
 
 
-def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: str | None = None) -> Table:
-    """The table of a spec. `encoding` is that of the word lists that it names."""
+def build(
+    spec: str, keywords: Mapping[str, object], max_cells: int, encoding: str | None = None
+) -> Table | Any:
+    """The table of a spec, or a SymPy matrix if a keyword holds a symbol. `encoding` is that of its word lists."""
     found = lookup(spec)
     if found is None:
         raise InputError(f"there is no family {spec.partition(':')[0][:40]!r}; {suggestion(spec)}")
@@ -146,8 +167,20 @@ def build(spec: str, keywords: Mapping[str, object], max_cells: int, encoding: s
             argument = argument._replace(encoding=encoding)
         arguments.append(argument)
     recipe = found.recipe(*arguments)
+    is_symbolic = any(map(has_symbols, arguments))
+    if is_symbolic and recipe.rows * recipe.queries > MAX_SYMBOLIC_CELLS:
+        raise InputError(
+            f"{found.name} has {amount(recipe.rows * recipe.queries)} cells, past the limit of "
+            f"{MAX_SYMBOLIC_CELLS:,} for a matrix with symbols; choose a smaller one"
+        )
     require_size(spec[:80], recipe.rows, recipe.queries, max_cells, recipe.exact)
     table = recipe.build()
+    if isinstance(table, CodedEntries):
+        if is_symbolic:
+            from hdsolve.families.symbolic import symbolic_matrix
+
+            return symbolic_matrix(table)
+        table = Table._from_codes(table.codes, list(map(Fraction, table.values)), table.rows, table.queries)
     return table._with_origin(replace(table._origin, is_literal=True))
 
 
