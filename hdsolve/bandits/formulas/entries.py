@@ -9,7 +9,15 @@ import sympy
 from sympy.polys.fields import FracElement, FracField
 from sympy.polys.rings import PolyElement, PolyRing
 
-from hdsolve.bandits.formulas.limits import MAX_ENTRY_DEGREE, MAX_ENTRY_DIGITS, MAX_TERMS, degree, refuse
+from hdsolve.bandits.formulas.limits import (
+    MAX_ARMS,
+    MAX_DIFFERENT_ENTRIES,
+    MAX_ENTRY_DEGREE,
+    MAX_ENTRY_DIGITS,
+    MAX_TERMS,
+    degree,
+    refuse,
+)
 from hdsolve.families.pieces import MAX_SYMBOLIC_CELLS
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import brief, to_number
@@ -41,6 +49,8 @@ def read_matrix(
 ) -> ExpressionTable:
     """A SymPy matrix, an array or a list of rows. A family's matrix brings its own names."""
     cells = _rows_of(matrix)
+    if len(cells[0]) > MAX_ARMS:
+        raise InputError(f"the matrix has {len(cells[0]):,} arms, past the limit of {MAX_ARMS}; take fewer")
     row_names = distinct_names(getattr(matrix, "row_names", None) if rows is None else rows, len(cells), "f")
     arms = distinct_names(
         getattr(matrix, "query_names", None) if queries is None else queries, len(cells[0]), "x"
@@ -54,6 +64,8 @@ def read_matrix(
         for arm, cell in zip(arms, row, strict=True):
             key = cell if isinstance(cell, sympy.Expr) else repr(cell)
             if key not in code_of:
+                if len(code_of) == MAX_DIFFERENT_ENTRIES:
+                    refuse(f"the matrix is past the limit of {MAX_DIFFERENT_ENTRIES:,} different entries")
                 place = f"row {brief(name)}, column {brief(arm)}"
                 code_of[key] = len(table.values)
                 table.values.append(to_expression(place, cell))
@@ -63,9 +75,8 @@ def read_matrix(
 
 
 def _rows_of(matrix: Any) -> Sequence[Sequence[object]]:
-    shape = getattr(matrix, "shape", ())
-    if len(shape) == 2 and hasattr(matrix, "tolist"):
-        _require_cells(shape[0] * shape[1])
+    if hasattr(matrix, "shape") and hasattr(matrix, "tolist"):
+        _require_cells(math.prod(matrix.shape))
         matrix = matrix.tolist()
     is_nested = isinstance(matrix, list | tuple) and all(isinstance(row, list | tuple) for row in matrix)
     if not (is_nested and matrix and matrix[0]):

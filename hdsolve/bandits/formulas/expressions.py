@@ -1,5 +1,7 @@
 """Polynomials, rational functions and stretches as the SymPy expressions that users get."""
 
+from functools import lru_cache
+
 import sympy
 from sympy.polys.fields import FracElement
 from sympy.polys.rings import PolyElement
@@ -14,9 +16,9 @@ def factored(function: FracElement, multiplier: sympy.Expr) -> sympy.Expr:
     """The function times `multiplier`, as a product of powers of irreducible polynomials."""
     if not function:
         return sympy.S.Zero
-    above, above_factors = function.numer.factor_list()
-    below, below_factors = function.denom.factor_list()
-    constant = sympy.Rational(int(above), int(below))
+    above, above_factors = _factor_list(function.numer)
+    below, below_factors = _factor_list(function.denom)
+    constant = sympy.Rational(above, below)
     powers = [multiplier]
     for factor, power in [*above_factors, *((factor, -power) for factor, power in below_factors)]:
         # Means are mostly small, so 1 − x reads better than −(x − 1).
@@ -30,6 +32,13 @@ def factored(function: FracElement, multiplier: sympy.Expr) -> sympy.Expr:
     return constant * product
 
 
+@lru_cache(maxsize=256)
+def _factor_list(polynomial: PolyElement) -> tuple[int, list[tuple[PolyElement, int]]]:
+    """The arms of a piece mostly share their denominator, and each formula is shown in two places."""
+    constant, factors = polynomial.factor_list()
+    return int(constant), factors
+
+
 def value_at(function: FracElement, root: RealRoot) -> sympy.Expr:
     """The value as a polynomial in the root, of the least degree."""
     above, below, modulus = (
@@ -37,7 +46,7 @@ def value_at(function: FracElement, root: RealRoot) -> sympy.Expr:
         for each in (function.numer, function.denom, root.polynomial)
     )
     value = (above * below.invert(modulus)).rem(modulus)
-    number = root.as_expression()
+    number = root.expression
     return sympy.expand(sympy.Add(*(coefficient * number**power for (power,), coefficient in value.terms())))
 
 
@@ -52,17 +61,17 @@ def relation(polynomial: PolyElement, operator: str) -> sympy.Rel:
         )
     larger = polynomial.ring({powers: each for powers, each in polynomial.items() if each > 0})
     smaller = larger - polynomial
-    if smaller.is_ground:
+    if smaller.is_ground or operator == "==":
         return sympy.Rel(larger.as_expr(), smaller.as_expr(), operator, evaluate=False)
     return sympy.Rel(smaller.as_expr(), larger.as_expr(), _MIRRORED[operator], evaluate=False)
 
 
 def membership(symbol: sympy.Symbol, stretch: Stretch) -> tuple[sympy.Rel, ...]:
     """The relations that put the symbol in a stretch."""
-    low = stretch.low.as_expression()
+    low = stretch.low.expression
     if stretch.low == stretch.high:
         return (sympy.Eq(symbol, low, evaluate=False),)
     return (
         sympy.Rel(symbol, low, ">=" if stretch.has_low else ">", evaluate=False),
-        sympy.Rel(symbol, stretch.high.as_expression(), "<=" if stretch.has_high else "<", evaluate=False),
+        sympy.Rel(symbol, stretch.high.expression, "<=" if stretch.has_high else "<", evaluate=False),
     )

@@ -5,8 +5,10 @@ are strict. If a positive combination of products, with a strict one among them,
 all hold. Finding the combination is a linear program. A failure proves nothing, and only leaves the inequality in.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sympy.polys.rings import PolyElement
 
@@ -15,7 +17,8 @@ from hdsolve.lp import InfeasibleError, solve_covering
 
 # The size of the linear program.
 _MOST_PRODUCTS = 250
-_MOST_MONOMIALS = 60
+_MOST_MONOMIALS = 85
+_MOST_PIVOTS = 2000
 
 
 class Inequality(NamedTuple):
@@ -30,7 +33,10 @@ def follows(claim: Inequality, facts: Sequence[Inequality]) -> bool:
     squares = [Inequality(symbol**2, False) for symbol in claim.polynomial.ring.gens]
     factors = [opposite, *facts, *squares]
     least = degree(claim.polynomial)
-    return any(_cancel(_products(factors, most)) for most in (least, least + 1, least + 2))
+    for most in range(least, least + 3):
+        if math.comb(most + len(squares), most) <= _MOST_MONOMIALS and _cancel(_products(factors, most)):
+            return True
+    return False
 
 
 def _products(factors: Sequence[Inequality], most: int) -> list[Inequality]:
@@ -53,16 +59,39 @@ def _products(factors: Sequence[Inequality], most: int) -> list[Inequality]:
 
 def _cancel(products: Sequence[Inequality]) -> bool:
     """Whether a combination with no negative weight, and with some weight on a strict product, is 0."""
-    monomials = sorted({monomial for product in products for monomial in product.polynomial})
-    if len(monomials) > _MOST_MONOMIALS:
+    chosen = _guess_support(products)
+    if not chosen:
         return False
-    sums = [[int(product.polynomial.get(monomial, 0)) for product in products] for monomial in monomials]
+    monomials = sorted({monomial for product in chosen for monomial in product.polynomial})
+    sums = [[int(product.polynomial.get(monomial, 0)) for product in chosen] for monomial in monomials]
     # Numbers that are each at least 0, and whose total is at most 0, are all 0.
     negated_total = [-sum(column) for column in zip(*sums, strict=True)]
-    strict = [int(product.is_strict) for product in products]
+    strict = [int(product.is_strict) for product in chosen]
     needs = [0] * (len(sums) + 1) + [1]
     try:
-        solve_covering([1] * len(products), [*sums, negated_total, strict], needs, guided=False)
+        solve_covering([1] * len(chosen), [*sums, negated_total, strict], needs, guided=False)
     except InfeasibleError:
         return False
     return True
+
+
+def _guess_support(products: Sequence[Inequality]) -> list[Inequality]:
+    """The products that such a combination uses in floats, if they find one. Only these go to exact pivots."""
+    from ortools.linear_solver import pywraplp
+
+    solver = pywraplp.Solver.CreateSolver("GLOP")
+    solver.SetSolverSpecificParametersAsString(f"max_number_of_iterations: {_MOST_PIVOTS}")
+    strict = solver.Constraint(1, 1)
+    sums: dict[tuple[int, ...], Any] = defaultdict(lambda: solver.Constraint(0, 0))
+    weights = []
+    for polynomial, is_strict in products:
+        weight = solver.NumVar(0, solver.infinity(), "")
+        weights.append(weight)
+        solver.Objective().SetCoefficient(weight, 1)
+        strict.SetCoefficient(weight, int(is_strict))
+        size = int(polynomial.max_norm())
+        for monomial, coefficient in polynomial.items():
+            sums[monomial].SetCoefficient(weight, int(coefficient) / size)
+    if solver.Solve() != solver.OPTIMAL:
+        return []
+    return [product for product, weight in zip(products, weights, strict=True) if weight.solution_value() > 0]

@@ -6,7 +6,7 @@ from sympy.polys.fields import FracElement
 from sympy.polys.rings import PolyElement
 
 from hdsolve.bandits.formulas.entries import PolynomialTable
-from hdsolve.bandits.formulas.limits import MAX_RIVALS
+from hdsolve.bandits.formulas.limits import MAX_RIVALS, WorkMeter
 from hdsolve.bandits.formulas.points import SignOracle
 from hdsolve.bandits.formulas.tableau import PolynomialTableau, first_sign
 from hdsolve.model.errors import InputError
@@ -53,7 +53,7 @@ class SymbolicOptimum(NamedTuple):
     competing: list[int]
 
 
-def solve_at(table: PolynomialTable, row: int, point: SignOracle) -> SymbolicOptimum | None:
+def solve_at(table: PolynomialTable, row: int, point: SignOracle, meter: WorkMeter) -> SymbolicOptimum | None:
     """None at a pole of an entry or of σ², and where σ² is 0."""
     conditions = SignConditions()
     orientation = conditions.keep_sign(table.denominator, point)
@@ -66,6 +66,7 @@ def solve_at(table: PolynomialTable, row: int, point: SignOracle) -> SymbolicOpt
         )
     if not (orientation and variance):
         return None
+    meter.spend(len(table.codes) * len(table.codes[0]) + 100 * len(table.numerators))
     levels = [numerator * orientation for numerator in table.numerators]
     means = [levels[code] for code in table.codes[row]]
     top = means[0]
@@ -79,7 +80,7 @@ def solve_at(table: PolynomialTable, row: int, point: SignOracle) -> SymbolicOpt
     arms = [arm for arm in range(len(means)) if arm not in best_arms]
     rivals = dict.fromkeys(tuple(table.codes[rival]) for rival in competing)
     squares = [[(means[arm] - levels[codes[arm]]) ** 2 for arm in arms] for codes in rivals]
-    tableau = PolynomialTableau(table.ring, [top - means[arm] for arm in arms], squares, point)
+    tableau = PolynomialTableau(table.ring, [top - means[arm] for arm in arms], squares, point, meter)
     tableau.solve()
     conditions.require_positive(tableau.det)
     for level in tableau.levels():

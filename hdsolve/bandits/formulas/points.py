@@ -3,12 +3,16 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Protocol
 
 import sympy
 from sympy.polys.rings import PolyElement
 
 from hdsolve.bandits.formulas.limits import degree
+
+# The variable of a `CRootOf` must be none of the user's symbols, which they will replace.
+_X = sympy.Dummy("x")
 
 
 class SignOracle(Protocol):
@@ -92,11 +96,10 @@ class RealRoot:
             for _ in range(8):
                 self._halve()
 
-    def as_expression(self) -> sympy.Expr:
+    @cached_property
+    def expression(self) -> sympy.Expr:
         """A rational, a radical if the polynomial is a quadratic or a binomial, or else a `CRootOf`."""
-        # Its variable must not be the user's symbol, which they will replace.
-        variable = sympy.Symbol("t" if self.polynomial.ring.symbols[0].name == "x" else "x")
-        return sympy.rootof(sympy.Poly(self.polynomial.to_dense(), variable), self.index, radicals=True)
+        return sympy.rootof(sympy.Poly(self.polynomial.to_dense(), _X), self.index, radicals=True)
 
     def _halve(self) -> None:
         if self.is_rational:

@@ -70,7 +70,7 @@ class Region:
                 found.append(relation(polynomial, "=="))
         for symbol, side, root, is_strict in irrational:
             operator = (">" if side > 0 else "<") + ("" if is_strict else "=")
-            found.append(sympy.Rel(self.ring.symbols[symbol], root.as_expression(), operator, evaluate=False))
+            found.append(sympy.Rel(self.ring.symbols[symbol], root.expression, operator, evaluate=False))
         return found
 
     def _remainder(self, polynomial: PolyElement) -> PolyElement:

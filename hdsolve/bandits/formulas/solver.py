@@ -6,6 +6,7 @@ from typing import cast
 import sympy
 
 from hdsolve.bandits.formulas.expressions import factored, membership, value_at
+from hdsolve.bandits.formulas.limits import WorkMeter
 from hdsolve.bandits.formulas.optimum import SymbolicOptimum, solve_at
 from hdsolve.bandits.formulas.region import Region
 from hdsolve.bandits.formulas.request import FormulaRequest, SymbolRange
@@ -23,7 +24,7 @@ def _around_point(request: FormulaRequest) -> FormulaResult:
     table = request.polynomials()
     point = request.point(table.ring.symbols)
     # The request has refused a pole, and a variance of 0.
-    optimum = cast("SymbolicOptimum", solve_at(table, request.row, point))
+    optimum = cast("SymbolicOptimum", solve_at(table, request.row, point, WorkMeter()))
     region = Region(table.ring, optimum.conditions, point)
     c, *gamma = (factored(region.simplified(each), request.multiplier) for each in optimum.functions)
     piece = FormulaPiece(c, sympy.Tuple(*gamma), (*region.relations(), *_noise_conditions(request)))
@@ -55,9 +56,7 @@ def _over_range(request: FormulaRequest, span: SymbolRange) -> FormulaResult:
     ends = list(dict.fromkeys(end for stretch in whole for end in (stretch.low, stretch.high)))
     held = {each.low for each in whole if each.has_low} | {each.high for each in whole if each.has_high}
     hull = whole[0]._replace(high=whole[-1].high, has_high=whole[-1].has_high)
-    poles = [
-        sympy.Ne(span.symbol, end.as_expression(), evaluate=False) for end in ends[1:-1] if end not in held
-    ]
+    poles = [sympy.Ne(span.symbol, end.expression, evaluate=False) for end in ends[1:-1] if end not in held]
     return FormulaResult(
         name=request.table.row_names[request.row],
         arms=request.table.arms,
@@ -65,7 +64,7 @@ def _over_range(request: FormulaRequest, span: SymbolRange) -> FormulaResult:
         gamma=sympy.Tuple(*gamma),
         conditions=(*membership(span.symbol, hull), *poles, *_noise_conditions(request)),
         pieces=tuple(pieces),
-        breakpoints=tuple(end.as_expression() for end in ends[1:-1]),
+        breakpoints=tuple(end.expression for end in ends[1:-1]),
         fixed=tuple((symbol, sympy.Rational(value)) for symbol, value in request.values.items()),
         best_arms=None,
         competing=None,

@@ -13,10 +13,9 @@ from sympy.polys.fields import FracElement
 from sympy.polys.rings import PolyElement
 
 from hdsolve.bandits.formulas.entries import PolynomialTable
-from hdsolve.bandits.formulas.limits import MAX_BREAKPOINTS
+from hdsolve.bandits.formulas.limits import WorkMeter
 from hdsolve.bandits.formulas.optimum import SymbolicOptimum, solve_at
 from hdsolve.bandits.formulas.points import RationalPoint, RealRoot, may_vanish, rational_between, real_roots
-from hdsolve.model.errors import InputError
 
 
 class Stretch(NamedTuple):
@@ -34,13 +33,14 @@ def sweep(table: PolynomialTable, row: int, low: Fraction, high: Fraction) -> li
     (symbol,) = table.ring.gens
     start = RealRoot.of_rational(low, symbol)
     end = RealRoot.of_rational(high, symbol)
-    cells = _cells(table, row, start, end)
+    meter = WorkMeter()
+    cells = _cells(table, row, start, end, meter)
     stretches = []
     cut = start
     before = None
     while True:
         following, after = cells.get(cut, (cut, None))
-        optimum = _solve_cut(table, row, cut, [each for each in (before, after) if each])
+        optimum = _solve_cut(table, row, cut, [each for each in (before, after) if each], meter)
         if optimum is not None:
             stretches.append(Stretch(cut, cut, True, True, optimum.functions))
         if after is None:
@@ -51,24 +51,20 @@ def sweep(table: PolynomialTable, row: int, low: Fraction, high: Fraction) -> li
 
 
 def _cells(
-    table: PolynomialTable, row: int, start: RealRoot, end: RealRoot
+    table: PolynomialTable, row: int, start: RealRoot, end: RealRoot, meter: WorkMeter
 ) -> dict[RealRoot, tuple[RealRoot, SymbolicOptimum]]:
     """For the left end of each open interval, its right end and its formula."""
     cells: dict[RealRoot, tuple[RealRoot, SymbolicOptimum]] = {}
     roots: dict[PolyElement, list[RealRoot]] = {}
     unsolved = [(start, end)]
     while unsolved:
-        if len(cells) + len(unsolved) > MAX_BREAKPOINTS:
-            raise InputError(
-                f"the formula is past the limit of {MAX_BREAKPOINTS} breakpoints; narrow the range"
-            )
         low, high = unsolved.pop()
         if low == high:
             continue
         value = rational_between(low, high)
         sample = RealRoot.of_rational(value, table.ring.gens[0])
         point = RationalPoint([value])
-        optimum = solve_at(table, row, point)
+        optimum = solve_at(table, row, point, meter)
         leading = (
             [] if optimum is None else list(dict.fromkeys(chain[0] for chain in optimum.conditions.chains))
         )
@@ -78,7 +74,9 @@ def _cells(
         left = low
         right = high
         for polynomial in leading:
+            meter.spend(10 * len(polynomial) ** 2)
             if polynomial not in roots and may_vanish(polynomial, left.low, right.high):
+                meter.spend(10 * polynomial.degree() ** 3)
                 roots[polynomial] = real_roots(polynomial)
             for root in roots.get(polynomial, []):
                 if left < root < sample:
@@ -91,12 +89,12 @@ def _cells(
 
 
 def _solve_cut(
-    table: PolynomialTable, row: int, cut: RealRoot, neighbours: Sequence[SymbolicOptimum]
+    table: PolynomialTable, row: int, cut: RealRoot, neighbours: Sequence[SymbolicOptimum], meter: WorkMeter
 ) -> SymbolicOptimum | None:
     for neighbour in neighbours:
         if neighbour.conditions.hold_at(cut):
             return neighbour
-    return solve_at(table, row, RationalPoint([cut.low]) if cut.is_rational else cut)
+    return solve_at(table, row, RationalPoint([cut.low]) if cut.is_rational else cut, meter)
 
 
 def merged(stretches: Sequence[Stretch], wanted: slice) -> list[Stretch]:

@@ -9,11 +9,13 @@ from collections.abc import Iterable, Sequence
 
 from sympy.polys.rings import PolyElement, PolyRing
 
-from hdsolve.bandits.formulas.limits import within_limits
+from hdsolve.bandits.formulas.limits import WorkMeter, within_limits
 from hdsolve.bandits.formulas.points import RationalPoint, SignOracle
 from hdsolve.lp import Basis, solve_covering
 
 Polynomials = Sequence[PolyElement]
+# Making a polynomial costs about as much as this many products of terms.
+_OVERHEAD = 10
 
 
 def first_sign(point: SignOracle, polynomials: Iterable[PolyElement]) -> int:
@@ -29,14 +31,21 @@ class PolynomialTableau:
     """
 
     def __init__(
-        self, ring: PolyRing, costs: Polynomials, matrix: Sequence[Polynomials], point: SignOracle
+        self,
+        ring: PolyRing,
+        costs: Polynomials,
+        matrix: Sequence[Polynomials],
+        point: SignOracle,
+        meter: WorkMeter,
     ) -> None:
         self.ring = ring
         self.costs = costs
         self.matrix = matrix
         self.point = point
+        self.meter = meter
         self.width = len(costs)
         self.det = ring.one
+        meter.spend(_OVERHEAD * self.width * (self.width + len(matrix)))
         self.rows = [[*costs, ring.zero]]
         for variable in range(self.width):
             self.rows.append([ring(int(column == variable)) for column in range(self.width + 1)])
@@ -84,14 +93,21 @@ class PolynomialTableau:
         return row
 
     def _dot(self, left: Polynomials, right: Polynomials) -> PolyElement:
-        products = (a * b for a, b in zip(left, right, strict=True) if a and b)
+        products = (self._times(a, b) for a, b in zip(left, right, strict=True) if a and b)
         return within_limits(sum(products, self.ring.zero))
+
+    def _times(self, left: PolyElement, right: PolyElement) -> PolyElement:
+        self.meter.spend(_OVERHEAD + len(left) * len(right))
+        return left * right
 
     def _entering(self, row: Polynomials) -> int:
         """The edge that lifts a negative row at the least cost, and then to the smallest x."""
         best, *others = (column for column in range(self.width) if self.point.sign(row[column]) > 0)
         for column in others:
-            gaps = (each[column] * row[best] - each[best] * row[column] for each in self.rows)
+            gaps = (
+                self._times(each[column], row[best]) - self._times(each[best], row[column])
+                for each in self.rows
+            )
             if first_sign(self.point, gaps) < 0:
                 best = column
         return best
@@ -104,6 +120,8 @@ class PolynomialTableau:
             factor = each[column]
             for at, entry in enumerate(each):
                 if at != column and (entry or (factor and row[at])):
-                    each[at] = within_limits((entry * pivot - factor * row[at]).exquo(self.det))
+                    multiple = self._times(entry, pivot) - self._times(factor, row[at])
+                    self.meter.spend(len(multiple) * len(self.det))
+                    each[at] = within_limits(multiple.exquo(self.det))
             each[column] = factor * sign
         self.det = pivot

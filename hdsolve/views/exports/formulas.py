@@ -7,7 +7,7 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 
 from hdsolve.bandits.formulas.result import FormulaPiece, FormulaResult
-from hdsolve.views.text.formulas import spelled_conditions
+from hdsolve.views.text.formulas import TERM_ORDER, spelled_conditions
 from hdsolve.views.text.terminal import printable
 
 _SIGNS = {"==": "=", "!=": r"\neq", "<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq"}
@@ -55,7 +55,7 @@ class _EscapingPrinter(LatexPrinter):  # type: ignore[misc]
 
 
 def _spell(expression: sympy.Expr) -> str:
-    return str(_EscapingPrinter().doprint(expression))
+    return str(_EscapingPrinter({"order": TERM_ORDER}).doprint(expression))
 
 
 def _name(name: str) -> str:

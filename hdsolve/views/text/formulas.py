@@ -8,6 +8,8 @@ from hdsolve.bandits.formulas.result import FormulaPiece, FormulaResult
 from hdsolve.model.names import some
 from hdsolve.views.text.terminal import printable
 
+# Low powers first, as in 1 − x.
+TERM_ORDER = "rev-grlex"
 _SIGNS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 
 
@@ -18,10 +20,10 @@ def formulas_text(result: FormulaResult) -> str:
         lines.append(f"{result.name}, where {', '.join([_conditions(result.conditions), *fixed])}")
         for piece in result.pieces:
             lines.append(f"  {_conditions(piece.conditions)}")
-            lines.append(f"    c = {piece.c}")
+            lines.append(f"    c = {_formula(piece.c)}")
             lines.append(f"    γ   {_pulls(piece, result.arms)}")
     else:
-        lines.append(f"{result.name}: c = {result.c}")
+        lines.append(f"{result.name}: c = {_formula(result.c)}")
         lines.append(f"  γ           {_pulls(result.pieces[0], result.arms)}")
         lines.append(f"  where       {_conditions(result.conditions) or 'always'}")
         lines.append(f"  best arm    {some(result.best_arms, 8)}")
@@ -59,9 +61,13 @@ def _conditions(conditions: Sequence[sympy.Rel]) -> str:
 def _spell(expression: sympy.Expr) -> str:
     if expression.is_number and not expression.is_Rational:
         return f"{expression} ({expression.evalf(6)})"
-    return str(expression)
+    return _formula(expression)
+
+
+def _formula(expression: sympy.Expr) -> str:
+    return str(sympy.sstr(expression, order=TERM_ORDER))
 
 
 def _pulls(piece: FormulaPiece, arms: Sequence[str]) -> str:
     pairs = zip(arms, piece.gamma, strict=True)
-    return ", ".join(f"{arm}: {pulls}" for arm, pulls in pairs if pulls != 0) or "0"
+    return ", ".join(f"{arm}: {_formula(pulls)}" for arm, pulls in pairs if pulls != 0) or "0"
