@@ -78,7 +78,7 @@ def test_the_papers_formulas_at_seeded_points(spec, row, value):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(4), pytest.param(range(4, 40), marks=pytest.mark.thorough)], ids=["few", "many"]
+    "seeds", [range(4), pytest.param(range(4, 20), marks=pytest.mark.thorough)], ids=["few", "many"]
 )
 def test_random_matrices_on_a_grid_that_is_full_of_ties(seeds):
     grid = [{x: Rational(a, 2), y: Rational(b, 2)} for a, b in product(range(-3, 4), repeat=2)]

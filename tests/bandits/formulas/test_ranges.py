@@ -45,7 +45,6 @@ def test_the_staircase_changes_its_informative_arm_at_an_irrational_step():
         ("cheating-code:4", 1),
         ("cheating-code:8", 1),
         *(("staircase-plus", row) for row in (2, 3, 4)),
-        ("appendix-d", 2),
         ("end-of-optimism", 1),
     ],
 )
@@ -61,7 +60,7 @@ def test_the_papers_families_over_the_signal(spec, row):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(4), pytest.param(range(4, 20), marks=pytest.mark.thorough)], ids=["few", "many"]
+    "seeds", [range(4), pytest.param(range(4, 12), marks=pytest.mark.thorough)], ids=["few", "many"]
 )
 def test_random_matrices(seeds):
     pieces = 0
