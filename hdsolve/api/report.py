@@ -15,11 +15,14 @@ from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.simulate import Simulation, solve_simulation
 from hdsolve.api.tasks import make_problem, make_task
-from hdsolve.model.errors import InputError, option, require_count
-from hdsolve.model.exact import to_number
-from hdsolve.model.table import Table
+from hdsolve.bandits.allocation.rivals import TIE_RULES
+from hdsolve.bandits.model import SIMULATED_NOISES
+from hdsolve.bandits.noise import read_noise
+from hdsolve.bandits.simulation.truths import GivenTruth, read_truths
+from hdsolve.model.errors import InputError, option, require_choice, require_count
+from hdsolve.model.problem import Problem
 from hdsolve.model.warnings import collects_warnings
-from hdsolve.reporting.parts import PartSolvers
+from hdsolve.reporting.parts import PartSolvers, why_no_bandit
 from hdsolve.reporting.result import ReportData
 from hdsolve.reporting.writing import write_report
 from hdsolve.runtime.budget import Progress
@@ -67,8 +70,10 @@ def report(
     guess_cost: object = None,
     given: Any = None,
     memory: str | float | None = None,
-    sigma2: object = 1,
-    truth: str | int | None = None,
+    noise: str = "gaussian",
+    sigma2: object = None,
+    ties: str | None = None,
+    truth: GivenTruth = None,
     horizon: int = 100_000,
     runs: int = 100,
     seed: int = 0,
@@ -81,7 +86,8 @@ def report(
     The page holds the haystack, the trees, the dimensions, the allocations and regret curves, and
     certificates. `truth` is the row to simulate: by default the one with the largest c. A part that does
     not apply, or that fails, is left out with its reason. Without `output`, the page is only returned, as
-    `.html`. The other arguments are as for `optimal_tree`.
+    `.html`. `noise`, `sigma2` and `ties` are as for `allocations`, and the other arguments as for
+    `optimal_tree` and `simulate`.
     """
     problem = make_problem(
         table,
@@ -96,7 +102,8 @@ def report(
     )
     table = problem.whole_table
     task = make_task(problem, prior=prior, prior_column=prior_column, memory=memory)
-    _check_bandit(table, sigma2, truth, horizon, runs, seed)
+    _check_rewards(problem, noise, sigma2, ties, truth)
+    _check_counts(horizon, runs, seed)
     files = {"prior": prior, "costs file": costs}
     inputs = {what: os.fspath(file) for what, file in files.items() if isinstance(file, str | os.PathLike)}
     path = None if output is None else _page_path(output, inputs)
@@ -106,11 +113,23 @@ def report(
     )
 
     def simulate(run: Run, hardest_row: int) -> Simulation:
+        if noise not in SIMULATED_NOISES:
+            raise InputError(f"{noise.capitalize()} rewards cannot be simulated")
         row = f"@{hardest_row + 1}" if truth is None else truth
-        return solve_simulation(table, run, truth=row, sigma2=sigma2, horizon=horizon, runs=runs, seed=seed)
+        return solve_simulation(
+            table,
+            run,
+            truth=row,
+            noise=noise,
+            sigma2=sigma2,
+            ties=ties,
+            horizon=horizon,
+            runs=runs,
+            seed=seed,
+        )
 
     solvers = PartSolvers(
-        allocations=lambda run: solve_allocations(table, run, sigma2),
+        allocations=lambda run: solve_allocations(table, run, sigma2, noise=noise, ties=ties),
         regret=simulate,
         comparison=lambda run: presented_comparison(solve_comparison(task, run)),
         dimensions=lambda run, hd, depth: solve_dims(problem, run, hd, depth),
@@ -119,14 +138,17 @@ def report(
         return run.finish(presented(Report, write_report(contents, solvers, run, path)))
 
 
-def _check_bandit(
-    table: Table, sigma2: object, truth: str | int | None, horizon: object, runs: object, seed: object
-) -> None:
+def _check_rewards(problem: Problem, noise: str, sigma2: object, ties: str | None, truth: GivenTruth) -> None:
     """A mistake in an option is refused before the solve, instead of costing the page a part."""
-    if to_number(option("sigma2"), sigma2) <= 0:
-        raise InputError(f"{option('sigma2')} is {sigma2}; give a variance above 0")
-    if truth is not None:
-        table._row_index(truth)
+    rewards = read_noise(noise, sigma2)
+    if ties is not None:
+        require_choice(option("ties"), ties, TIE_RULES)
+    if why_no_bandit(problem) is None:
+        rewards.require_means(problem.whole_table)
+    read_truths(problem.whole_table, noise, truth)
+
+
+def _check_counts(horizon: object, runs: object, seed: object) -> None:
     for keyword, count in (("horizon", horizon), ("runs", runs)):
         # A count may be written as 1e6.
         require_count(

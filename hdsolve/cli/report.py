@@ -21,8 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tree_options.add_prior(parser)
     tree_options.add_memory(parser)
     add_setting(parser)
-    parser.add_argument("--sigma2", default=1, metavar="V", help="the variance of the rewards (default: 1)")
-    parser.add_argument("--truth", metavar="ROW", help="the row to simulate (default: that of the largest c)")
+    parser.add_argument(
+        "--noise",
+        choices=("gaussian", "bernoulli", "poisson"),
+        default="gaussian",
+        help="the rewards; Poisson ones are not simulated (default: gaussian)",
+    )
+    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
+    options.add_ties(parser)
+    parser.add_argument(
+        "--truth",
+        metavar="ROW",
+        help="the row to simulate (default: that of the largest c); or all, or the arms' means",
+    )
     parser.add_argument(
         "--horizon", type=float, default=100_000, metavar="N", help="rounds (default: 100000)"
     )
@@ -45,7 +56,9 @@ def run(args: argparse.Namespace) -> int:
         prior=args.prior,
         prior_column=args.prior_column,
         memory=args.memory,
+        noise=args.noise,
         sigma2=args.sigma2,
+        ties=args.ties,
         truth=args.truth,
         horizon=args.horizon,
         runs=args.runs,

@@ -7,7 +7,7 @@ from hdsolve.cli import console, options
 from hdsolve.cli.run_options import add_run_options, run_keywords
 from hdsolve.cli.table_options import add_table, load_table
 
-EXAMPLE = "hdsolve simulate staircase-plus --truth f2 --policy crop --policy thompson --plot regret.png"
+EXAMPLE = "hdsolve simulate staircase-plus --truth f2 --policy crop --policy ids --plot regret.png"
 
 
 def count(text: str) -> float:
@@ -21,10 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--policy",
         action="append",
         metavar="NAME[:KEY=VALUE,…]",
-        help="crop, greedy-mab, ucb, ucb-s, thompson, ossb or oracle, as in crop:alpha=3; repeatable "
-        "(default: crop, ucb, thompson and oracle)",
+        help="crop, greedy-mab, ids, ucb, ucb-s, thompson, ossb, oracle or ucb-then-oracle, as in crop:alpha=3; "
+        "repeatable (default: crop, ucb, thompson and oracle)",
     )
-    parser.add_argument("--truth", metavar="ROW", help="the row that gives the rewards (default: the first)")
+    parser.add_argument(
+        "--truth",
+        metavar="ROW",
+        help="the row that gives the rewards (default: the first); all, for every row and the worst of them; "
+        "or the arms' means, as in --truth=-0.1,0.5,0.3",
+    )
     parser.add_argument(
         "--noise",
         choices=("gaussian", "bernoulli"),
@@ -32,6 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the rewards (default: gaussian)",
     )
     parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
+    options.add_ties(parser)
+    parser.add_argument(
+        "--allocations",
+        metavar="FILE",
+        help="a certificate from allocate, whose allocations the policies follow instead of solving their own",
+    )
     parser.add_argument(
         "--horizon", type=count, default=100_000, metavar="N", help="rounds (default: 100000)"
     )
@@ -63,6 +74,8 @@ def run(args: argparse.Namespace) -> int:
         horizon=args.horizon,
         runs=args.runs,
         seed=args.seed,
+        ties=args.ties,
+        allocations=args.allocations,
         plot=args.plot,
         output=args.output,
         **run_keywords(args),

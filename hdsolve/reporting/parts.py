@@ -15,7 +15,7 @@ from hdsolve.certificates.writer import open_certificate
 from hdsolve.dimensions.classical import why_undefined
 from hdsolve.dimensions.result import DimensionBounds
 from hdsolve.haystack.result import HaystackData
-from hdsolve.model.errors import InputError, option
+from hdsolve.model.errors import InputError
 from hdsolve.model.problem import Problem
 from hdsolve.model.warnings import result_warnings
 from hdsolve.reporting.certificates import PartCertificate
@@ -25,6 +25,7 @@ from hdsolve.trees.solving import warn_of_unknowns
 from hdsolve.views.html.contents import PARTS, PageContents
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.plots.regret import regret_figure
+from hdsolve.views.text.regret import has_curves
 
 # The share of the time left that each part may take. The quick parts go first, and pass on what they leave.
 _SHARES = {"allocations": 0.12, "regret": 0.15, "comparison": 0.75, "dimensions": 0.85}
@@ -56,13 +57,13 @@ class ReportParts:
 
     def solve(self) -> None:
         contents = self._contents
-        why_no_bandit = _why_no_bandit(contents.problem)
-        if why_no_bandit is None:
+        reason = why_no_bandit(contents.problem)
+        if reason is None:
             self._add("allocations", self._allocate)
             self._add("regret", self._simulate)
         else:
-            contents.left_out["allocations"] = why_no_bandit
-            contents.left_out["regret"] = why_no_bandit
+            contents.left_out["allocations"] = reason
+            contents.left_out["regret"] = reason
         if not self._has_hd:
             contents.left_out["hardness"] = "it is defined for the goals max and guess only"
         self._add("comparison", self._compare)
@@ -87,12 +88,12 @@ class ReportParts:
     def _simulate(self, run: Run) -> None:
         contents = self._contents
         if run.budget.spent():
-            raise InputError(f"{_NO_TIME} a run was finished")
+            raise InputError(f"{_NO_TIME} a round was played")
         hardest = max(contents.allocations or (), key=lambda row: row.c, default=None)
         row = 0 if hardest is None else contents.problem.table.source_names.index(hardest.name)
         regret = self._solvers.regret(run, row)
-        if regret.runs == 0:
-            raise InputError(f"{_NO_TIME} a run was finished; a lower {option('horizon')} makes runs shorter")
+        if not has_curves(regret):
+            raise InputError(f"{_NO_TIME} a round was played")
         contents.curves = embedded(regret_figure(regret))
         contents.regret = regret
 
@@ -150,7 +151,7 @@ class ReportParts:
             self._contents.left_out[part] = f"it failed with {error!r}"
 
 
-def _why_no_bandit(problem: Problem) -> str | None:
+def why_no_bandit(problem: Problem) -> str | None:
     if not problem.rules.maxima_finish:
         return f"a bandit seeks the largest reward, and the goal here is {problem.goal}"
     if problem.table.legend:

@@ -1,4 +1,8 @@
-"""Adding up finished runs."""
+"""Adding up finished runs, and taking the worst of several truths."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from hdsolve.bandits.simulation.runs import RunOutcome
 
 
 class RegretTotals:
-    """Sums over runs. Curves are measured from the first run's (shifted data), so equal runs have no spread."""
+    """Sums over one truth's runs. Curves are measured from the first run's, so equal runs have no spread."""
 
     def __init__(self, experiment: Experiment) -> None:
         policies = experiment.policies.values()
@@ -49,3 +53,13 @@ class RegretTotals:
                 branches=dict(zip(policy.BRANCHES, (self._branches[i] / self.runs).tolist(), strict=True)),
             )
         return regrets
+
+
+def worst_regret(by_truth: Mapping[str, Regret]) -> Regret:
+    """One policy's largest mean regret at each round. It is unknown until every truth has a finished run."""
+    if not all(regret.curve for regret in by_truth.values()):
+        return Regret(curve=(), pulls=(), branches={})
+    worst = max(by_truth, key=lambda truth: by_truth[truth].curve[-1].regret)
+    by_round = zip(*(regret.curve for regret in by_truth.values()), strict=True)
+    curve = tuple(max(points, key=attrgetter("regret")) for points in by_round)
+    return replace(by_truth[worst], curve=curve, partial=(), worst_truth=worst)

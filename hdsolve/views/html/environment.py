@@ -11,7 +11,7 @@ from markupsafe import Markup
 from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.views.html import scale, trees
-from hdsolve.views.text import dimensions, folding
+from hdsolve.views.text import dimensions, folding, regret
 from hdsolve.views.text.allocations import noise_note
 from hdsolve.views.text.comparison import describe_mistake, greedy_title, measure_name
 from hdsolve.views.text.terminal import printable
@@ -47,6 +47,7 @@ def _environment() -> Environment:
     environment.filters.update(cost=_cost, given_text=folding.given_text, either=folding.alternatives)
     environment.globals.update(
         words=dimensions,
+        regret_words=regret,
         noise_note=noise_note,
         greedy_title=greedy_title,
         measure_name=measure_name,

@@ -12,7 +12,7 @@ from hdsolve.views.html.figures import embedded
 from hdsolve.views.html.trees import shown_trees
 from hdsolve.views.plots.regret import regret_figure
 from hdsolve.views.text.haystack import describe_haystack
-from hdsolve.views.text.regret import regret_text
+from hdsolve.views.text.regret import has_curves, regret_text
 from hdsolve.views.text.trees import summary
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def allocations_html(result: "AllocationResult[Any]") -> str:
 
 
 def simulation_html(result: "SimulationResult") -> str:
-    if result.runs == 0:
+    if not has_curves(result):
         return _cell("text", lines=regret_text(result).split("\n"))
     return _cell("simulation", result=result, svg=embedded(regret_figure(result)))
 

@@ -1,4 +1,4 @@
-"""Matplotlib plumbing that every plot shares. Nothing here touches pyplot or Matplotlib's global settings."""
+"""Matplotlib plumbing that every plot shares. Nothing here touches pyplot, or leaves a global setting changed."""
 
 import io
 import re
@@ -27,9 +27,9 @@ _METADATA: dict[str, dict[str, None]] = {
 
 def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
     """An empty figure, sized in inches, that lays itself out."""
-    from matplotlib.figure import Figure
+    from hdsolve.views.plots.plain_figure import PlainFigure
 
-    return Figure(figsize=(width, height), layout="constrained")
+    return PlainFigure(figsize=(width, height), layout="constrained")
 
 
 def label(text: object, longest: int = 40) -> str:

@@ -4,40 +4,90 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hdsolve.bandits.simulation.result import SimulationResult
+from hdsolve.bandits.simulation.result import Regret, SimulationResult
 from hdsolve.views.plots.figures import COLOURS, label, new_figure
 from hdsolve.views.text.regret import c_ln_n, counted
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_DASHES = ("-", "-.", ":")
+_DASHES = ("-", "-.", (0, (5, 1, 1, 1, 1, 1)))
+# Past this many rows, only an even sample of them gets a line of its own.
+_MOST_THIN_LINES = 60
 
 
 def regret_figure(result: SimulationResult) -> "Figure":
     """Mean regret against a logarithmic axis of rounds, on which c(f)·ln n is a straight line."""
     figure = new_figure()
     axes = figure.subplots()
+    reached = 2
+    has_partial = False
     for place, (name, policy) in enumerate(result.policies.items()):
-        if not policy.curve:
-            continue
-        rounds, regrets, errors = np.array(policy.curve).T
         colour = COLOURS[place % len(COLOURS)]
         dashes = _DASHES[place // len(COLOURS) % len(_DASHES)]
-        axes.plot(rounds, regrets, dashes, color=colour, label=label(name))
-        axes.fill_between(rounds, regrets - 2 * errors, regrets + 2 * errors, color=colour, alpha=0.2, lw=0)
+        rows = [row[name] for row in (result.truths or {}).values()]
+        axes.plot([], [], linestyle=dashes, color=colour, label=label(name))
+        _draw_rows(axes, [row for row in rows if row.curve], colour)
+        if policy.curve:
+            rounds, regrets, errors = np.array(policy.curve).T
+            axes.plot(rounds, regrets, linestyle=dashes, color=colour, lw=2 if rows else 1.5)
+            axes.fill_between(
+                rounds, regrets - 2 * errors, regrets + 2 * errors, color=colour, alpha=0.2, lw=0
+            )
+        for each in rows or [policy]:
+            if each.curve:
+                reached = max(reached, result.horizon)
+            if each.partial:
+                rounds, regrets, _ = np.array(each.partial).T
+                axes.plot(rounds, regrets, ":x", color=colour, markevery=[-1], clip_on=False)
+                reached = max(reached, each.partial[-1].round)
+                has_partial = True
+    if any(row.runs for row in (result.truths or {}).values()):
+        axes.plot([], [], color="grey", lw=0.6, label="single rows")
+    if has_partial:
+        axes.plot([], [], ":x", color="grey", label="one unfinished run")
+    _draw_bounds(axes, result, reached)
+    axes.legend(loc="upper left", frameon=False)
+    axes.set_xscale("log")
+    axes.set_xlim(1, reached)
+    axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])
+    axes.set_xlabel("rounds, n")
+    axes.set_ylabel("mean regret ± 2 standard errors" if result.runs else "regret")
+    axes.set_title(_title(result))
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _draw_rows(axes: "Axes", rows: list[Regret], colour: str) -> None:
+    for row in rows[:: (len(rows) - 1) // _MOST_THIN_LINES + 1 or 1]:
+        rounds, regrets, _ = np.array(row.curve).T
+        axes.plot(rounds, regrets, color=colour, lw=0.6, alpha=0.4)
+
+
+def _draw_bounds(axes: "Axes", result: SimulationResult, reached: int) -> None:
+    if result.bounds is not None:
+        rounds = np.unique(np.geomspace(1, reached, 60).round()).tolist()
+        lower = [float(result.bounds.lower(int(n))) for n in rounds]
+        axes.plot(rounds, lower, color="black", lw=1, dashes=(2, 1), label="Theorem 11's lower bound")
     if result.c is not None:
         # The line must not flatten the curves, as it would where gaps are tiny and c is huge.
         top = axes.get_ylim()[1]
-        line = c_ln_n(result.c, result.horizon)
-        axes.plot([1, result.horizon], [0, line], "--", color="grey", label="c(f)·ln n")
+        line = c_ln_n(result.c, reached)
+        name = "c(f)·ln n" if result.truths is None else "largest c(f)·ln n"
+        axes.plot([1, reached], [0, line], "--", color="grey", label=f"{name}, a bound for large n")
         axes.set_ylim(top=max(top, min(1.05 * line, 2 * top)))
-        axes.legend(loc="upper left", frameon=False)
-    axes.set_xscale("log")
-    axes.set_xlim(1, max(result.horizon, 2))
-    axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])
-    axes.set_xlabel("rounds, n")
-    axes.set_ylabel("mean regret ± 2 standard errors")
-    axes.set_title(f"Truth {label(result.truth)}, {counted(result.runs, 'run')}")
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
+
+
+def _title(result: SimulationResult) -> str:
+    if result.truths is not None:
+        truth = f"The worst of {counted(result.rows, 'row')}" if result.runs else "Single rows"
+    elif result.nearest is not None:
+        truth = f"A truth near {label(result.nearest.row)}"
+    else:
+        truth = f"Truth {label(result.truth)}"
+    if not result.runs:
+        return f"{truth}, cut short of {counted(result.horizon, 'round')}"
+    if result.runs < result.runs_asked:
+        return f"{truth}, {result.runs} of {result.runs_asked} runs"
+    return f"{truth}, {counted(result.runs, 'run')}"
