@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DASHES = ("-", "-.", (0, (5, 1, 1, 1, 1, 1)))
-# Past this many rows, only an even sample of them gets a line of its own.
+# From this many rows on, only an even sample of them gets a line of its own.
 _MOST_THIN_LINES = 60
 
 
@@ -27,14 +27,10 @@ def regret_figure(result: SimulationResult) -> "Figure":
         colour = COLOURS[place % len(COLOURS)]
         dashes = _DASHES[place // len(COLOURS) % len(_DASHES)]
         rows = [row[name] for row in (result.truths or {}).values()]
-        axes.plot([], [], linestyle=dashes, color=colour, label=label(name))
         _draw_rows(axes, [row for row in rows if row.curve], colour)
-        if policy.curve:
-            rounds, regrets, errors = np.array(policy.curve).T
-            axes.plot(rounds, regrets, linestyle=dashes, color=colour, lw=2 if rows else 1.5)
-            axes.fill_between(
-                rounds, regrets - 2 * errors, regrets + 2 * errors, color=colour, alpha=0.2, lw=0
-            )
+        rounds, regrets, errors = np.array(policy.curve).reshape(-1, 3).T
+        axes.plot(rounds, regrets, linestyle=dashes, color=colour, lw=2 if rows else 1.5, label=label(name))
+        axes.fill_between(rounds, regrets - 2 * errors, regrets + 2 * errors, color=colour, alpha=0.2, lw=0)
         for each in rows or [policy]:
             if each.curve:
                 reached = max(reached, result.horizon)
@@ -60,7 +56,7 @@ def regret_figure(result: SimulationResult) -> "Figure":
 
 
 def _draw_rows(axes: "Axes", rows: list[Regret], colour: str) -> None:
-    for row in rows[:: (len(rows) - 1) // _MOST_THIN_LINES + 1 or 1]:
+    for row in rows[:: len(rows) // _MOST_THIN_LINES + 1]:
         rounds, regrets, _ = np.array(row.curve).T
         axes.plot(rounds, regrets, color=colour, lw=0.6, alpha=0.4)
 

@@ -147,8 +147,9 @@ def _theorems(bounds: WorstRegretBounds, horizon: int) -> Iterator[str]:
     yield f"Theorem 11: at least {number(bounds.lower(horizon))} for every policy that is not told the truth."
     if bounds.eps_min is not None:
         yield (
-            f"Theorem 12 gives orders, and only for its own classes: ln |F|, here {_short(math.log(bounds.rows))}, "
-            f"and min(1/ε_min, |F|), here {decimal(min(1 / bounds.eps_min, Fraction(bounds.rows)))}."
+            "Theorem 12 is about two classes of its own, where it is of the order "
+            f"ln |F| (here {_short(math.log(bounds.rows))}) or "
+            f"min(1/ε_min, |F|) (here {decimal(min(1 / bounds.eps_min, Fraction(bounds.rows)))}) at least."
         )
 
 
