@@ -62,7 +62,7 @@ def test_with_no_finished_run_there_is_a_partial_curve(table, stopped_after):
     text = str(result)
     assert "No run finished" in text
     assert f"by round {end.round}" in text
-    assert "The slow policy is slow" in text
+    assert "The slowest policy is slow" in text
     assert f"runs=1 with horizon={end.round // 100 * 100} would have fitted" in text
     answer = result.to_json()["policies"]["ucb"]
     assert (answer["regret"], answer["partial"][-1]) == (None, {"round": end.round, "regret": end.regret})

@@ -28,7 +28,7 @@ class CutShort(NamedTuple):
 
     Attributes:
         played: the share of all rounds that every policy has played.
-        runs, horizon: a setting that fits in the same time; a horizon of 0 if not one round did.
+        runs, horizon: a setting that fits in the same time; a horizon of 0 if none is known to.
         slowest, slowest_share: the policy that took most of the time of play, and its share of it.
     """
 

@@ -171,7 +171,8 @@ class SimulationSolver(Solver[SimulationResult]):
         if runs:
             horizon = experiment.horizon
         elif len(rows) > 1:
-            horizon = min(rounds // len(rows), experiment.horizon // 2)
+            # The first rounds of a run often take most of its time, so no shorter horizon is sure to fit.
+            horizon = 0
         else:
             # A single run has one worker, so the rounds that other workers played do not count.
             horizon = min(

@@ -147,9 +147,9 @@ def _theorems(bounds: WorstRegretBounds, horizon: int) -> Iterator[str]:
     yield f"Theorem 11: at least {number(bounds.lower(horizon))} for every policy that is not told the truth."
     if bounds.eps_min is not None:
         yield (
-            "Theorem 12 is about two classes of its own, where it is of the order "
-            f"ln |F| (here {_short(math.log(bounds.rows))}) or "
-            f"min(1/ε_min, |F|) (here {decimal(min(1 / bounds.eps_min, Fraction(bounds.rows)))}) at least."
+            "Theorem 12 covers only two classes of its own, with lower bounds of the orders "
+            f"ln |F| (here {_short(math.log(bounds.rows))}) and "
+            f"min(1/ε_min, |F|) (here {decimal(min(1 / bounds.eps_min, Fraction(bounds.rows)))})."
         )
 
 
@@ -179,19 +179,23 @@ def _advice(result: SimulationResult) -> Iterator[str]:
     cut = result.cut_short
     if cut is None:
         return
-    if len(result.policies) > 1 and cut.slowest_share > 1 / 2:
-        yield f"The slow policy is {printable(cut.slowest)}, which took {cut.slowest_share:.0%} of the time of play."
-    if not cut.horizon:
-        fewer = "" if result.truths is None else ", or name one row as the truth"
-        yield f"Allow more time{fewer}."
-        return
-    fitting = option("runs", _round_down(cut.runs))
-    if not result.runs:
-        fitting += f" with {option('horizon', _round_down(cut.horizon))}"
-    advice = f"About {fitting} would have fitted"
+    if len(result.policies) > 1 and cut.slowest_share:
+        yield f"The slowest policy is {printable(cut.slowest)}, with {cut.slowest_share:.0%} of the time of play."
+    if cut.horizon:
+        fitting = option("runs", _round_down(cut.runs))
+        if not result.runs:
+            fitting += f" with {option('horizon', _round_down(cut.horizon))}"
+        yield f"About {fitting} would have fitted."
+    else:
+        yield (
+            "Allow more time." if result.truths is None else "Allow more time, or name one row as the truth."
+        )
     if cut.played:
-        advice += f"; at this pace, all that was asked takes about {_duration(result.seconds / cut.played)}"
-    yield advice + "."
+        needed = result.seconds / cut.played
+        pace = f"At this pace, all that was asked takes about {_duration(needed)}"
+        if result.truths is not None and not result.runs and result.runs_asked > 1:
+            pace += f", and {option('runs', 1)} about {_duration(needed / result.runs_asked)}"
+        yield pace + "."
 
 
 def _round_down(count: int) -> int:
