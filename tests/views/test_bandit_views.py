@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.texmanager import TexManager
 
 import hdsolve
+from hdsolve.views.plots.allocations import allocation_figure
 
 CLICKS = [["0.02", "0.01"], ["0.02", "0.03"]]
 SHORT = {"horizon": 50, "runs": 2, "workers": 1}
@@ -16,21 +17,20 @@ SHORT = {"horizon": 50, "runs": 2, "workers": 1}
 
 @pytest.mark.thorough
 @pytest.mark.parametrize(
-    "solve",
+    "new_figure",
     [
-        lambda: hdsolve.simulate(CLICKS, "ucb", **SHORT),
-        lambda: hdsolve.allocations(CLICKS),
-        lambda: hdsolve.compare(CLICKS),
+        lambda: hdsolve.simulate(CLICKS, "ucb", **SHORT).figure(),
+        lambda: allocation_figure(hdsolve.allocations(CLICKS)),
+        lambda: hdsolve.compare(CLICKS).figure(),
     ],
 )
-def test_plots_never_call_latex(solve, monkeypatch):
+def test_plots_never_call_latex(new_figure, monkeypatch):
     monkeypatch.setattr(TexManager, "make_dvi", lambda *_: pytest.fail("LaTeX was called"))
-    result = solve()
     with matplotlib.rc_context({"text.usetex": True}):
-        figure = loads(dumps(result.figure()))
+        figure = loads(dumps(new_figure()))
         FigureCanvasAgg(figure).draw()
         picture = io.BytesIO()
-        result.figure().savefig(picture, format="svg", bbox_inches="tight")
+        new_figure().savefig(picture, format="svg", bbox_inches="tight")
         assert matplotlib.rcParams["text.usetex"]
     assert b"<svg" in picture.getvalue()
 

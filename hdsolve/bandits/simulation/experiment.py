@@ -143,7 +143,9 @@ def _knows_the_truth(given: GivenPolicy) -> bool:
     return given.partition(":")[0].strip().lower().replace("_", "-") in _KNOW_THE_TRUTH
 
 
-def _named(policies: GivenPolicies) -> dict[str, GivenPolicy]:
+def _named(
+    policies: GivenPolicy | Iterable[GivenPolicy] | Mapping[str, GivenPolicy],
+) -> dict[str, GivenPolicy]:
     if isinstance(policies, str) or not isinstance(policies, Iterable):
         policies = [policies]
     if isinstance(policies, Mapping):
