@@ -44,7 +44,10 @@ def regret_figure(result: SimulationResult) -> "Figure":
     if has_partial:
         axes.plot([], [], ":x", color="grey", label="one unfinished run")
     _draw_bounds(axes, result, reached)
-    axes.legend(loc="upper left", frameon=False)
+    if result.truths is None:
+        axes.legend(loc="upper left", frameon=False)
+    else:
+        figure.legend(loc="outside lower center", frameon=False, ncols=3, fontsize="small", columnspacing=1)
     axes.set_xscale("log")
     axes.set_xlim(1, reached)
     axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])
@@ -83,7 +86,7 @@ def _title(result: SimulationResult) -> str:
     else:
         truth = f"Truth {label(result.truth)}"
     if not result.runs:
-        return f"{truth}, cut short of {counted(result.horizon, 'round')}"
+        return f"{truth}, cut short"
     if result.runs < result.runs_asked:
         return f"{truth}, {result.runs} of {result.runs_asked} runs"
     return f"{truth}, {counted(result.runs, 'run')}"
