@@ -1,6 +1,7 @@
-"""The simulator's speed beside MABWiser and NumPy, its memory, and the regret of the largest known case."""
+"""The simulator's speed beside MABWiser and NumPy, its memory, and regret on large, known and tied classes."""
 
 import math
+import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ HORIZON = 10**6
 RUNS = 20
 PEER_ROUNDS = 20_000
 KNOWN_RUNS = 200
+TIED_CLASSES = 100
 
 
 def _rate(policy: str) -> float:
@@ -59,7 +61,7 @@ def crop(_: Setting) -> Iterator[Figure]:
     yield _speed("NumPy, normal numbers", normals)
     yield _speed("CROP on the staircase, rounds", ours)
     yield at_least("CROP against NumPy's normal numbers", ours / normals, 0.25)
-    for policy in "greedy-mab", "ucb-s", "thompson", "ossb", "oracle":
+    for policy in "greedy-mab", "ucb-s", "thompson", "ossb", "oracle", "ucb-then-oracle":
         yield _speed(f"{policy} on the staircase, rounds", _rate(policy))
 
 
@@ -84,6 +86,77 @@ def cheating_code(_: Setting) -> Iterator[Figure]:
             f"{known} ± {margin:.0f}",
             abs(last.regret - known) <= margin,
         )
+
+
+@case("simulate-large-class")
+def large_class(_: Setting) -> Iterator[Figure]:
+    """The first row has few equivalent rows. The others have thousands, with and without competitors."""
+    table = hdsolve.family("unimodal:10,10")
+    options = "--policy", "crop", "--runs", 1, "--horizon", 10**5
+    harness.hdsolve("simulate", "staircase", *options)  # This compiles the kernels.
+    for truth in "f1", "f3099", "f20740", "f39285":
+        done = harness.hdsolve("simulate", "unimodal:10,10", "--truth", truth, *options)
+        name = f"100,000 rounds of CROP on {table.shape[0]} unimodal rows, truth {truth}"
+        yield equals(f"{name}: exit code", done.code, 0)
+        yield at_most(name, done.seconds, 10)
+        yield at_most(f"{name}: memory", done.megabytes, 1000, "MB")
+
+
+def _tied_class(seed: int) -> tuple[list[tuple[int, ...]], int]:
+    """A small class with tied best arms, and its true row. The other rows differ from it on a few arms."""
+    rng = random.Random(seed)
+    while True:
+        truth = tuple(rng.choices((0, 1, 2), k=rng.randint(3, 5)))
+        rows = {truth}
+        for _ in range(rng.randint(3, 9)):
+            rows.add(tuple(rng.randrange(4) if rng.random() < 0.4 else mean for mean in truth))
+        if any(row.count(max(row)) > 1 for row in rows):
+            return sorted(rows), sorted(rows).index(truth)
+
+
+@case("simulate-ties")
+def ties(_: Setting) -> Iterator[Figure]:
+    """CROP's regret from 10⁷ to 10⁸ rounds should grow by 4·c·ln 10. One run of one class is off by about half."""
+    changed = 0
+    flat = []
+    ratios = {}
+    for seed in range(TIED_CLASSES):
+        rows, truth = _tied_class(seed)
+        plain, first = ([row.c for row in hdsolve.allocations(rows, ties=rule)] for rule in (None, "first"))
+        changed += plain != first
+        result = hdsolve.simulate(
+            rows, "crop", ties="first", truth=truth + 1, horizon=10**8, runs=1, seed=seed
+        )
+        curve = {point.round: point.regret for point in result["crop"].curve}
+        growth = curve[10**8] - curve[10**7]
+        if plain[truth]:
+            ratios[plain[truth], seed] = growth / (plain[truth] * math.log(10))
+        else:
+            flat.append(growth)
+    yield equals(
+        f"Of {TIED_CLASSES} tied classes, those in which taking first best arms changes a c", changed, 0
+    )
+    yield equals(f"Of the {len(flat)} with c = 0, those whose regret grows", np.count_nonzero(flat), 0)
+    halves = np.array_split([ratios[key] for key in sorted(ratios)], 2)
+    for name, half in zip(("smaller", "larger"), halves, strict=True):
+        error = half.std(ddof=1) / math.sqrt(len(half))
+        yield Figure(
+            f"Growth of regret over c·ln 10, in the {len(half)} with the {name} c > 0",
+            f"{half.mean():.2f} ± {error:.2f}",
+            "3 to 6",
+            3 <= half.mean() <= 6,
+        )
+
+
+@case("simulate-ids")
+def ids(_: Setting) -> Iterator[Figure]:
+    for family, truth in ("staircase-plus", "f2"), ("cheating-code:8", "h(1,0)"):
+        result = hdsolve.simulate(
+            hdsolve.family(family), ["ids", "thompson", "crop"], truth=truth, horizon=5000
+        )
+        for name, policy in result.policies.items():
+            measured = f"{policy.regret:.0f} ± {policy.stderr:.0f}"
+            yield Figure(f"Regret of {name} on {family} at 5000 rounds, truth {truth}", measured)
 
 
 @case("simulate-jester")

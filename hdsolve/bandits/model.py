@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from hdsolve.bandits.allocation.oracle import AllocationOracle
 from hdsolve.bandits.allocation.programs import Programs
 from hdsolve.bandits.allocation.rivals import require_rewards
+from hdsolve.bandits.allocation.supplied import read_supplied
 from hdsolve.bandits.noise import Noise, read_noise, require_means_within
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.table import Table
@@ -24,6 +26,7 @@ class BanditModel:
     Attributes:
         means: (arms, rows) in floats.
         best_arms, tops: each row's lowest best arm, and the rank of its largest mean. Both are exact.
+        supplied: the allocations that the user gave, if any.
         solve_hd: the certified haystack dimension of a table, for the one policy that can use it.
     """
 
@@ -36,7 +39,9 @@ class BanditModel:
         budget: Budget,
         solve_hd: Callable[[Table, Budget], Fraction],
         ties: str | None = None,
+        allocations: object = None,
     ) -> None:
+        """`allocations` is anything that `read_supplied` takes: a certificate must have been verified."""
         require_choice(option("noise"), noise, SIMULATED_NOISES)
         require_rewards(table, "a bandit")
         self.table = table
@@ -50,8 +55,10 @@ class BanditModel:
         if not Fraction(1, LARGEST) <= self.sigma2 <= LARGEST:
             raise InputError(f"{option('sigma2')} is {sigma2!s:.40}; give a variance from 1e-50 to 1e50")
         self.ties = ties
-        self._programs: dict[str, Programs] = {}
+        self._programs: Programs | None = None
+        self._oracles: dict[str | None, AllocationOracle] = {}
         self.rivals = self.programs().rivals
+        self.supplied = read_supplied(allocations, self.programs())
         require_means_within(
             table, -LARGEST, LARGEST, "simulated means are limited to ±1e50; rescale the table"
         )
@@ -61,15 +68,26 @@ class BanditModel:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy in another process has no budget: it is only ever given short jobs."""
-        return {**vars(self), "budget": None, "_programs": {}}
+        return {**vars(self), "budget": None, "_programs": None, "_oracles": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, budget=Budget())
 
-    def programs(self, psi: str = "paper") -> Programs:
-        """The exact solver, which all runs share, so that each allocation is solved once."""
-        if psi not in self._programs:
-            self._programs[psi] = Programs(
-                self.table, Noise(self.noise, self.sigma2), psi, stop=self.budget.spent, ties=self.ties
-            )
-        return self._programs[psi]
+    def with_truth(self, row: int) -> "BanditModel":
+        """This model with another true row, counted from 0. The two share all that is solved, now or later."""
+        model = object.__new__(type(self))
+        vars(model).update(vars(self), truth=row, _programs=self.programs())
+        return model
+
+    def programs(self) -> Programs:
+        """The exact solver, which all runs share, so that each program is solved once."""
+        if self._programs is None:
+            noise = Noise(self.noise, self.sigma2)
+            self._programs = Programs(self.table, noise, stop=self.budget.spent, ties=self.ties)
+        return self._programs
+
+    def oracle(self, psi_rule: str | None = None) -> AllocationOracle:
+        """Where policies get their allocations. All runs share it too."""
+        if psi_rule not in self._oracles:
+            self._oracles.setdefault(psi_rule, AllocationOracle(self.programs(), self.supplied, psi_rule))
+        return self._oracles[psi_rule]

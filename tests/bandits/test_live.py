@@ -11,6 +11,7 @@ import pytest
 import hdsolve
 from hdsolve.bandits.policies.catalogue import POLICIES
 from tests.support.folders import FIXTURES
+from tests.support.policies import REFERENCES
 
 FIXTURE = FIXTURES / "formats" / "policy-v1.json"
 
@@ -69,7 +70,7 @@ def test_a_policy_can_be_pickled(name, tmp_path):
 
 def test_crop_solves_a_program_only_when_it_needs_it():
     policy = hdsolve.policy("crop", hdsolve.family("staircase"))
-    solved = policy._policy.model.programs().solved
+    solved = policy._policy.model.oracle().vectors
     assert not solved
     policy.choose()
     assert list(solved) == [("gamma", 2)]
@@ -93,13 +94,67 @@ def test_version_1_opens():
     assert (policy.rounds, policy.pulls, policy.choose()) == (30, twin.pulls, twin.choose())
 
 
+def test_version_2_opens_with_its_ties_and_allocations():
+    policy = hdsolve.load_policy(FIXTURE.with_name("policy-v2.json"))
+    twin = hdsolve.policy("crop", [[1, 1, 0], [1, 0, 2]], ties="first", allocations={"f1": [0, 3, 1]})
+    for t in range(6):
+        twin.report(twin.choose(), t % 3 / 2)
+    assert (policy.pulls, policy.branches, policy.choose()) == (twin.pulls, twin.branches, twin.choose())
+    assert policy._policy.model.oracle().gamma(0) == (0, 3, 1)
+
+
+def test_crop_shows_its_confidence_set_its_pessimist_and_its_allocation():
+    table = hdsolve.family("appendix-d")
+    policy = hdsolve.policy("crop", table, sigma2="1/64")
+    plain = REFERENCES["crop"](table, Fraction(1, 64))
+    seen = set()
+    for shock in np.random.default_rng(0).normal(0, 1 / 8, 120):
+        arm, branch = plain.decide()
+        assert policy.confidence_set == tuple(table.row_names[f] for f in plain.F_t)
+        assert policy.branch == branch
+        if branch == "exploit":
+            assert (policy.pessimist, policy.allocation) == (None, None)
+        else:
+            assert policy.pessimist == table.row_names[plain.f_bar]
+            assert policy.allocation == {a: x for a, x in zip(policy.arms, plain.pi, strict=True) if x}
+        seen.add(branch)
+        for each in policy, plain:
+            each.report(arm, plain.floats[1][arm] + shock)
+        policy = pickle.loads(pickle.dumps(policy)) if policy.rounds % 50 == 1 else policy
+    assert seen >= {"exploit", "feasible", "conflict"}
+
+
+def test_other_policies_show_what_they_have():
+    ucb, ossb, oracle = started("ucb"), started("ossb", 0), started("oracle")
+    assert (ucb.branch, ucb.confidence_set, ucb.pessimist, ucb.allocation) == (None,) * 4
+    assert (oracle.confidence_set, oracle.allocation) == (None, {"A4": 32})
+    ossb.report("A5", 0.5)
+    assert ossb.allocation == {"A5": 8}
+
+
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        (["version"], 2, "newer hdsolve"),
+        (["version"], 3, "newer hdsolve"),
         (["format"], "other", "not a saved policy"),
         (["policy"], "best", "choose one of"),
         (["seed"], -1, "damaged"),
+        (["ties"], "last", "choose one of"),
+        (
+            ["allocations"],
+            {"psi": None, "vectors": [{"program": "psi", "row": 5, "vector": ["1"] * 5}]},
+            "damaged",
+        ),
+        (
+            ["allocations"],
+            {"psi": None, "vectors": [{"program": "psi", "row": 1, "vector": ["1"]}]},
+            "damaged",
+        ),
+        (
+            ["allocations"],
+            {"psi": None, "vectors": [{"program": "psi", "row": 1, "vector": ["-1"] * 5}]},
+            "damaged",
+        ),
         (["state", "pulls", 0], -1, "damaged"),
         (["state", "sums", 0], math.nan, "damaged"),
         (["state", "counters", 1], 5, "damaged"),

@@ -1,9 +1,11 @@
 """Every built-in policy written out plainly, one round at a time, with no shortcut."""
 
 import math
+import random
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import product
 
 from hdsolve.bandits.allocation.programs import Programs
 from hdsolve.bandits.noise import Noise
@@ -28,13 +30,17 @@ def splitmix(seed, t):
 class Plain:
     """Keeps t, T_a, the sums of rewards and L(f). `decide` gives an arm and the name of its branch."""
 
-    def __init__(self, table, sigma2=1, bernoulli=False, truth=0, seed=0, psi="paper", **parameters):
+    def __init__(
+        self, table, sigma2=1, bernoulli=False, truth=0, seed=0, psi="paper", ties=None, **parameters
+    ):
         self.rows = [list(table.row(f)) for f in range(table.shape[0])]
         self.floats = [list(map(float, row)) for row in self.rows]
         self.F, self.A = range(table.shape[0]), range(table.shape[1])
         self.best, self.top = list(map(best_arm, self.rows)), list(map(max, self.rows))
         self.sigma2, self.bernoulli, self.truth, self.seed = Fraction(sigma2), bernoulli, truth, seed
-        self.programs, self.parameters = Programs(table, Noise(sigma2=Fraction(sigma2)), psi), parameters
+        noise = Noise("bernoulli" if bernoulli else "gaussian", Fraction(sigma2))
+        self.programs, self.parameters = Programs(table, noise, psi, ties=ties), parameters
+        self.last_arm = 0
         self.t, self.T, self.sums, self.L = (
             1,
             [0 for _ in self.A],
@@ -51,6 +57,7 @@ class Plain:
 
     def report(self, arm, reward):
         self.t += 1
+        self.last_arm = arm
         self.T[arm] += 1
         self.sums[arm] += reward
         for f in self.F:
@@ -60,7 +67,7 @@ class Plain:
         return (mean - reward) ** 2
 
     def gamma(self, f):
-        return self.programs.gamma(f).vector
+        return self.programs.own_gamma(f).vector
 
     def track(self, pi):
         return min(self.A, key=lambda a: self.T[a] / pi[a] if pi[a] else math.inf)
@@ -70,7 +77,13 @@ class Plain:
 
 
 class Crop(Plain):
-    """Algorithm 1, line by line."""
+    """Algorithm 1, line by line, with the rules for tied best arms. It keeps F_t, f_bar and pi of the last round."""
+
+    def gamma(self, f):
+        return self.programs.gamma(f).vector
+
+    def best_arms(self, f):
+        return [a for a in self.A if self.rows[f][a] == self.top[f]]
 
     def decide(self):
         t, L, sigma2, given = self.t, self.L, float(self.sigma2), self.parameters
@@ -78,20 +91,34 @@ class Crop(Plain):
         z, z_ring = given.get("z", len(self.F)), given.get("z_ring", len(self.F))
         # Line 2
         F_t = [f for f in self.F if L[f] - min(L) <= 4 * sigma2 * math.log(z * t**alpha)]
+        self.F_t, self.f_bar, self.pi = F_t, None, None
         # Lines 3 to 6
-        if len({self.best[f] for f in F_t}) == 1:
-            return self.best[F_t[0]], "exploit"
+        shared = [a for a in self.A if all(self.rows[f][a] == self.top[f] for f in F_t)]
+        if shared:
+            return self.last_arm if self.last_arm in shared else shared[0], "exploit"
+        leader = min(F_t, key=lambda f: (L[f], self.best[f]))
+        telling = [a for a in self.best_arms(leader) if any(self.rows[f][a] != self.top[leader] for f in F_t)]
+        if telling and len(self.best_arms(leader)) > 1:
+            return min(telling, key=lambda a: self.T[a]), "tie"
+        beta_ring = math.inf if t == 1 else 4 * sigma2 * math.log(z_ring * math.log2(t) ** alpha_ring)
         # Line 7
         B = sorted({(self.best[f], self.top[f]) for f in F_t})
         # Line 8
         optimistic = max(B, key=lambda pair: pair[1])
         F_optimistic = [f for f in F_t if (self.best[f], self.top[f]) == optimistic]
+        if self.best[leader] != optimistic[0]:
+            tied = [
+                f
+                for f in F_t
+                if self.top[f] == self.top[leader] and self.best[leader] in self.best_arms(f)[1:]
+            ]
+            F_t = [f for f in F_t if f not in tied or L[f] - L[leader] <= beta_ring]
+            B = sorted({(self.best[f], self.top[f]) for f in F_t})
         # Line 9
         pessimistic = min((pair for pair in B if pair[0] != optimistic[0]), key=lambda pair: pair[1])
         F_pessimistic = [f for f in F_t if (self.best[f], self.top[f]) == pessimistic]
         f_bar = min(F_pessimistic, key=lambda f: L[f])
         # Line 10
-        beta_ring = math.inf if t == 1 else 4 * sigma2 * math.log(z_ring * math.log2(t) ** alpha_ring)
         F_ring = [f for f in F_pessimistic if L[f] - L[f_bar] <= beta_ring]
         # Lines 11 and 12
         if any(not self.proportional(f, g) for f in F_ring for g in F_ring):
@@ -103,6 +130,7 @@ class Crop(Plain):
         else:
             pi, branch = self.programs.psi(f_bar).vector, "fallback"
         # Line 18
+        self.f_bar, self.pi = f_bar, pi
         return self.track(pi), branch
 
     @cache  # noqa: B019
@@ -151,8 +179,60 @@ class Thompson(Plain):
         return self.best[f], None
 
 
+class Ids(Thompson):
+    """The definitions in rationals, from the float weights of the rows. Ratios within 10⁻⁹ count as equal."""
+
+    def decide(self):
+        behind = [loss - min(self.L) for loss in self.L]
+        weights = {f: Fraction(math.exp(-behind[f])) for f in self.F if behind[f] < 40}
+        groups = [[f for f in weights if self.best[f] == a] for a in {self.best[f] for f in weights}]
+        if len(groups) == 1:
+            return self.best[groups[0][0]], None
+
+        def mass(rows):
+            return sum(weights[f] for f in rows)
+
+        def mean(rows, a):
+            return sum(weights[f] * self.rows[f][a] for f in rows) / mass(rows)
+
+        top = sum(weights[f] * self.top[f] for f in weights) / mass(weights)
+        means = [mean(weights, a) for a in self.A]
+        regret = [top - means[a] for a in self.A]
+        if 0 in regret:
+            return regret.index(0), None
+        gain = [sum(mass(g) * (mean(g, a) - means[a]) ** 2 for g in groups) / mass(weights) for a in self.A]
+        mixtures = [(a, a, 0) for a in self.A if gain[a]]
+        for a, b in product(self.A, self.A):
+            if regret[a] < regret[b] and gain[a] < gain[b]:
+                q = regret[a] / (regret[b] - regret[a]) - 2 * gain[a] / (gain[b] - gain[a])
+                if 0 < q < 1:
+                    mixtures.append((a, b, q))
+
+        def ratio(a, b, q):
+            return ((1 - q) * regret[a] + q * regret[b]) ** 2 / ((1 - q) * gain[a] + q * gain[b])
+
+        best = mixtures[0]
+        for mixture in mixtures:
+            if ratio(*mixture) < (1 - Fraction(1, 10**9)) * ratio(*best):
+                best = mixture
+        self.regret, self.gain, self.ratio = regret, gain, ratio(*best)
+        a, b, q = best
+        return b if splitmix(self.seed, self.t) < q else a, None
+
+
 class Ossb(Plain):
     s = 0
+
+    @cache  # noqa: B019
+    def gamma(self, f):
+        """With one pull of each arm on which a competing row rules out a reward."""
+        gamma, row = list(super().gamma(f)), self.rows[f]
+        for g, other in enumerate(self.rows):
+            agrees = all(other[a] == row[a] for a in self.A if row[a] == self.top[f])
+            for a in self.A:
+                if self.bernoulli and agrees and self.top[g] > self.top[f] and row[a] != other[a] in (0, 1):
+                    gamma[a] = gamma[a] or Fraction(1, 100)
+        return gamma
 
     def decide(self):
         epsilon, margin = (
@@ -174,6 +254,29 @@ class Oracle(Plain):
         if any(gamma[a] > 0 and self.T[a] <= gamma[a] * math.log(self.t) for a in self.A):
             return self.track(gamma), "explore"
         return self.best[self.truth], "exploit"
+
+
+class UcbThenOracle(Ucb):
+    """UCB, and then a new oracle that has seen nothing."""
+
+    def __init__(self, *arguments, **keywords):
+        super().__init__(*arguments, **keywords)
+        self.oracle = Oracle(*arguments, **keywords)
+        gaps = [self.top[self.truth] - mean for mean in self.rows[self.truth]]
+        c = float(sum(gap * pulls for gap, pulls in zip(gaps, self.gamma(self.truth), strict=True)))
+        epsilon = float(self.parameters.get("epsilon") or min([gap for gap in gaps if gap] or [1]))
+        last = max((t for t in range(1, 10**4) if epsilon * t <= c * math.log(t)), default=0)
+        self.switch = self.parameters.get("switch", last)
+
+    def decide(self):
+        if self.t <= self.switch:
+            return super().decide()[0], "ucb"
+        return self.oracle.decide()
+
+    def report(self, arm, reward):
+        if self.t > self.switch:
+            self.oracle.report(arm, reward)
+        super().report(arm, reward)
 
 
 class GreedyMab(Plain):
@@ -239,6 +342,20 @@ REFERENCES = {
     "ucb": Ucb,
     "ucb-s": StructuredUcb,
     "thompson": Thompson,
+    "ids": Ids,
     "ossb": Ossb,
     "oracle": Oracle,
+    "ucb-then-oracle": UcbThenOracle,
 }
+
+
+def tied_class(seed):
+    """A small class with tied best arms, and its true row. The other rows differ from it on a few arms."""
+    rng = random.Random(seed)
+    while True:
+        truth = tuple(rng.choices((0, 1, 2), k=rng.randint(3, 5)))
+        rows = {truth}
+        for _ in range(rng.randint(3, 9)):
+            rows.add(tuple(rng.randrange(4) if rng.random() < 0.4 else mean for mean in truth))
+        if any(row.count(max(row)) > 1 for row in rows):
+            return sorted(rows), sorted(rows).index(truth)

@@ -54,10 +54,12 @@ class Optimum(NamedTuple):
 
 
 class Programs:
-    """The oracle for one class. Threads may share it: at worst, two of them solve the same program.
+    """The programs of one class. Threads may share it: at worst, two of them solve the same program.
 
     Attributes:
         solved: the optimum of each (program, row) so far. Each comes after all that it rests on.
+        levels: the table's values above the least, with their denominators cleared.
+        need: a unit of information, in the squares of those levels.
     """
 
     def __init__(
@@ -83,15 +85,15 @@ class Programs:
         self.solved: dict[tuple[str, int], Optimum] = {}
         self.statistics = AllocationStatistics()
         self._parameters = parameters or AllocationParameters()
-        self._stop = stop
+        self.stop = stop
         self._directions: dict[int, tuple[int, ...]] = {}
-        self._levels, self._scale = _integer_values(self.rivals.values)
-        self._need = 2 * self.sigma2 * self._scale**2
+        self.levels, self._scale = _integer_values(self.rivals.values)
+        self.need = 2 * self.sigma2 * self._scale**2
 
     def gamma(self, row: int) -> Optimum:
         """γ(f) in the Gaussian form. No competing row differs from f on a best arm, so those get nothing."""
         return self._once(
-            "gamma", row, lambda: self._solve(row, self.rivals.competing(row), self._gaps(row), self._scale)
+            "gamma", row, lambda: self._solve(row, self.rivals.competing(row), self.gaps(row), self._scale)
         )
 
     def own_gamma(self, row: int) -> Optimum:
@@ -99,7 +101,7 @@ class Programs:
         if self.noise.is_gaussian:
             return self.gamma(row)
         rivals = self.rivals.competing(row)
-        return self._once("own_gamma", row, lambda: self._enclose(row, rivals, self._gaps(row), self._scale))
+        return self._once("own_gamma", row, lambda: self._enclose(row, rivals, self.gaps(row), self._scale))
 
     def t_star(self, row: int) -> Optimum:
         """The fewest pulls that tell f from every row with another best arm. The row must have no tie."""
@@ -110,7 +112,7 @@ class Programs:
     def phi(self, row: int) -> Optimum:
         """φ(f): tells f from the equivalent rows whose γ is not proportional to its own."""
         return self._once(
-            "phi", row, lambda: self._solve(row, self._conflicting(row), self._gaps(row), self._scale)
+            "phi", row, lambda: self._solve(row, self._conflicting(row), self.gaps(row), self._scale)
         )
 
     def psi(self, row: int) -> Optimum:
@@ -123,45 +125,43 @@ class Programs:
         return self._once("psi", row, solve)
 
     def psi_program(self, row: int) -> tuple[Array, Array, Vector]:
-        """The rivals, the costs and the floor of ψ(f). The best arm costs the least positive gap, or else 1."""
-        pairs = zip(self.phi(row).vector, self.gamma(row).vector, strict=True)
-        floor = tuple(max(phi, gamma) if phi else gamma for phi, gamma in pairs)
-        costs = self._gaps(row)
+        """The rivals, the costs and the floor of ψ(f)."""
+        floor = psi_floor(self.phi(row).vector, self.gamma(row).vector)
+        return self.rivals.optimistic(row, self.psi_rule == "other-best"), self.psi_costs(row), floor
+
+    def psi_costs(self, row: int) -> Array:
+        """The gaps, but the best arm costs the least positive gap, or else 1."""
+        costs = self.gaps(row)
         if len(costs) > 1 and not costs.any():
-            costs = np.array([self._scale] + [0] * (len(costs) - 1), object)
-        else:
-            costs[self.rivals.best_arm[row]] = min(costs[costs > 0], default=0)
-        return self.rivals.optimistic(row, self.psi_rule == "other-best"), costs, floor
+            return np.array([self._scale] + [0] * (len(costs) - 1), object)
+        costs[self.rivals.best_arm[row]] = min(costs[costs > 0], default=0)
+        return costs
 
     def direction(self, row: int) -> tuple[int, ...]:
-        """γ(f) as coprime integers: two rows have the same exactly when their γ are proportional."""
         if row not in self._directions:
-            integers, _ = over_one_denominator(self.gamma(row).vector)
-            self._directions[row] = tuple(integers // (math.gcd(*integers) or 1))
+            self._directions[row] = direction_of(self.gamma(row).vector)
         return self._directions[row]
 
-    def covers(self, row: int, other: int) -> bool:
-        """Whether γ(f) gathers a whole unit of information against another row."""
-        squares = self.squares(row, np.array([other]))[0].tolist()
-        pairs = zip(self.gamma(row).vector, squares, strict=True)
-        return bool(sum(pulls * square for pulls, square in pairs if pulls) >= self._need)
+    def cover(self, costs: Array, squares: Array, floor: Vector | None) -> Vector:
+        """The cheapest vector that gathers a unit of information against each line of `squares`."""
+        return self._cover(costs, squares, self.needs(len(squares)), floor).primal
 
     def squares(self, row: int, rivals: Array) -> Array:
         """(rivals, arms): the squared differences from f, with the table's denominators cleared."""
         codes = self.rivals.table.codes
-        own = self._levels[codes[row]]
-        squares: Array = self._levels[codes[rivals]]
+        own = self.levels[codes[row]]
+        squares: Array = self.levels[codes[rivals]]
         if squares.dtype != object:
             squares -= own
             return np.square(squares, out=squares)
-        for rows, arms in tiles(squares, 2 * long_work(self._levels[-1].bit_length()), self._stop):
+        for rows, arms in tiles(squares, 2 * long_work(self.levels[-1].bit_length()), self.stop):
             squares[rows, arms] = (squares[rows, arms] - own[arms]) ** 2
         return squares
 
     def needs(self, count: int) -> Array:
         """A unit of information against each of `count` rivals, in the units of `squares`."""
-        is_word = self._need.denominator == 1 and self._need < 2**63
-        return np.full(count, int(self._need) if is_word else self._need)
+        is_word = self.need.denominator == 1 and self.need < 2**63
+        return np.full(count, int(self.need) if is_word else self.need)
 
     def _once(self, program: str, row: int, solve: Callable[[], Optimum]) -> Optimum:
         key = (program, int(row))
@@ -169,28 +169,29 @@ class Programs:
             return self.solved[key]
         return self.solved.setdefault(key, solve())
 
-    def _gaps(self, row: int) -> Array:
-        means = self._levels[self.rivals.table.codes[row]]
+    def gaps(self, row: int) -> Array:
+        """Δ(f), with the table's denominators cleared."""
+        means = self.levels[self.rivals.table.codes[row]]
         gaps: Array = means.max() - means
         return gaps
 
     def _conflicting(self, row: int) -> Array:
         self.rivals.require_unique("each of φ and ψ")
         own = self.direction(row)
-        equivalent = polled(self.rivals.equivalent(row).tolist(), self._stop, len(own))
+        equivalent = polled(self.rivals.equivalent(row).tolist(), self.stop, len(own))
         return np.array([other for other in equivalent if self.direction(other) != own], int)
 
     def _solve(
         self, row: int, rivals: Array, costs: Array, cost_scale: int, floor: Vector | None = None
     ) -> Optimum:
         """A program in the Gaussian form, whose costs are `costs` / `cost_scale`."""
-        poll(self._stop)
+        poll(self.stop)
         found = self._cover(costs, self.squares(row, rivals), self.needs(len(rivals)), floor)
-        return self._optimum(found, rivals, self._need, cost_scale)
+        return self._optimum(found, rivals, self.need, cost_scale)
 
     def _enclose(self, row: int, rivals: Array, costs: Array, cost_scale: int) -> Optimum:
         """A program under the noise's own KL."""
-        poll(self._stop)
+        poll(self.stop)
         rivals, matrix, unit = self._divergences.information(self.rivals.table.codes, row, rivals)
         found = self._cover(costs, matrix, np.full(len(rivals), 1), None)
         # That optimum gathers 1 in the units of the matrix, where `unit` is needed.
@@ -208,8 +209,8 @@ class Programs:
 
     @cached_property
     def _divergences(self) -> Divergences:
-        numerators = [int(value * self._scale) for value in polled(self.rivals.values, self._stop)]
-        return Divergences(self.noise, numerators, self._scale, self._stop)
+        numerators = [int(value * self._scale) for value in polled(self.rivals.values, self.stop)]
+        return Divergences(self.noise, numerators, self._scale, self.stop)
 
     def _optimum(self, found: Solution, rivals: Array, need: Fraction, cost_scale: int) -> Optimum:
         rows = rivals.tolist()
@@ -217,20 +218,31 @@ class Programs:
             value=found.value / cost_scale,
             upper=found.value / cost_scale,
             vector=found.primal,
-            prices={rows[i]: found.duals[i] * need / cost_scale for i in polled(found.tight, self._stop)},
+            prices={rows[i]: found.duals[i] * need / cost_scale for i in polled(found.tight, self.stop)},
             basis=Basis(tuple(rows[i] for i in found.basis.constraints), found.basis.variables),
         )
 
     def _cover(self, costs: Array, matrix: Array, needs: Array, floor: Vector | None) -> Solution:
         if self.engine == "sympy":
-            found = solve_with_sympy(costs, matrix, needs, floor=floor, stop=self._stop)
+            found = solve_with_sympy(costs, matrix, needs, floor=floor, stop=self.stop)
         else:
             is_large = pivoting_work(len(matrix), len(costs)) >= self._parameters.guided_from
             guided = self._parameters.float_guide and is_large
-            found = solve_covering(costs, matrix, needs, floor=floor, stop=self._stop, guided=guided)
+            found = solve_covering(costs, matrix, needs, floor=floor, stop=self.stop, guided=guided)
         self.statistics.programs += 1
         self.statistics.exact_pivots += found.pivots
         return found
+
+
+def direction_of(gamma: Vector) -> tuple[int, ...]:
+    """γ as coprime integers: two have the same exactly when they are proportional."""
+    integers, _ = over_one_denominator(gamma)
+    return tuple(integers // (math.gcd(*integers) or 1))
+
+
+def psi_floor(phi: Vector, gamma: Vector) -> Vector:
+    """The larger of the two on each arm. Most of φ is 0, which spares comparing ratios."""
+    return tuple(max(one, other) if one else other for one, other in zip(phi, gamma, strict=True))
 
 
 def _integer_values(values: tuple[Fraction, ...]) -> tuple[Array, int]:

@@ -4,11 +4,12 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.bandits.allocation.programs import Vector
 from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.engine import Environment, play
 from hdsolve.bandits.policies.state import ASK, COUNTERS, PolicyState, RowFit, rounds_played
@@ -45,6 +46,14 @@ def one_of(choices: tuple[str, ...]) -> ParameterReader:
     return read
 
 
+class Reasons(NamedTuple):
+    """What a decision rested on. A policy leaves out what it does not have."""
+
+    confidence_set: list[int] | None = None
+    pessimist: int | None = None
+    allocation: Vector | None = None
+
+
 class BuiltinPolicy(ABC):
     """A built-in policy on one model. It keeps nothing of a run: that is all in the run's `PolicyState`.
 
@@ -52,7 +61,7 @@ class BuiltinPolicy(ABC):
     """
 
     PARAMETERS: ClassVar[Mapping[str, ParameterReader]] = {}
-    BRANCHES: ClassVar[tuple[str, ...]] = ()
+    BRANCHES: tuple[str, ...] = ()
     FITS_ROWS: ClassVar[bool] = False
     OWN_STATE: ClassVar[np.dtype[np.void] | None] = None  # The record of what only this policy counts.
 
@@ -77,6 +86,20 @@ class BuiltinPolicy(ABC):
         """The workspace, with the allocation that the kernel asked for."""
         raise TypeError(f"{type(self).__name__} needs no allocations")
 
+    def forget_run(self, workspace: Any) -> None:  # noqa: B027
+        """Clear what the workspace remembers of one run, because another is about to use it."""
+
+    def reasons(self, workspace: Any, state: PolicyState, branch: int) -> Reasons:
+        """Those of the decision that the workspace has just made."""
+        return Reasons()
+
+    def warn_about(self, horizon: int) -> None:  # noqa: B027
+        """Warn if the policy cannot show what it does within this many rounds."""
+
+    def decision_cells(self) -> int:
+        """About the most cells that one decision touches."""
+        return self.model.means.size
+
     def is_safe(self, state: PolicyState) -> bool:
         """Whether the policy's own part of a restored state is safe to play from."""
         return True
@@ -98,7 +121,10 @@ class BuiltinPolicy(ABC):
         rounds = len(environment.noise)
         if not hasattr(local, "workspace"):
             local.workspace = self.new_workspace()
-        quota = max(1, _SLICE_CELLS // self.model.means.size)
+        elif local.state is not state:
+            self.forget_run(local.workspace)
+        local.state = state
+        quota = max(1, _SLICE_CELLS // self.decision_cells())
         while True:
             arm, branch = play(local.workspace, self.fit, state, environment, curve, quota)
             is_played = rounds > 0 and rounds_played(state) == environment.first + rounds
@@ -108,3 +134,8 @@ class BuiltinPolicy(ABC):
                 local.workspace = self.supply(local.workspace)
             elif rounds == 0:
                 return arm, branch
+
+    def explain(self, state: PolicyState, environment: Environment, curve: Array) -> Reasons:
+        """Play as `play` does, and return the reasons of the decision that comes next."""
+        _, branch = self.play(state, environment, curve)
+        return self.reasons(self._local.workspace, state, branch)

@@ -7,7 +7,9 @@ from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.builtin import BuiltinPolicy
 from hdsolve.bandits.policies.crop import Crop
 from hdsolve.bandits.policies.greedy_mab import GreedyMab
-from hdsolve.bandits.policies.ossb import Oracle, Ossb
+from hdsolve.bandits.policies.ids import InformationDirected
+from hdsolve.bandits.policies.oracles import Oracle, UcbThenOracle
+from hdsolve.bandits.policies.ossb import Ossb
 from hdsolve.bandits.policies.thompson import Thompson
 from hdsolve.bandits.policies.ucb import StructuredUcb, Ucb
 from hdsolve.model.errors import InputError, require_choice
@@ -18,8 +20,10 @@ POLICIES: dict[str, type[BuiltinPolicy]] = {
     "ucb": Ucb,
     "ucb-s": StructuredUcb,
     "thompson": Thompson,
+    "ids": InformationDirected,
     "ossb": Ossb,
     "oracle": Oracle,
+    "ucb-then-oracle": UcbThenOracle,
 }
 
 

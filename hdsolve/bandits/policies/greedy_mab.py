@@ -18,8 +18,10 @@ from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.builtin import BuiltinPolicy, number, one_of
 from hdsolve.bandits.policies.engine import DECIDERS
 from hdsolve.bandits.policies.state import FOREVER, Decision, PolicyState, RowFit, fixed
+from hdsolve.model.errors import option
 from hdsolve.model.plan import walk
 from hdsolve.model.problem import Problem
+from hdsolve.model.warnings import warn
 from hdsolve.trees.greedy import greedy_strategy
 
 EXPLOIT = 0
@@ -58,16 +60,18 @@ class GreedyMab(BuiltinPolicy):
         super().__init__(model)
         problem = Problem(model.table, "max")
         strategy = greedy_strategy(problem, model.budget)
+        self._depth = strategy.depth
         if strategy.depth == 1:
             # One query is a maximum of every row, so there is nothing to learn and no phase ever ends.
             ends = [FOREVER]
             self.repeats = [0]
         else:
             ends = [min(sum(_LENGTHS[: i + 1]), FOREVER) for i in range(len(_LENGTHS))]
-            scale = (model.sigma2 if b is None else b * b) / _least_difference(model) ** 2
+            self._least_difference = _least_difference(model)
+            self._factors = _factors(model, repeats, strategy.depth)
+            scale = (model.sigma2 if b is None else b * b) / self._least_difference**2
             self.repeats = [
-                min(max(1, math.ceil(scale * Fraction(factor))), FOREVER // 2)
-                for factor in _factors(model, repeats, strategy.depth)
+                min(max(1, math.ceil(scale * Fraction(factor))), FOREVER // 2) for factor in self._factors
             ]
         queries, parents, responses = _nodes(problem, strategy.plan)
         self._workspace = GreedyMabWorkspace(
@@ -81,6 +85,33 @@ class GreedyMab(BuiltinPolicy):
 
     def new_workspace(self) -> GreedyMabWorkspace:
         return self._workspace
+
+    def warn_about(self, horizon: int) -> None:
+        """Warn if no phase gets past its first query."""
+        ends = self._workspace.ends.tolist()
+        phases = list(zip([0, *ends], ends, self.repeats, strict=False))
+        begun = [(min(end, horizon) - start, repeats) for start, end, repeats in phases if start < horizon]
+        if any(repeats < rounds for rounds, repeats in begun):
+            return
+        phase = begun.index(max(begun))
+        rounds, repeats = begun[phase]
+        enough = next(
+            (start + self._depth * each for start, end, each in phases if start + self._depth * each < end),
+            FOREVER,
+        )
+        b = self._b_within(phase, rounds)
+        advice = f"take a smaller b, as in greedy-mab:b={b:.2g}, which voids its guarantee"
+        if enough < FOREVER // 2:
+            advice = f"raise {option('horizon')} above {enough}, or {advice}"
+        query = self.model.table.query_names[self._workspace.queries[0]]
+        warn(
+            f"GreedyMAB never leaves its first query, {query!r}, so its regret is only that of this arm: it pulls "
+            f"each query L = {repeats} times, and its longest phase within the horizon has {rounds} rounds; {advice}"
+        )
+
+    def _b_within(self, phase: int, rounds: int) -> float:
+        """A b at which a walk of the tree takes at most about half of these rounds of a phase."""
+        return float(self._least_difference) * math.sqrt(rounds / (2 * self._depth * self._factors[phase]))
 
     def is_safe(self, state: PolicyState) -> bool:
         own = state.own[0]

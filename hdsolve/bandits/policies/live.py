@@ -3,10 +3,12 @@
 import math
 import numbers
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 
 from hdsolve.bandits.model import LARGEST, BanditModel
+from hdsolve.bandits.policies.builtin import Reasons
 from hdsolve.bandits.policies.catalogue import build_policy
 from hdsolve.bandits.policies.engine import Environment
 from hdsolve.bandits.policies.saving import write_policy
@@ -60,6 +62,33 @@ class LivePolicy:
         """How many rounds each branch of the policy has decided."""
         return dict(zip(self._policy.BRANCHES, self._state.branches.tolist(), strict=False))
 
+    @property
+    def branch(self) -> str | None:
+        """The branch that decides the next round, if the policy has branches."""
+        _, branch = self._decide()
+        return self._policy.BRANCHES[branch] if self._policy.BRANCHES else None
+
+    @property
+    def confidence_set(self) -> tuple[str, ...] | None:
+        """The rows that CROP still holds possible. None for the other policies."""
+        rows = self._reasons().confidence_set
+        names = self._policy.model.table.row_names
+        return None if rows is None else tuple(names[row] for row in rows)
+
+    @property
+    def pessimist(self) -> str | None:
+        """The row whose allocation CROP tracks in the next round. None if it tracks none."""
+        row = self._reasons().pessimist
+        return None if row is None else self._policy.model.table.row_names[row]
+
+    @property
+    def allocation(self) -> dict[str, Fraction] | None:
+        """The allocation that the policy tracks in the next round, by arm and without zeros; or None."""
+        vector = self._reasons().allocation
+        if vector is None:
+            return None
+        return {arm: pulls for arm, pulls in zip(self.arms, vector, strict=True) if pulls}
+
     def choose(self) -> int:
         """The arm to pull next. It stays the same until a reward is reported."""
         arm, _ = self._decide()
@@ -81,6 +110,9 @@ class LivePolicy:
         if self._decision is None:
             self._decision = self._policy.play(self._state, _NO_ROUNDS, _NO_CURVE)
         return self._decision
+
+    def _reasons(self) -> Reasons:
+        return self._policy.explain(self._state, _NO_ROUNDS, _NO_CURVE)
 
     def _checked(self, reward: object) -> float:
         try:

@@ -1,7 +1,4 @@
-"""The policies that track γ·ln t: OSSB for the row that fits best, and the oracle for the true row.
-
-OSSB is that of Combes, Magureanu and Proutiere. The oracle is from Section 2 of Jun and Zhang's CROP paper.
-"""
+"""OSSB, of Combes, Magureanu and Proutiere: track γ·ln t of the row that fits best."""
 
 import math
 from fractions import Fraction
@@ -10,8 +7,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel
+from hdsolve.bandits.allocation.programs import Vector
 from hdsolve.bandits.model import BanditModel
-from hdsolve.bandits.policies.builtin import BuiltinPolicy, number
+from hdsolve.bandits.policies.builtin import Reasons, number
 from hdsolve.bandits.policies.engine import DECIDERS
 from hdsolve.bandits.policies.state import (
     ASK,
@@ -24,21 +22,14 @@ from hdsolve.bandits.policies.state import (
     last_round_below,
     narrow,
 )
-from hdsolve.bandits.policies.tracking import furthest_behind, rates, shares
-from hdsolve.model.errors import InputError, option
+from hdsolve.bandits.policies.tracking import TrackingPolicy, TrackingTargets, lag
+from hdsolve.model.errors import InputError
 
 EXPLOIT = 0
 EXPLORE = 1
 ESTIMATE = 2
-
-
-class TrackingTargets(NamedTuple):
-    """γ of the rows asked for so far, as rates and as shares, both (rows, arms)."""
-
-    rates: Array
-    shares: Array
-    known: Array
-    wanted_row: Array  # (1,): the row that the kernel asks for
+# γ·ln t stays below 1 at this rate, which therefore asks for a single pull.
+_ONE_PULL = Fraction(1, 100)
 
 
 class OssbWorkspace(NamedTuple):
@@ -49,33 +40,7 @@ class OssbWorkspace(NamedTuple):
     losses: Array
 
 
-class OracleWorkspace(NamedTuple):
-    targets: TrackingTargets
-    truth: int
-    best_arm: int
-
-
-class _TrackingPolicy(BuiltinPolicy):
-    def _new_targets(self) -> TrackingTargets:
-        shape = self.model.rows, self.model.arms
-        return TrackingTargets(
-            rates=np.zeros(shape),
-            shares=np.zeros(shape),
-            known=np.zeros(self.model.rows, np.bool_),
-            wanted_row=np.zeros(1, np.int64),
-        )
-
-    def supply(self, workspace: OssbWorkspace | OracleWorkspace) -> OssbWorkspace | OracleWorkspace:
-        targets = workspace.targets
-        row = int(targets.wanted_row[0])
-        gamma = self.model.programs().gamma(row).vector
-        targets.rates[row] = rates(gamma)
-        targets.shares[row] = shares(gamma)
-        targets.known[row] = True
-        return workspace
-
-
-class Ossb(_TrackingPolicy):
+class Ossb(TrackingPolicy):
     """Exploit while every arm has (1 + margin)·γ·ln t pulls; otherwise track γ, with forced sampling."""
 
     PARAMETERS: ClassVar = {"epsilon": number(0), "margin": number(0)}
@@ -96,60 +61,43 @@ class Ossb(_TrackingPolicy):
     def new_workspace(self) -> OssbWorkspace:
         model = self.model
         return OssbWorkspace(
-            targets=self._new_targets(),
+            targets=self.new_targets(),
             epsilon=self._epsilon,
             margin=self._margin,
             best_arms=model.best_arms,
             losses=np.empty(model.rows),
         )
 
+    def gamma(self, row: int) -> Vector:
+        """A rival that rules out a reward which the row can give needs no rate of pulls, but it needs one pull.
 
-class Oracle(_TrackingPolicy):
-    """Pull an arm with γ > 0 and at most γ·ln t pulls if there is one, and otherwise the best arm."""
-
-    BRANCHES = ("exploit", "explore")
-
-    def __init__(self, model: BanditModel) -> None:
-        super().__init__(model)
-        if model.truth is None:
-            raise InputError(f"the oracle knows the true row; name it, as in {option('truth', 'f1')}")
-        self._truth = model.truth
-
-    def new_workspace(self) -> OracleWorkspace:
-        return OracleWorkspace(
-            targets=self._new_targets(), truth=self._truth, best_arm=int(self.model.best_arms[self._truth])
+        Without it, OSSB would never leave the row when that rival is true.
+        """
+        gamma = super().gamma(row)
+        model = self.model
+        if not model.bernoulli:
+            return gamma
+        codes = model.table.codes
+        theirs = codes[model.rivals.competing(row)]
+        certain = [code for code in (0, len(model.rivals.values) - 1) if model.rivals.values[code] in (0, 1)]
+        is_telling = (np.isin(theirs, certain) & (theirs != codes[row])).any(axis=0)
+        return tuple(
+            pulls or _ONE_PULL * int(telling) for pulls, telling in zip(gamma, is_telling, strict=True)
         )
 
-
-@inner_kernel
-def _lag(targets: TrackingTargets, pulls: Array, row: int) -> tuple[int, float]:
-    """The arm furthest behind a row's γ, and the ln t up to which its pulls suffice; or ASK."""
-    if not targets.known[row]:
-        targets.wanted_row[0] = row
-        return ASK, 0.0
-    arm, ratio = furthest_behind(pulls, targets.shares, row)
-    if ratio == math.inf:
-        return arm, math.inf
-    return arm, pulls[arm] / targets.rates[row, arm]
+    def reasons(self, workspace: OssbWorkspace, state: PolicyState, branch: int) -> Reasons:
+        leader = np.lexsort((workspace.best_arms, workspace.losses))[0]
+        return Reasons(allocation=self.gamma(int(leader)))
 
 
 @inner_kernel
-def _decide_oracle(workspace: OracleWorkspace, fit: RowFit, state: PolicyState) -> Decision:
-    t = state.counters[0].played + 1
-    arm, enough = _lag(workspace.targets, state.pulls, workspace.truth)
-    if enough <= math.log(t):
-        return fixed(arm, EXPLORE, t)
-    return fixed(workspace.best_arm, EXPLOIT, last_round_below(enough))
-
-
-@inner_kernel
-def _decide_ossb(workspace: OssbWorkspace, fit: RowFit, state: PolicyState) -> Decision:
+def _decide(workspace: OssbWorkspace, fit: RowFit, state: PolicyState) -> Decision:
     t = state.counters[0].played + 1
     pulls = state.pulls
     losses = workspace.losses
     current_losses(fit, state, losses)
     leader = best_fit(losses, workspace.best_arms)
-    arm, enough = _lag(workspace.targets, pulls, leader)
+    arm, enough = lag(workspace.targets, pulls, leader)
     if arm == ASK:
         return fixed(ASK, EXPLORE, t)
     if enough < (1 + workspace.margin) * math.log(t):
@@ -171,5 +119,4 @@ def _decide_ossb(workspace: OssbWorkspace, fit: RowFit, state: PolicyState) -> D
     return Decision(arm=arm, branch=EXPLOIT, until=until, centre=centre, low=low, high=high, doubt=0.0)
 
 
-DECIDERS[OssbWorkspace] = _decide_ossb
-DECIDERS[OracleWorkspace] = _decide_oracle
+DECIDERS[OssbWorkspace] = _decide

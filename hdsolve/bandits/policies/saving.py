@@ -14,14 +14,20 @@ from typing import Any
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.bandits.allocation.programs import PSI_RULES
+from hdsolve.bandits.allocation.result import ratio
+from hdsolve.bandits.allocation.supplied import TRACKED, RowVectors, SuppliedAllocations, long_ratio
 from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.builtin import BuiltinPolicy
 from hdsolve.bandits.policies.state import FOREVER, PolicyState
 from hdsolve.model.errors import InputError
+from hdsolve.model.table import Table
 from hdsolve.runtime.files import PathLike, atomic_write
 
 FORMAT = "hdsolve-policy"
-VERSION = 1
+VERSION = 2
+# In the place of supplied allocations that were a function, which no file can hold.
+_FUNCTION = "function"
 # The losses of rewards within their limit stay far below this, and sums of such numbers are still finite.
 _LARGEST_LEVEL = 1e140
 
@@ -34,6 +40,8 @@ def write_policy(path: PathLike, spelling: str, model: BanditModel, state: Polic
         "policy": spelling,
         "noise": model.noise,
         "sigma2": str(model.sigma2),
+        "ties": model.ties,
+        "allocations": _stored_allocations(model.supplied),
         "truth": None if model.truth is None else model.truth + 1,
         "seed": state.seed,
         "rows": table.row_names,
@@ -52,10 +60,12 @@ def read_policy(path: PathLike) -> Iterator[dict[str, Any]]:
         document = json.loads(Path(path).read_bytes())
         if document["format"] != FORMAT:
             raise ValueError(document["format"])
-        if document["version"] != VERSION:
+        if document["version"] not in range(1, VERSION + 1):
             raise InputError(
                 f"its format version is {document['version']!r:.40}, which needs a newer hdsolve"
             )
+        if document["version"] == 1:
+            document |= {"ties": None, "allocations": None}
         yield document
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -65,6 +75,39 @@ def read_policy(path: PathLike) -> Iterator[dict[str, Any]]:
         raise InputError(
             f"{path} is not a saved policy, or is damaged; give a file that save() wrote"
         ) from error
+
+
+def _stored_allocations(supplied: SuppliedAllocations | None) -> object:
+    if supplied is None:
+        return None
+    if supplied.function is not None:
+        return _FUNCTION
+    vectors = [
+        {"program": program, "row": row + 1, "vector": list(map(ratio, vector))}
+        for row, programs in sorted(supplied.rows.items())
+        for program, vector in programs.items()
+    ]
+    return {"psi": supplied.psi_rule, "vectors": vectors}
+
+
+def restored_allocations(stored: Any, table: Table) -> SuppliedAllocations | None:
+    """The allocations that the saved policy was supplied with."""
+    if stored is None:
+        return None
+    if stored == _FUNCTION:
+        raise InputError(
+            "its allocations came from a function, which a file cannot hold; "
+            "give it again, as in load_policy(path, allocations=function)"
+        )
+    if stored["psi"] not in (None, *PSI_RULES):
+        raise ValueError(stored["psi"])
+    rows: dict[int, RowVectors] = {}
+    for item in stored["vectors"]:
+        row = range(1, table.shape[0] + 1).index(item["row"])
+        if item["program"] not in TRACKED or len(item["vector"]) != table.shape[1]:
+            raise ValueError("a vector does not fit the table")
+        rows.setdefault(row, {})[item["program"]] = tuple(map(long_ratio, item["vector"]))
+    return SuppliedAllocations(rows, stored["psi"])
 
 
 def restore(policy: BuiltinPolicy, state: PolicyState, saved: dict[str, Any]) -> None:

@@ -97,15 +97,17 @@ def current_losses(fit: RowFit, state: PolicyState, out: Array) -> None:
     arm = counters.streak_arm
     length = counters.streak_length
     total = counters.streak_sum
-    losses = state.losses
+    for f in range(len(state.losses)):
+        out[f] = with_streak(state.losses[f], fit, arm, f, length, total)
+
+
+@inner_kernel
+def with_streak(loss: float, fit: RowFit, arm: int, f: int, length: int, total: float) -> float:
+    """A row's loss, after `length` more pulls of an arm whose rewards sum to `total`."""
     if len(fit.hit):
-        for f in range(len(losses)):
-            out[f] = losses[f] + total * fit.hit[arm, f] + (length - total) * fit.miss[arm, f]
-    else:
-        mean = total / max(length, 1)
-        for f in range(len(losses)):
-            error = fit.means[arm, f] - mean
-            out[f] = losses[f] + length * error * error
+        return float(loss + total * fit.hit[arm, f] + (length - total) * fit.miss[arm, f])
+    error = fit.means[arm, f] - total / max(length, 1)
+    return float(loss + length * error * error)
 
 
 @inner_kernel

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel
-from hdsolve.bandits.model import BanditModel
-from hdsolve.bandits.policies.builtin import BuiltinPolicy
 from hdsolve.bandits.policies.engine import DECIDERS
+from hdsolve.bandits.policies.posterior import NEGLIGIBLE, BayesianPolicy
 from hdsolve.bandits.policies.state import (
     Decision,
     PolicyState,
@@ -20,12 +19,8 @@ from hdsolve.bandits.policies.state import (
     narrow,
 )
 
-# A row this many nats behind the best fit weighs less than the spacing of the draws, and counts as 0.
-_NEGLIGIBLE = 40.0
 # During a lease, the odds of a row that counts may grow by this many nats.
 _DRIFT = 0.5
-# The log loss of a reward that a row rules out. It is finite so that a misfit class still has a best fit.
-_IMPOSSIBLE = 1000.0
 
 
 class ThompsonWorkspace(NamedTuple):
@@ -36,26 +31,12 @@ class ThompsonWorkspace(NamedTuple):
     masses: Array  # For each arm, the weight of the rows whose best arm it is.
 
 
-class Thompson(BuiltinPolicy):
-    FITS_ROWS = True
-
-    def __init__(self, model: BanditModel) -> None:
-        super().__init__(model)
-        if model.bernoulli:
-            with np.errstate(divide="ignore"):
-                hit, miss = np.minimum([-np.log(model.means), -np.log1p(-model.means)], _IMPOSSIBLE)
-            self.fit = RowFit(means=model.means, hit=hit, miss=miss)
-            self._nats = 1.0
-            self._natural = miss - hit
-        else:
-            self._nats = float(1 / (2 * model.sigma2))
-            self._natural = model.means / float(model.sigma2)
-
+class Thompson(BayesianPolicy):
     def new_workspace(self) -> ThompsonWorkspace:
         model = self.model
         return ThompsonWorkspace(
-            nats=self._nats,
-            natural=self._natural,
+            nats=self.nats,
+            natural=self.natural,
             best_arms=model.best_arms,
             losses=np.empty(model.rows),
             masses=np.empty(model.arms),
@@ -79,7 +60,7 @@ def _decide(workspace: ThompsonWorkspace, fit: RowFit, state: PolicyState) -> De
     steady = 0.0
     for f in range(len(losses)):
         behind = (losses[f] - least) * workspace.nats
-        if behind < _NEGLIGIBLE:
+        if behind < NEGLIGIBLE:
             weight = math.exp(-behind)
             masses[workspace.best_arms[f]] += weight
             total += weight
@@ -113,9 +94,7 @@ def _lease(workspace: ThompsonWorkspace, fit: RowFit, leader: int, t: int, doubt
     high = math.inf
     for f in range(len(workspace.losses)):
         if workspace.best_arms[f] != arm:
-            room = max(
-                _DRIFT, (workspace.losses[f] - workspace.losses[leader]) * workspace.nats - _NEGLIGIBLE
-            )
+            room = max(_DRIFT, (workspace.losses[f] - workspace.losses[leader]) * workspace.nats - NEGLIGIBLE)
             low, high = narrow(low, high, workspace.natural[arm, f] - workspace.natural[arm, leader], room)
     return Decision(
         arm=arm, branch=0, until=2 * t, centre=fit.means[arm, leader], low=low, high=high, doubt=doubt

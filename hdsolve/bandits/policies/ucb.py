@@ -52,7 +52,7 @@ class StructuredUcb(BuiltinPolicy):
 
 
 @inner_kernel
-def _highest(four_sigma2: float, state: PolicyState) -> Decision:
+def highest_index(four_sigma2: float, state: PolicyState) -> Decision:
     """UCB's arm, leased for as long as its index stays above a ceiling on the other arms' indices."""
     t = state.counters[0].played + 1
     pulls = state.pulls
@@ -84,7 +84,7 @@ def _highest(four_sigma2: float, state: PolicyState) -> Decision:
 
 @inner_kernel
 def _decide_plain(workspace: UcbWorkspace, fit: RowFit, state: PolicyState) -> Decision:
-    return _highest(workspace.four_sigma2, state)
+    return highest_index(workspace.four_sigma2, state)
 
 
 @inner_kernel
@@ -103,7 +103,7 @@ def _decide_structured(workspace: StructuredUcbWorkspace, fit: RowFit, state: Po
                 workspace.excluders[f] = arm
         if worst <= reach:
             return _lease(workspace, fit, state, place, reach)
-    return fixed(_highest(workspace.four_sigma2, state).arm, 0, t)
+    return fixed(highest_index(workspace.four_sigma2, state).arm, 0, t)
 
 
 @inner_kernel

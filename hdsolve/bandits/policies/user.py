@@ -74,6 +74,9 @@ class UserPolicy:
             policy=policy, pulls=np.zeros(self._model.arms, np.int64), branches=np.zeros(0, np.int64)
         )
 
+    def warn_about(self, horizon: int) -> None:
+        """Nothing is known of what a user's policy needs."""
+
     def play(self, state: UserPolicyState, environment: Environment, curve: Array) -> None:
         """Play the environment's rounds, unless the budget ends first."""
         names = self._model.table.query_names

@@ -3,11 +3,13 @@
 from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import hdsolve
 from hdsolve.api.allocate import solve_allocations
 from hdsolve.bandits.allocation import programs as programs_module
+from hdsolve.bandits.allocation.oracle import AllocationOracle
 from hdsolve.bandits.allocation.parameters import AllocationParameters
 from hdsolve.bandits.allocation.programs import Programs
 from hdsolve.bandits.allocation.solver import AllocationSolver
@@ -96,8 +98,9 @@ def test_rivals_prices_and_the_oracles_tests_follow_their_definitions():
             for arm, mean in enumerate(f):
                 paid = sum(price * literal.information(f, named[g])[arm] for g, price in row.binding.items())
                 assert paid <= max(f) - mean
+            oracle = AllocationOracle(programs, None, None)
             for other, name in enumerate(named):
-                assert programs.covers(at, other) == (gathered[name] >= 1)
+                assert oracle.covers(row.gamma, at, np.array([other]))[0] == (gathered[name] >= 1)
                 same = programs.direction(at) == programs.direction(other)
                 assert same == proportional(row.gamma, result[other].gamma)
 
@@ -109,7 +112,7 @@ def test_the_oracle_solves_each_program_once_and_only_when_needed(monkeypatch):
     assert not calls
     for _ in range(2):
         programs.psi(1)
-        programs.covers(1, 0)
+        programs.gamma(1)
     assert list(programs.solved) == [("gamma", 1), ("gamma", 3), ("phi", 1), ("psi", 1)]
     assert len(calls) == 4
 

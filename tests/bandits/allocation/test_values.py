@@ -3,9 +3,11 @@
 import logging
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import hdsolve
+from hdsolve.bandits.allocation.oracle import AllocationOracle
 from hdsolve.bandits.allocation.programs import Programs
 from tests.support.tables import parse
 
@@ -76,8 +78,8 @@ def test_the_best_arm_of_psi_costs_the_least_other_gap():
 
 def test_line_13_is_exact_where_a_constraint_binds():
     programs = Programs(hdsolve.Table(parse("1,0.3; 1,1.4; 1,-0.79999999999999999999999")))
-    assert programs.covers(0, 1)
-    assert not programs.covers(0, 2)
+    oracle = AllocationOracle(programs, None, None)
+    assert oracle.covers(oracle.gamma(0), 0, np.array([1, 2])).tolist() == [True, False]
 
 
 def test_one_arm():
