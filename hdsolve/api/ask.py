@@ -53,8 +53,9 @@ def ask(
 ) -> Walk:
     """Start a walk through `tree`, which must fit `table`, or else through greedy's tree.
 
-    A tree brings its own goal, ε, costs and given answers; without one, the goal is "max". With `eps`, answers are
-    any numbers, `table` may be a covering oracle, and each query is picked when it is reached.
+    A tree brings its own goal, ε, costs and given answers; without one, the goal is "max". With `eps` and no
+    tree, it follows ε-greedy: answers are any numbers, and each query is picked when it is reached. An optimal tree
+    for an ε-maximum takes exact answers. Under any ε, `table` may be a covering oracle.
     """
     prices = {"costs": costs, "cost_column": cost_column, "guess_cost": guess_cost}
     if tree is None:
@@ -63,7 +64,7 @@ def ask(
     tree = _tree_to_play(tree)
     eps = tree.eps if eps is None else eps
     given = tree.given if given is None else given
-    problem = make_problem(table, goal or tree.goal, label, eps, given=given, **prices)
+    problem = make_problem(table, goal or tree.goal, label, eps, side=tree.side, given=given, **prices)
     for keyword, asked, own in (("goal", problem.goal, tree.goal), ("eps", problem.eps, tree.eps)):
         if asked != own:
             raise InputError(

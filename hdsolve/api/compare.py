@@ -33,6 +33,7 @@ def compare(
     guess_cost: object = None,
     given: Any = None,
     rule: RuleChoice | Sequence[RuleChoice] = "largest",
+    eps: object = 0,
     memory: str | float | None = None,
     plot: PathLike | None = None,
     time_limit: float | None = 60,
@@ -45,14 +46,17 @@ def compare(
     """HD, the least depth, average and randomized cost, and greedy, side by side. Under identify, also the panel.
 
     The parts share `time_limit`. `rule` is a greedy rule as for `greedy_tree`, or a list of them. `prior` weighs
-    the average, and guides the rules that use one. `plot` is a file for the result's `figure`. The other
-    arguments are as for `optimal_tree`.
+    the average, and guides the rules that use one. `plot` is a file for the result's `figure`. With `eps`,
+    every tree, greedy's too, seeks an ε-maximum from exact answers, and HD is HD⁻. The other arguments are as for
+    `optimal_tree`.
     """
     rules = named_rules(rule)
     problem = make_problem(
         table,
         goal,
         label,
+        eps,
+        side="lower",
         prior=prior,
         prior_column=prior_column,
         costs=costs,

@@ -34,6 +34,7 @@ class Comparison(ComparisonData):
 
     `rules` has the tree of each greedy rule, and `greedy` is the first of them. `implied.greedy` bounds the rule
     `largest` only. If the comparison is `priced`, its bounds are costs and not numbers of queries.
+    If `eps` is above 0, all the trees seek an ε-maximum from exact answers, and `hd` is HD⁻.
     """
 
     hd: HaystackResult | None

@@ -20,6 +20,9 @@ class QueryTree(QueryTreeData):
     `nodes` is a flat tuple: the root is first, and a node's branches hold the indices of its children. The forms
     that take `unfold` show that many levels; without it they show as many as stay readable. `given` holds the
     answers that the tree starts from, and `warnings` those that it was made with.
+
+    If `eps` is above 0, `side` says what it means. On the side "lower", answers are exact and the tree finds an
+    ε-maximum. On the side "upper", that of ε-greedy, answers may be off by ε and it finds a 2ε-maximum.
     """
 
     def outline(self, unfold: int | None = None) -> str:
@@ -69,7 +72,7 @@ def load_tree(path: PathLike) -> QueryTree:
 def presented_tree(tree: QueryTreeData) -> QueryTree:
     """The tree with all of its nodes named."""
     with collector_paused():
-        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes), tree.given, tree.warnings)
+        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes), tree.given, tree.warnings, tree.side)
 
 
 def checked_unfold(unfold: int | None) -> int | None:

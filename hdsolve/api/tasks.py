@@ -49,6 +49,7 @@ def make_problem(
     label: str | int | None,
     eps: object = 0,
     *,
+    side: str = "upper",
     prior: Any = None,
     prior_column: str | int | None = None,
     costs: Any = None,
@@ -57,7 +58,8 @@ def make_problem(
 ) -> Problem:
     """The problem of a table, or of the cover that an oracle gives for `eps`.
 
-    `setting_options` are the other keywords of `make_setting`. The prior serves only to keep its own column
+    On the upper `side`, answers may be off by `eps`. On the lower one they are exact, and an ε-maximum ends the
+    search. `setting_options` are the other keywords of `make_setting`. The prior serves only to keep its own column
     from being a query; `make_task` reads it.
     """
     exact_eps = Fraction(0) if eps is None else to_number(option("eps"), eps)
@@ -73,7 +75,7 @@ def make_problem(
         as_table(table, label), prior=prior, prior_column=prior_column, costs=costs, cost_column=cost_column
     )
     setting = make_setting(table, costs=costs, cost_column=cost_column, **setting_options)
-    return Problem(table, goal, exact_eps, "upper" if exact_eps else "lower", setting)
+    return Problem(table, goal, exact_eps, side if exact_eps else "lower", setting)
 
 
 def make_task(

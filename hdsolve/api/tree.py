@@ -91,6 +91,7 @@ def optimal_tree(
     max_depth: int | None = None,
     first: str | int | None = None,
     rank: int | None = None,
+    eps: object = 0,
     seed: int | None = None,
     memory: str | float | None = None,
     output: PathLike | None = None,
@@ -115,6 +116,8 @@ def optimal_tree(
         max_depth: the most queries for any row, in every tree of a mix.
         first: the first query, by name or by position from 1.
         rank: also find so many of the best first queries, each with its own bounds.
+        eps: under the goal "max", end the search at a query within ε of the row's maximum. Answers stay exact,
+            unlike ε-greedy's. `table` may then be a covering oracle, a function from ε to a table.
         seed: under "randomized", draw the tree from the mix instead of taking the likeliest.
         memory: the cap on the search's cache, such as "4G"; a bare number is megabytes.
         output: where to save the tree, in the form that the suffix names, with `unfold` levels shown.
@@ -133,7 +136,8 @@ def optimal_tree(
         table,
         goal,
         label,
-        0,
+        eps,
+        side="lower",
         prior=prior,
         prior_column=prior_column,
         costs=costs,
@@ -153,6 +157,7 @@ def optimal_tree(
         "max_depth": task.max_depth,
         "first": task.first,
         "rank": rank,
+        "eps": problem.eps or None,  # A checkpoint that does not name ε is for ε = 0.
     }
     options = RunOptions(
         time_limit=time_limit,

@@ -699,6 +699,15 @@ class StatedGame:
         return [sum(weights[start:end]) for start, end in enumerate(ends)]
 
 
+def eps_and_rest(table: StatedTable, fields: Fields) -> tuple[Fraction, Fields]:
+    """A claim's ε on the lower side, and its other fields. The field is new in version 2, and left out for ε = 0."""
+    if table.version == 1 or type(fields) is not dict or "eps" not in fields:
+        return Fraction(0), fields
+    eps = rational(fields["eps"])
+    well_formed(eps > 0, "eps must be above 0, or left out")
+    return eps, {name: value for name, value in fields.items() if name != "eps"}
+
+
 def new_game(table: StatedTable, goal: Any, eps: Fraction = Fraction(0), side: Any = "lower") -> StatedGame:
     game_class: type[StatedGame] = table.game_class or StatedGame
     return game_class(table, goal, eps, side)
@@ -1261,9 +1270,9 @@ def _teaching_in_words(table: StatedTable, fields: Fields) -> str:
 
 
 def _strategy_in_words(table: StatedTable, fields: Fields) -> str:
-    setting = f"under the goal {fields['goal']}"
-    if rational(fields["eps"]):
-        setting += f", at eps = {rational(fields['eps'])}"
+    setting = _game_in_words(fields)
+    if rational(fields["eps"]) and "side" not in fields:
+        setting = f"under the goal {fields['goal']}, at eps = {rational(fields['eps'])}"
     tree = "one tree"
     if "greedy" in fields:
         tree = "greedy's tree (so the certificate calls it; how the tree was chosen is not checked)"
@@ -1292,8 +1301,8 @@ def _least_in_words(table: StatedTable, fields: Fields, objective: str, tree: st
         tree += f" that starts with {_query_in_words(table, fields, fields['first'])}"
     span = _span(fields["lower"], fields["upper"])
     if span is None:
-        return f"under the goal {fields['goal']}, there is no {tree.removeprefix('a ')}"
-    return f"under the goal {fields['goal']}, the least {_measure(table, objective)} of {tree} is {span}"
+        return f"{_game_in_words(fields)}, there is no {tree.removeprefix('a ')}"
+    return f"{_game_in_words(fields)}, the least {_measure(table, objective)} of {tree} is {span}"
 
 
 def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
@@ -1309,7 +1318,7 @@ def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
 def _alike_in_words(table: StatedTable, fields: Fields) -> str:
     names = ", ".join(repr(table.query_names[query]) for query in fields["queries"]) or "none"
     return (
-        f"under the goal {fields['goal']}, "
+        f"{_game_in_words(fields)}, "
         f"a symmetry carries each query that tells something to one of these: {names}"
     )
 
@@ -1370,6 +1379,15 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "allocations": _allocations_in_words,
     "kl": _kl_in_words,
 }
+
+
+def _game_in_words(fields: Fields) -> str:
+    """A game whose answers are exact."""
+    game = f"under the goal {fields['goal']}"
+    eps = rational(fields.get("eps", "0"))
+    if eps:
+        game += f", where answers are exact and a query within eps = {eps} of a row's maximum finishes it"
+    return game
 
 
 def _measure(table: StatedTable, objective: str) -> str:
@@ -1454,8 +1472,9 @@ def _listing(items: list[str]) -> str:
 
 def check_alike(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """Every query leaves the table whole, or is the image of a listed one under the declared symmetries."""
+    eps, fields = eps_and_rest(table, fields)
     goal, queries = record(fields, "goal", "queries")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     well_formed(table.version > 1 and game.certain_cells, "this claim needs version 2 and certain cells")
     queries = integers(queries, table.queries)
     proof = ClaimState(game, steps)
@@ -3094,8 +3113,9 @@ def chance_conclusion(proof: ChanceProof, lower: Any) -> None:
 
 def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     proof = (CostClaimState if game.certain_cells else ChanceProof)(game, steps, fields, prior)
     if upper is not None:
         (plan,) = steps.expect("plan", 1)
@@ -3192,9 +3212,10 @@ CHANCE_MIX_RULES: dict[str, Callable[[ChanceMixState, Step], None]] = {"mix": ra
 
 def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
     prior = array(*steps.expect("prior", 1))
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     if game.certain_cells:
         _check_certain_mix(RandomizedClaimState(game, steps, fields, prior), lower, upper)
     else:
@@ -3234,9 +3255,10 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 
 def check_ranking(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves each upper bound, and one set of lemmas all the lower bounds."""
+    eps, fields = eps_and_rest(table, fields)
     names = "goal", "max_depth", "prior", "lower", "upper", "ranked", "others"
     goal, _, prior, lower, upper, ranked, others = record(fields, *names)
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     well_formed(table.version > 1 and game.certain_cells, "a ranking needs version 2 and certain cells")
     overall = {**fields, "first": None}
     proof = CostClaimState(game, steps, overall, prior)
@@ -3950,8 +3972,9 @@ def _proved_worst_case(game: StatedGame, steps: StepReader, first: int | None, c
 
 def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
+    eps, fields = eps_and_rest(table, fields)
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
@@ -4568,8 +4591,13 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> Non
     names = ["goal", "eps", "objective", "weights", "lower", "upper"]
     if table.version > 1 and type(fields) is dict and fields.get("greedy") is True:
         names.append("greedy")
+    side = "upper"
+    if table.version > 1 and type(fields) is dict and fields.get("side") == "lower":
+        names.append("side")
+        side = "lower"
     goal, eps, objective, prior, lower, upper, *_ = record(fields, *names)
-    game = new_game(table, goal, rational(eps), "upper")
+    well_formed(side == "upper" or rational(eps) > 0, "a side needs eps above 0")
+    game = new_game(table, goal, rational(eps), side)
     well_formed(not (game.window and table.is_priced), "costs do not go with eps")
     objectives = ["depth"] if game.window else list(StrategyBounds._fields)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _introduction(walk: "Walk") -> str:
     hint = walk._hint()
-    if hint and not walk.eps:
+    if hint and not walk._takes_any_number:
         return f"{_HELP} To answer, {hint}."
     return _HELP
 
@@ -95,7 +95,7 @@ def _start(args: argparse.Namespace) -> "Walk":
         return walk
     args.goal = args.goal or "max"
     searching = any(getattr(args, option) is not None for option in _SEARCH_OPTIONS)
-    is_greedy = args.method == "greedy" or (args.method is None and (args.eps is not None or not searching))
+    is_greedy = args.method == "greedy" or (args.method is None and not searching)
     rule_takes_prior = args.rule is not None and args.prior is not None
     if is_greedy and not rule_takes_prior:
         tree_options.refuse(args, "greedy", *_SEARCH_OPTIONS)
@@ -116,7 +116,7 @@ def _read(walk: "Walk") -> str | None:
 
     answers = walk.answers
     shown = some(answers, _ANSWERS_SHOWN)
-    if walk.eps:
+    if walk._takes_any_number:
         shown = f"a number, about {' to '.join(dict.fromkeys((answers[0], answers[-1])))}"
     elif walk._threshold is not None:
         shown += ", or the measurement"

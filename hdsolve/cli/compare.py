@@ -17,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tree_options.add_prior(parser)
     text = "a greedy rule to compare (repeatable; default: largest)"
     parser.add_argument("--rule", action="append", choices=tree_options.RULE_NAMES, help=text)
+    text = "every tree, greedy's too, finds a maximum to within E from exact answers; HD is then HD⁻"
+    parser.add_argument("--eps", metavar="E", help=text)
     text = "draw the rows by number of queries, or the costs, for greedy and the optimal trees (.png, .svg or .pdf)"
     parser.add_argument("--plot", type=options.OutputPath, metavar="FILE", help=text)
     tree_options.add_memory(parser)
@@ -36,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         prior=args.prior,
         prior_column=args.prior_column,
         rule=args.rule or "largest",
+        eps=args.eps,
         memory=args.memory,
         plot=args.plot,
         **setting_keywords(args),

@@ -44,7 +44,7 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
     parser.add_argument(
         "--first", metavar="QUERY", help="start with this query: a name, or a position from 1"
     )
-    text = "ε-greedy: answers may be off by E, and the maximum found by 2E"
+    text = "find a maximum to within E from exact answers; for greedy, to within 2E from answers off by E"
     parser.add_argument("--eps", metavar="E", help=text)
     parser.add_argument(
         "--seed", type=int, metavar="N", help="draw a tree from the randomized strategy's mix"
@@ -67,9 +67,7 @@ def solve(args: argparse.Namespace, table: "Table", progress: Progress | None, *
             del keywords[unused]
         return greedy_tree(table, eps=args.eps, **_given(args, "rule"), **keywords, **extra)
     refuse(args, "--method optimal", "rule")
-    if args.eps is not None:
-        raise InputError(f"--eps {args.eps} asks for ε-greedy; add --method greedy")
-    keywords |= _given(args, "max_depth", "seed", "rank")
+    keywords |= _given(args, "max_depth", "seed", "rank", "eps")
     return optimal_tree(table, progress=progress, **keywords, **extra)
 
 

@@ -38,6 +38,7 @@ class TreeData(Bound):
     interrupted: bool = False
     max_depth: int | None = None
     first: str | None = None
+    eps: Fraction = Fraction(0)
     seed: int | None = None
     depth: int | None = None
     average: Fraction | None = None
@@ -51,6 +52,7 @@ class TreeData(Bound):
     unranked: int = 0
     unranked_lower: Fraction | None = None
     warnings: tuple[str, ...] = ()
+    _has_exact_answers: bool = field(default=True, repr=False)
     _is_priced: bool = field(default=False, repr=False)
     _is_uncertain: bool = field(default=False, repr=False)
     _is_weighted: bool = field(default=False, repr=False)
@@ -70,6 +72,7 @@ class TreeData(Bound):
             "objective": self.objective,
             "max_depth": self.max_depth,
             "first": self.first,
+            "eps": str(self.eps),
             "rule": self.rule,
             "given": [list(answer) for answer in self.given],
             "warnings": list(self.warnings),

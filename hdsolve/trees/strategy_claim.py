@@ -75,6 +75,8 @@ def strategy_claim(
         "lower": bounds[0],
         "upper": bounds[1],
     }
+    if task.problem.eps and task.problem.rules.exact_answers:
+        fields["side"] = task.problem.side
     with proof.claim("strategy", fields):
         proof.step("witness", witness)
         yield

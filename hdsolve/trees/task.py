@@ -21,6 +21,13 @@ class Task:
     memory: int = DEFAULT_MEMORY  # The cap on the cache, in bytes.
 
 
+def game_fields(problem: Problem) -> dict[str, object]:
+    """The fields by which a claim names a game with exact answers. ε is left out if it is 0."""
+    if problem.eps:
+        return {"goal": problem.goal, "eps": problem.eps}
+    return {"goal": problem.goal}
+
+
 class SolvedFirst(NamedTuple):
     """Bounds on the trees that start with a query, which are as in `Solved`."""
 

@@ -10,6 +10,7 @@ from hdsolve.certificates.source.errors import MalformedError, well_formed
 from hdsolve.certificates.source.sets import gather, mask_of, same_partition
 from hdsolve.certificates.source.shapes import FINISHED, Shape, shape_of
 from hdsolve.certificates.source.table import StatedTable
+from hdsolve.certificates.source.values import Fields, rational
 
 
 class StatedGoal(NamedTuple):
@@ -241,6 +242,15 @@ class StatedGame:
         weights = [by_entry[entry] for entry in entries]
         ends = self.window_ends([entry + 1 for entry in entries])
         return [sum(weights[start:end]) for start, end in enumerate(ends)]
+
+
+def eps_and_rest(table: StatedTable, fields: Fields) -> tuple[Fraction, Fields]:
+    """A claim's ε on the lower side, and its other fields. The field is new in version 2, and left out for ε = 0."""
+    if table.version == 1 or type(fields) is not dict or "eps" not in fields:
+        return Fraction(0), fields
+    eps = rational(fields["eps"])
+    well_formed(eps > 0, "eps must be above 0, or left out")
+    return eps, {name: value for name, value in fields.items() if name != "eps"}
 
 
 def new_game(table: StatedTable, goal: Any, eps: Fraction = Fraction(0), side: Any = "lower") -> StatedGame:

@@ -70,9 +70,9 @@ def _teaching_in_words(table: StatedTable, fields: Fields) -> str:
 
 
 def _strategy_in_words(table: StatedTable, fields: Fields) -> str:
-    setting = f"under the goal {fields['goal']}"
-    if rational(fields["eps"]):
-        setting += f", at eps = {rational(fields['eps'])}"
+    setting = _game_in_words(fields)
+    if rational(fields["eps"]) and "side" not in fields:
+        setting = f"under the goal {fields['goal']}, at eps = {rational(fields['eps'])}"
     tree = "one tree"
     if "greedy" in fields:
         tree = "greedy's tree (so the certificate calls it; how the tree was chosen is not checked)"
@@ -101,8 +101,8 @@ def _least_in_words(table: StatedTable, fields: Fields, objective: str, tree: st
         tree += f" that starts with {_query_in_words(table, fields, fields['first'])}"
     span = _span(fields["lower"], fields["upper"])
     if span is None:
-        return f"under the goal {fields['goal']}, there is no {tree.removeprefix('a ')}"
-    return f"under the goal {fields['goal']}, the least {_measure(table, objective)} of {tree} is {span}"
+        return f"{_game_in_words(fields)}, there is no {tree.removeprefix('a ')}"
+    return f"{_game_in_words(fields)}, the least {_measure(table, objective)} of {tree} is {span}"
 
 
 def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
@@ -118,7 +118,7 @@ def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
 def _alike_in_words(table: StatedTable, fields: Fields) -> str:
     names = ", ".join(repr(table.query_names[query]) for query in fields["queries"]) or "none"
     return (
-        f"under the goal {fields['goal']}, "
+        f"{_game_in_words(fields)}, "
         f"a symmetry carries each query that tells something to one of these: {names}"
     )
 
@@ -179,6 +179,15 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "allocations": _allocations_in_words,
     "kl": _kl_in_words,
 }
+
+
+def _game_in_words(fields: Fields) -> str:
+    """A game whose answers are exact."""
+    game = f"under the goal {fields['goal']}"
+    eps = rational(fields.get("eps", "0"))
+    if eps:
+        game += f", where answers are exact and a query within eps = {eps} of a row's maximum finishes it"
+    return game
 
 
 def _measure(table: StatedTable, objective: str) -> str:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from hdsolve.runtime.proof import Proof
-from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.task import Solved, Task, game_fields
 
 
 def without_search(task: Task) -> Solved | None:
@@ -21,7 +21,7 @@ def without_search(task: Task) -> Solved | None:
 
 def claim_fields(task: Task, solved: Solved) -> dict[str, object]:
     return {
-        "goal": task.problem.goal,
+        **game_fields(task.problem),
         "max_depth": task.max_depth,
         "first": task.first,
         "lower": solved.lower,

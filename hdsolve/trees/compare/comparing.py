@@ -82,6 +82,7 @@ def solve_comparison(task: Task, run: Run, rules: Mapping[str, RuleChoice] | Non
         seconds=run.budget.seconds,
         interrupted=run.budget.interrupted,
         priced=problem.setting.is_priced,
+        eps=problem.eps,
     )
 
 

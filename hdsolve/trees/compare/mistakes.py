@@ -220,7 +220,8 @@ def _restricted(problem: Problem, start: OpenSet) -> Problem:
         for query in sorted(query for query in asked if not problem.is_guess(query)):
             cells = [set(table._responses_of(code)) for code in set(table.codes[:, query].tolist())]
             given.append(GivenAnswer(query, min(set.intersection(*cells))))
-    return Problem(table, problem.goal, setting=replace(problem.setting, given=tuple(given)))
+    setting = replace(problem.setting, given=tuple(given))
+    return Problem(table, problem.goal, problem.eps, problem.side, setting)
 
 
 def _coprime_weights(start: OpenSet) -> tuple[int, ...] | None:

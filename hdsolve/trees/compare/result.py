@@ -66,6 +66,7 @@ class ComparisonData:
     rules: tuple[TreeData, ...]
     panel: PanelData | None = None
     priced: bool = False
+    eps: Fraction = Fraction(0)
     warnings: tuple[str, ...] = ()
 
     @property
@@ -104,6 +105,7 @@ class ComparisonData:
             "mistakes": [mistake.to_json() for mistake in self.mistakes],
             "borrowed": list(self.borrowed),
             "priced": self.priced,
+            "eps": str(self.eps),
             "given": [list(answer) for answer in self.greedy.given],
             "warnings": list(self.warnings),
         }

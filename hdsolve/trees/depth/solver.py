@@ -47,7 +47,7 @@ from hdsolve.trees.depth.parameters import DepthParameters, DepthStatistics
 from hdsolve.trees.depth.polish import BudgetPolisher
 from hdsolve.trees.depth.specifying import SpecifyingSearch, setup_work
 from hdsolve.trees.greedy import greedy_plans, greedy_strategy
-from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.task import Solved, Task, game_fields
 from hdsolve.trees.witness_bound import has_witnesses, one_row_a_label, witness_need, witness_rows
 
 # Every turn ranks the root's queries again. So that this does not use it up, the allowance grows with the table.
@@ -214,7 +214,7 @@ class DepthSolver(Solver[Solved]):
 
     def write_claim(self, proof: Proof, answer: Solved) -> None:
         fields = {
-            "goal": self._problem.goal,
+            **game_fields(self._problem),
             "first": self._task.first,
             "max_depth": self._task.max_depth,
             "lower": answer.lower,

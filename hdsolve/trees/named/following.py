@@ -88,7 +88,7 @@ class WalkState:
 
     @property
     def answers(self) -> tuple[str, ...]:
-        """The responses that some row still gives. Under ε, any number within ε of one of them will do."""
+        """The responses that some row still gives. For ε-greedy, any number within ε of one will do."""
         step = self._steps[-1]
         if step.query is None:
             return ()
@@ -128,7 +128,7 @@ class WalkState:
 
     @property
     def found(self) -> str | None:
-        """When done: the query that is a maximum under `max`, and otherwise the row or its label.
+        """When done: under `max` the best query asked, and otherwise the row or its label.
 
         Rows or labels that cannot be told apart are joined: "relay or wire".
         """
@@ -167,6 +167,11 @@ class WalkState:
         while self._steps[-1].is_implied:
             self._steps.pop()
         self._steps.pop()
+
+    @property
+    def _takes_any_number(self) -> bool:
+        """Whether this is ε-greedy, whose answers need not be entries of the table."""
+        return not self._problem.rules.exact_answers
 
     @property
     def _fitting(self) -> Array:
@@ -283,7 +288,7 @@ class WalkState:
 
     def _expected(self) -> str:
         answers = self.answers
-        if self.eps:
+        if self._takes_any_number:
             return f"give a number within {spell(self.eps)} of one of: {some(answers, _NUMBERS_SHOWN)}"
         if len(answers) == 1:
             return f"only {answers[0]} is possible"
@@ -291,7 +296,7 @@ class WalkState:
         return f"the possible answers are {some(answers, _ANSWERS_SHOWN)}{measured}"
 
     def _largest_answer(self) -> tuple[str, str]:
-        """A query and its response. Every row that fits has had a maximum asked or given, so this is one."""
+        """A query and its response. Every row that fits has had a maximum, or an ε-maximum, so this is one."""
         values = [self._table.values[answer.entry] for answer in self._problem.setting.given]
         values += [step.answer.value for step in self._steps[1:]]
         return (*named_answers(self._problem), *self.history)[values.index(max(values))]

@@ -1,7 +1,7 @@
 """A query tree as a flat sequence of nodes, in the table's own names.
 
 The root is node 0 and children come after their parents, so every pass is a loop: trees get thousands of
-levels deep. Under ε, equal sets of rows share a node.
+levels deep. In ε-greedy's tree, equal sets of rows share a node.
 """
 
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ class Node(NamedTuple):
 
     `merged` names the rows that were merged into those found, or into the one guessed. `cost` is None unless the
     tree was made with costs. A query with a `threshold` asks whether a measured column is at most a value.
+    At a leaf that is `near`, the last query is an ε-maximum of the rows found, and perhaps no maximum.
     """
 
     rows: int
@@ -38,6 +39,7 @@ class Node(NamedTuple):
     merged: tuple[str, ...] = ()
     cost: Fraction | None = None
     threshold: Threshold | None = None
+    near: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:

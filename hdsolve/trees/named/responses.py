@@ -30,6 +30,7 @@ class Responses:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.table = problem.table
+        self._is_near = bool(problem.eps) and problem.rules.exact_answers
         self._spellings: dict[int, str] = {}
         self._spellings_by_code: dict[int, list[str]] = {}
 
@@ -87,7 +88,9 @@ class Responses:
     def leaf(self, rows: list[int]) -> Node:
         names = self.table.row_names
         found = tuple([names[row] for row in rows])
-        return Node(len(rows), found=found, label=self.label(rows), merged=self.merged(found))
+        return Node(
+            len(rows), found=found, label=self.label(rows), merged=self.merged(found), near=self._is_near
+        )
 
     def asking(self, query: int, row_count: int, branches: tuple[Branch, ...] = ()) -> Node:
         name = self.name(query)

@@ -1,6 +1,6 @@
 """A query tree as a value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -22,6 +22,7 @@ class QueryTreeData:
     nodes: Nodes
     given: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
+    side: str = "upper"
 
     @property
     def depth(self) -> int:
@@ -35,12 +36,14 @@ class QueryTreeData:
 
     def to_json(self) -> dict[str, Any]:
         """The stored form, which `from_json` reads back."""
-        return storage.encode(storage.StoredTree(self.goal, self.eps, self.nodes, self.given, self.warnings))
+        stored = storage.StoredTree(self.goal, self.eps, self.nodes, self.given, self.warnings, self.side)
+        return storage.encode(stored)
 
 
 def tree_of_plan(problem: Problem, plan: Array) -> QueryTreeData:
     nodes = PlanNodes(problem, plan) if problem.rules.certain_cells else overlapping_nodes(problem, plan)
-    return QueryTreeData(problem.goal, problem.eps, nodes, named_answers(problem))
+    tree = QueryTreeData(problem.goal, problem.eps, nodes, named_answers(problem))
+    return replace(tree, side=problem.side) if problem.eps else tree
 
 
 def heights(nodes: Nodes) -> list[int]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number
+from hdsolve.model.problem import SIDES
 from hdsolve.model.rules import GOALS, rules_of
 from hdsolve.model.thresholds import Threshold
 from hdsolve.runtime.files import PathLike
@@ -30,6 +31,7 @@ class StoredTree(NamedTuple):
     nodes: Nodes
     given: tuple[tuple[str, str], ...]
     warnings: tuple[str, ...]
+    side: str
 
 
 def encode(tree: StoredTree) -> dict[str, Any]:
@@ -43,6 +45,7 @@ def encode(tree: StoredTree) -> dict[str, Any]:
         "version": VERSION,
         "goal": tree.goal,
         "eps": str(tree.eps),
+        **({"side": tree.side} if tree.eps else {}),
         "given": [list(answer) for answer in tree.given],
         "warnings": list(tree.warnings),
         "nodes": listed,
@@ -107,17 +110,22 @@ def _decode(data: Any) -> StoredTree:
     eps = parse_number(spelled) if isinstance(spelled, str) else None
     if eps is None or eps < 0 or (eps and not rules_of(goal).maxima_finish):
         raise ValueError(f"its eps is {spelled!r:.40}")
+    side = data.get("side", "upper") if eps and version > 1 else "upper"
+    if side not in SIDES:
+        raise ValueError(f"its side is {side!r:.40}")
     listed = data.get("nodes")
     if not isinstance(listed, list) or not listed:
         raise ValueError("it has no list of nodes")
     nodes = tuple(_node(fields, index, len(listed)) for index, fields in enumerate(listed))
+    if side == "lower":
+        nodes = tuple(node._replace(near=bool(node.found)) for node in nodes)
+    may_share_nodes = eps > 0 and side == "upper"
     parents = Counter(branch.child for node in nodes for branch in node.branches)
     for index in range(1, len(nodes)):
-        if not parents[index] or (parents[index] > 1 and not eps):
+        if not parents[index] or (parents[index] > 1 and not may_share_nodes):
             raise ValueError(f"{parents[index]} branches lead to node {index}")
-    return StoredTree(
-        str(goal), eps, nodes, _given(data.get("given", [])), _texts(data.get("warnings", []), "its warnings")
-    )
+    given = _given(data.get("given", []))
+    return StoredTree(str(goal), eps, nodes, given, _texts(data.get("warnings", []), "its warnings"), side)
 
 
 def _given(listed: Any) -> tuple[tuple[str, str], ...]:

@@ -14,7 +14,7 @@ from hdsolve.runtime.run import Run
 from hdsolve.runtime.spool import ProofLostError, Span, Spool
 from hdsolve.symmetry import Group, find_symmetry
 from hdsolve.trees.ranking.standings import Standings, cost_of_lower, solved_from_json, solved_json
-from hdsolve.trees.task import Solved, Task
+from hdsolve.trees.task import Solved, Task, game_fields
 
 # A candidate that has the ranking to beat gets so long at first, and then longer in each round.
 _FIRST_SECONDS = 0.1
@@ -152,7 +152,7 @@ class RankingInTurn(Solver[Solved]):
         for spans in self._spans.values():
             proof.write_all(map(self._claims.read, spans))
         if self._group:
-            fields = {"goal": self._task.problem.goal, "queries": sorted(self._standings.candidates)}
+            fields = {**game_fields(self._task.problem), "queries": sorted(self._standings.candidates)}
             with proof.claim("alike", fields):
                 for rows, queries in zip(self._group.rows, self._group.queries, strict=True):
                     proof.step("symmetry", rows, queries)

@@ -7,7 +7,7 @@ from hdsolve.model.bounds import Bound
 from hdsolve.model.names import some
 from hdsolve.panels.result import PanelData
 from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
-from hdsolve.views.text.folding import counted, given_text
+from hdsolve.views.text.folding import counted, given_text, near_maximum
 from hdsolve.views.text.terminal import aligned, decimal, interval, outward, printable, with_decimal
 from hdsolve.views.text.trees import stopped
 
@@ -34,6 +34,10 @@ def _names_rules(result: ComparisonData) -> bool:
     return [tree.rule for tree in result.rules] != ["largest"]
 
 
+def hd_name(result: ComparisonData) -> str:
+    return "HD⁻" if result.eps else "HD"
+
+
 def has_guarantee(result: ComparisonData) -> bool:
     """HD bounds the rule `largest`, and no other."""
     return result.implied is not None and any(tree.rule == "largest" for tree in result.rules)
@@ -47,11 +51,12 @@ def measure_name(objective: str, is_priced: bool) -> str:
 def bounds_table(result: ComparisonData) -> list[tuple[str, str, str, str]]:
     """A header, then a line for each bound, from HD's lower bounds to greedy's guarantee."""
     implied = result.implied
+    hd = hd_name(result)
     average = "Average under the prior" if result.greedy._is_weighted else "Average"
     lines = [("Cost" if result.priced else "Queries", "Worst case", average, "Randomized")]
     if implied is not None:
         randomized = "" if implied.randomized is None else _exact(implied.randomized)
-        lines.append(("Lower bound from HD", _exact(implied.worst_case), "", randomized))
+        lines.append((f"Lower bound from {hd}", _exact(implied.worst_case), "", randomized))
     lines.append(("Optimal", _cell(result.depth), _cell(result.average), _cell(result.randomized)))
     for tree in result.rules:
         worst_cost, average_cost = paid_by(tree)
@@ -59,7 +64,7 @@ def bounds_table(result: ComparisonData) -> list[tuple[str, str, str, str]]:
     if result.panel is not None:
         lines.append(("Fixed panel", _cell(result.panel), _cell(result.panel), ""))
     if implied is not None and has_guarantee(result):
-        title = "Guarantee from HD (largest)" if _names_rules(result) else "Greedy's guarantee from HD"
+        title = f"Guarantee from {hd} (largest)" if _names_rules(result) else f"Greedy's guarantee from {hd}"
         lines.append((title, _exact(implied.greedy), "", ""))
     for tree in result.rules:
         ratios = result.ratios_of(tree)
@@ -90,9 +95,14 @@ def remarks(result: ComparisonData) -> list[str]:
     lines = []
     if result.greedy.given:
         lines.append(f"Given {given_text(result.greedy.given)}.")
+    if result.eps:
+        lines.append(
+            f"Every tree seeks {near_maximum(result.eps)}. Greedy plays this game too: "
+            "it is not ε-greedy, whose answers may be off by ε."
+        )
     if result.hd is not None:
         under_costs = " under the costs" if result.priced else ""
-        lines.append(f"The haystack dimension (HD){under_costs} is {interval(result.hd)}.")
+        lines.append(f"The haystack dimension ({hd_name(result)}){under_costs} is {interval(result.hd)}.")
     if result.hd_reason is not None:
         lines.append(result.hd_reason)
     for tree in result.rules:
@@ -105,7 +115,7 @@ def remarks(result: ComparisonData) -> list[str]:
     if result.panel is not None:
         lines += _panel_remarks(result.panel)
     parts = {
-        "HD": result.hd,
+        hd_name(result): result.hd,
         "depth": result.depth,
         "average": result.average,
         "randomized": result.randomized,

@@ -60,7 +60,8 @@ def caption(node: Node, goal: str, every_name: bool = False) -> str:
         is_listed = every_name or len(names) <= _MOST_NAMES_OF_A_LABEL
         return f"{node.label} ({', '.join(names) if is_listed else counted(len(names), 'row')})"
     if rules_of(goal).maxima_finish:
-        return f"maximum of {', '.join(names) if every_name else some(names)}"
+        maximum = "ε-maximum" if node.near else "maximum"
+        return f"{maximum} of {', '.join(names) if every_name else some(names)}"
     return alternatives(names, every_name)
 
 
@@ -76,9 +77,16 @@ def given_text(given: Sequence[tuple[str, str]]) -> str:
     return some([f"{query}: {response}" for query, response in given], _MOST_GIVEN)
 
 
+def near_maximum(eps: Fraction) -> str:
+    """What a search with exact answers seeks under ε."""
+    return f"a maximum to within ε = {spell(eps)}, from exact answers"
+
+
 def remarks(tree: QueryTreeData, with_warnings: bool = True) -> list[str]:
     """What the reader of a saved tree must know before following it."""
     lines = [f"Given {given_text(tree.given)}"] if tree.given else []
+    if tree.eps and tree.side == "lower":
+        lines.append(f"Seeking {near_maximum(tree.eps)}")
     if with_warnings:
         lines += [f"Warning: {warning}" for warning in tree.warnings]
     return lines

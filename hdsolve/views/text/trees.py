@@ -58,8 +58,11 @@ def least_title(result: TreeData) -> str:
 
 def _greedy_heading(result: TreeData) -> tuple[str, str]:
     name = "greedy" if result.rule in (None, "largest") else f"greedy, by the rule {result.rule}"
-    if result._tree is not None and (eps := result._tree.eps):
+    eps = result.eps
+    if not result._has_exact_answers:
         name = f"ε-greedy with ε = {spell(eps)}, which finds a maximum to within {spell(2 * eps)}"
+    elif eps:
+        name += f", to an ε-maximum at ε = {spell(eps)}"
     if result.first is not None:
         name += f", from {result.first}"
     return "Strategy", name
@@ -72,6 +75,8 @@ def _optimal_heading(result: TreeData) -> tuple[str, str]:
         limits += f" from {result.first}"
     if result.max_depth is not None:
         limits += f" within depth {result.max_depth}"
+    if result.eps:
+        limits += f" to an ε-maximum at ε = {spell(result.eps)}"
     if result.status == "infeasible":
         return heading, f"infeasible: there is no tree{limits}"
     verdict = "proved optimal" if result.status == "optimal" else stopped(result.interrupted)
@@ -94,7 +99,7 @@ def _cost_lines(result: TreeData, tree: QueryTreeData) -> list[tuple[str, str]]:
     average = with_decimal(result.average) + weighting
     if result.total is not None:
         average += f", a total of {result.total}"
-    if tree.eps:
+    if not result._has_exact_answers:
         average += ", if every answer is a row's own entry"
     by_depth = rows_by_depth(result.rows_by_depth)
     if result._is_uncertain:

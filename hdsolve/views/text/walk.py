@@ -21,7 +21,8 @@ def describe_walk(walk: WalkState) -> str:
 
 def _maximum_found(walk: WalkState, queries: str) -> str:
     query, response = walk._largest_answer()
-    what = f"a maximum to within {spell(2 * walk.eps)}" if walk.eps else "a maximum"
+    slack = 2 * walk.eps if walk._takes_any_number else walk.eps
+    what = f"a maximum to within {spell(slack)}" if slack else "a maximum"
     return f"Found {what} after {queries}: {query} gave {response}. Rows that fit: {some(walk.names)}."
 
 

@@ -35,8 +35,13 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> Non
     names = ["goal", "eps", "objective", "weights", "lower", "upper"]
     if table.version > 1 and type(fields) is dict and fields.get("greedy") is True:
         names.append("greedy")
+    side = "upper"
+    if table.version > 1 and type(fields) is dict and fields.get("side") == "lower":
+        names.append("side")
+        side = "lower"
     goal, eps, objective, prior, lower, upper, *_ = record(fields, *names)
-    game = new_game(table, goal, rational(eps), "upper")
+    well_formed(side == "upper" or rational(eps) > 0, "a side needs eps above 0")
+    game = new_game(table, goal, rational(eps), side)
     well_formed(not (game.window and table.is_priced), "costs do not go with eps")
     objectives = ["depth"] if game.window else list(StrategyBounds._fields)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")

@@ -7,7 +7,7 @@ from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState
 from hdsolve.certificates.source.claims.cost.rules import COST_RULES, cost_conclusion
 from hdsolve.certificates.source.claims.cost.uncertain import CHANCE_RULES, ChanceProof, chance_conclusion
 from hdsolve.certificates.source.errors import require
-from hdsolve.certificates.source.game import new_game
+from hdsolve.certificates.source.game import eps_and_rest, new_game
 from hdsolve.certificates.source.steps import StepReader, rule_for
 from hdsolve.certificates.source.table import StatedTable
 from hdsolve.certificates.source.values import Fields, rational, record
@@ -15,8 +15,9 @@ from hdsolve.certificates.source.values import Fields, rational, record
 
 def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     proof = (CostClaimState if game.certain_cells else ChanceProof)(game, steps, fields, prior)
     if upper is not None:
         (plan,) = steps.expect("plan", 1)

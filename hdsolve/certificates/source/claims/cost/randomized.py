@@ -8,7 +8,7 @@ from hdsolve.certificates.source.claims.cost.lemmas import CostClaimState
 from hdsolve.certificates.source.claims.cost.rules import COST_RULES, cost_conclusion
 from hdsolve.certificates.source.claims.cost.uncertain import CHANCE_RULES, ChanceProof, chance_conclusion
 from hdsolve.certificates.source.errors import require
-from hdsolve.certificates.source.game import StatedGame, new_game
+from hdsolve.certificates.source.game import StatedGame, eps_and_rest, new_game
 from hdsolve.certificates.source.steps import Step, StepReader, rule_for
 from hdsolve.certificates.source.symmetries import StatedSymmetry, orbit_of
 from hdsolve.certificates.source.table import StatedTable
@@ -84,9 +84,10 @@ CHANCE_MIX_RULES: dict[str, Callable[[ChanceMixState, Step], None]] = {"mix": ra
 
 def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
     prior = array(*steps.expect("prior", 1))
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     if game.certain_cells:
         _check_certain_mix(RandomizedClaimState(game, steps, fields, prior), lower, upper)
     else:

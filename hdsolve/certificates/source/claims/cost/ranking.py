@@ -8,7 +8,7 @@ from hdsolve.certificates.source.claims.cost.rules import (
     reaches,
 )
 from hdsolve.certificates.source.errors import require, well_formed
-from hdsolve.certificates.source.game import new_game
+from hdsolve.certificates.source.game import eps_and_rest, new_game
 from hdsolve.certificates.source.plans import starts_with
 from hdsolve.certificates.source.steps import StepReader, rule_for
 from hdsolve.certificates.source.symmetries import orbit_of
@@ -18,9 +18,10 @@ from hdsolve.certificates.source.values import Fields, array, integer, record
 
 def check_ranking(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves each upper bound, and one set of lemmas all the lower bounds."""
+    eps, fields = eps_and_rest(table, fields)
     names = "goal", "max_depth", "prior", "lower", "upper", "ranked", "others"
     goal, _, prior, lower, upper, ranked, others = record(fields, *names)
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     well_formed(table.version > 1 and game.certain_cells, "a ranking needs version 2 and certain cells")
     overall = {**fields, "first": None}
     proof = CostClaimState(game, steps, overall, prior)

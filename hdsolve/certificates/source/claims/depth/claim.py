@@ -9,7 +9,7 @@ from hdsolve.certificates.source.claims.depth.costs import (
 )
 from hdsolve.certificates.source.claims.depth.queries import DEPTH_RULES, DepthClaimState, depth_conclusion
 from hdsolve.certificates.source.errors import require, well_formed
-from hdsolve.certificates.source.game import StatedGame, new_game
+from hdsolve.certificates.source.game import StatedGame, eps_and_rest, new_game
 from hdsolve.certificates.source.plans import play, starts_with
 from hdsolve.certificates.source.steps import StepReader, rule_for
 from hdsolve.certificates.source.table import StatedTable
@@ -40,8 +40,9 @@ def _proved_worst_case(game: StatedGame, steps: StepReader, first: int | None, c
 
 def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
+    eps, fields = eps_and_rest(table, fields)
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
