@@ -8,7 +8,7 @@ from hdsolve.views.text.dimensions import describe
 
 @dataclass(frozen=True, kw_only=True)
 class Dimensions(DimensionBounds):
-    """The dimensions by key: `hd`, `hd_star`, `vc`, `littlestone`, `teaching` and `xtd`.
+    """The dimensions by key: `hd`, `hd_star`, `vc`, `littlestone`, `teaching`, `xtd` and `maximin_volume`.
 
     One that the table or the goal does not have is missing, and `left_out` says why.
     """

@@ -1269,6 +1269,10 @@ def _teaching_in_words(table: StatedTable, fields: Fields) -> str:
     return _inequality(name, fields)
 
 
+def _volume_in_words(table: StatedTable, fields: Fields) -> str:
+    return f"{_inequality('the maximin volume', fields)}, at eps = {rational(fields.get('eps', '0'))}"
+
+
 def _strategy_in_words(table: StatedTable, fields: Fields) -> str:
     setting = _game_in_words(fields)
     if rational(fields["eps"]) and "side" not in fields:
@@ -1376,6 +1380,7 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "randomized": _randomized_in_words,
     "panel": _panel_in_words,
     "teaching": _teaching_in_words,
+    "volume": _volume_in_words,
     "allocations": _allocations_in_words,
     "kl": _kl_in_words,
 }
@@ -4813,16 +4818,14 @@ class TeachingClass:
             rows &= self._agreeing(query, entry)
         return rows.bit_count()
 
-    def binary_entries(self) -> list[int]:
-        """The entries of the responses 0 and 1, which must be all that the rows give."""
-        numbers = self.game.table.numbers
-        well_formed(0 in numbers and 1 in numbers, "this step needs a table of 0s and 1s")
-        entries = [at for at, number in enumerate(numbers) if number in (0, 1)]
-        well_formed(
-            all(set(column) <= set(entries) for column in self.columns),
-            "this step needs a table of 0s and 1s",
-        )
-        return entries
+    def binary_entries(self) -> list[tuple[int, int]]:
+        """For each query, the entries that the bits 0 and 1 stand for: its least and its largest, its only ones.
+
+        Responses that no row gives need no bit. One such response specifies, and only a single row needs fewer.
+        """
+        entries = [set(column) for column in self.columns]
+        well_formed(max(map(len, entries)) <= 2, "this step needs at most two responses to each query")
+        return [(min(own), max(own)) for own in entries]
 
 
 def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> None:
@@ -4852,7 +4855,7 @@ def _check_hard_responses(rows: TeachingClass, steps: StepReader, lower: int, ex
     if extended:
         well_formed(name in ("responses", "absent"), "expected the step 'responses' or 'absent'")
         entries = rows.binary_entries()
-        responses = [entries[bit] for bit in integers(argument, 2, game.queries)]
+        responses = [entries[query][bit] for query, bit in enumerate(integers(argument, 2, game.queries))]
     else:
         well_formed(name == "row", "expected the step 'row'")
         responses = [column[integer(argument, game.rows)] for column in rows.columns]
@@ -4918,13 +4921,67 @@ def _check_teaching_cases(rows: TeachingClass, steps: StepReader, upper: int) ->
         require(len(queries) <= upper, "a specifying set is larger than the upper bound")
         for query, bit in zip(queries, integers(bits, 2, len(queries)), strict=True):
             if query not in fixed:
-                waiting.append({**fixed, query: entries[1 - bit]})
-                fixed[query] = entries[bit]
-            require(fixed[query] == entries[bit], "a specifying set is for another case")
+                waiting.append({**fixed, query: entries[query][1 - bit]})
+                fixed[query] = entries[query][bit]
+            require(fixed[query] == entries[query][bit], "a specifying set is for another case")
         require(
             rows.count_agreeing({query: fixed[query] for query in queries}) <= 1,
             "a specifying set leaves two rows",
         )
+
+
+# ============================================================================================================
+# claims/volume.py
+#
+# The claim `volume`: bounds on the maximin volume. docs/certificates/volume.md defines it.
+# ============================================================================================================
+
+
+def check_volume(table: StatedTable, fields: Fields, steps: StepReader) -> None:
+    """A distribution on queries proves the lower bound, and a prior on rows the upper bound."""
+    well_formed(table.version > 1, "the claim volume needs format version 2")
+    eps, fields = eps_and_rest(table, fields)
+    goal, lower, upper = record(fields, "goal", "lower", "upper")
+    well_formed(goal == MAX.name, "the maximin volume needs the goal max")
+    game = new_game(table, goal, eps)
+    (distribution,) = steps.expect("distribution", 1)
+    volume_distribution(game, distribution, lower)
+    (prior,) = steps.expect("prior", 1)
+    volume_prior(game, prior, upper)
+    steps.expect("qed", 0)
+
+
+def volume_distribution(game: StatedGame, listed: Any, lower: Any) -> None:
+    """["distribution", weights]: a query drawn by these weights finishes each row with chance `lower` or more."""
+    weights = _positive_weights(listed, game.queries)
+    finishing = [0] * game.rows
+    for query, weight in weights.items():
+        for row, response in enumerate(game.responses(query)):
+            if response == FINISHED:
+                finishing[row] += weight
+    least = rational(lower) * sum(weights.values())
+    require(min(finishing) >= least, "a row's chance is below the lower bound")
+
+
+def volume_prior(game: StatedGame, listed: Any, upper: Any) -> None:
+    """["prior", weights]: no query finishes a row drawn by these weights with a chance above `upper`.
+
+    Then neither does a random query, and its chance on the worst row is at most its chance on a random one.
+    """
+    weights = _positive_weights(listed, game.rows)
+    rows = list(weights)
+    most = rational(upper) * sum(weights.values())
+    for query in range(game.queries):
+        answers = zip(weights.values(), game.responses(query, rows), strict=True)
+        finished = sum(weight for weight, response in answers if response == FINISHED)
+        require(finished <= most, "a query's chance is above the upper bound")
+
+
+def _positive_weights(listed: Any, length: int) -> dict[int, int]:
+    """Those of some whole weights that are not 0, by their place."""
+    weights = {place: weight for place, weight in enumerate(integers(listed, length=length)) if weight}
+    well_formed(weights, "the weights are all 0")
+    return weights
 
 
 # ============================================================================================================
@@ -4949,6 +5006,7 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], None]] = {
     "randomized": check_randomized,
     "panel": check_panel,
     "teaching": check_teaching,
+    "volume": check_volume,
     "allocations": check_allocations,
     "kl": check_kl,
 }

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from hdsolve.dimensions.binary import BinaryTable, as_binary
 from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
 from hdsolve.dimensions.result import Dimension
 from hdsolve.dimensions.shattering import littlestone_dimension, most_levels, vc_dimension
@@ -48,16 +49,18 @@ class ClassicalDimensions:
         self.statistics = DimensionStatistics()
         self._table = table
         self._goal = problem.goal
-        self._is_binary = set(table.values) <= {0, 1}
+        self._binary: BinaryTable | None = None
         self.states: dict[str, DimensionState] = {}
         self.unfinished: dict[str, Steps[None]] = {}
         if why_undefined(problem):
             return
-        self._teaching = search = TeachingSearch(table, budget, self.statistics, is_proving)
+        self._binary = as_binary(table)
+        codes = table.codes if self._binary is None else self._binary.bits
+        self._teaching = search = TeachingSearch(table, codes, budget, self.statistics, is_proving)
         columns = search.columns
         self.states = {"teaching": search.teaching}
         self.unfinished = {"teaching": search.teaching_dimension()}
-        if self._is_binary:
+        if self._binary is not None:
             littlestone = DimensionState(upper=most_levels(columns))
             vc = DimensionState(upper=most_levels(columns))
             self.states |= {"littlestone": littlestone, "vc": vc, "xtd": search.extended}
@@ -88,7 +91,7 @@ class ClassicalDimensions:
 
     def _share_bounds(self) -> None:
         """VC ≤ Littlestone, and teaching ≤ XTD."""
-        if not self._is_binary:
+        if self._binary is None:
             return
         vc = self.states["vc"]
         littlestone = self.states["littlestone"]
@@ -115,16 +118,17 @@ class ClassicalDimensions:
                 self._teaching.write_claim(proof, self._goal, is_extended=key == "xtd")
 
     def results(self) -> dict[str, Dimension]:
-        return {key: _named(self._table, state) for key, state in self.states.items()}
+        return {key: _named(self._table, self._binary, state) for key, state in self.states.items()}
 
 
-def _named(table: Table, state: DimensionState) -> Dimension:
+def _named(table: Table, binary: BinaryTable | None, state: DimensionState) -> Dimension:
     row = None
     row_names = None
     responses = None
     if state.responses is not None:
-        responses = tuple(spell(table.values[code]) for code in state.responses)
-        matches = np.flatnonzero((table.codes == state.responses).all(axis=1))
+        entries = state.responses if binary is None else binary.entries(state.responses)
+        responses = tuple(spell(table.values[entry]) for entry in entries)
+        matches = np.flatnonzero((table.codes == entries).all(axis=1))
         if len(matches):
             row = table.row_names[matches[0]]
             row_names = (row, *table.aliases.get(row, ()))

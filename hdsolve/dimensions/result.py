@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from hdsolve.model.bounds import Bound
@@ -14,6 +15,7 @@ TITLES = {
     "littlestone": "Littlestone",
     "teaching": "Teaching",
     "xtd": "Extended teaching",
+    "maximin_volume": "Maximin volume",
 }
 
 
@@ -22,7 +24,7 @@ class Dimension(Bound):
     """One dimension, with the witness of its lower bound.
 
     `witness` names rows for HD, and for HD* with their `weights`. Otherwise it names queries: a shattered set
-    (VC), a complete tree level by level with response 0 first (Littlestone), or a set that specifies
+    (VC), a complete tree level by level with the lesser response first (Littlestone), or a set that specifies
     `responses` (teaching, XTD), a smallest one if the bounds meet. `responses` holds one entry a query; `row`
     names the row that has them, if one does. For HD and HD*, `witness_names` has each row's name and those of the
     rows merged into it; `row_names` has the same for `row`.
@@ -50,8 +52,30 @@ class Dimension(Bound):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MaximinVolume(Dimension):
+    """The best chance, on the worst row, that one random query is within `eps` of the row's maximum.
+
+    A query drawn from `distribution` has at least the chance `lower` on every row, and `witness` names its queries.
+    No query has more than the chance `upper` on a row drawn from `hardest_prior`. Both leave out chances of 0.
+    """
+
+    eps: Fraction
+    distribution: Mapping[str, Fraction] = field(hash=False)
+    hardest_prior: Mapping[str, Fraction] = field(hash=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        return {
+            **super().to_json(),
+            "eps": str(self.eps),
+            "distribution": {name: str(chance) for name, chance in self.distribution.items()},
+            "hardest_prior": {name: str(chance) for name, chance in self.hardest_prior.items()},
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
 class DimensionBounds(Mapping[str, Dimension]):
-    """The dimensions by key: `hd`, `hd_star`, `vc`, `littlestone`, `teaching` and `xtd`.
+    """The dimensions by key: `hd`, `hd_star`, `vc`, `littlestone`, `teaching`, `xtd` and `maximin_volume`.
 
     One that the table or the goal does not have is missing, and `left_out` says why.
     """

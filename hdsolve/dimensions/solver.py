@@ -1,7 +1,7 @@
 """The haystack dimension beside the classical ones, within one time limit.
 
-Each open part gets an equal share of the time that is left. HD and HD* cannot be paused, so they go after the
-others' first turns, and what they leave goes back to the searches that are still open.
+Each open part gets an equal share of the time that is left. The maximin volume, HD and HD* cannot be paused, so they
+go after the others' first turns, and what they leave goes back to the searches that are still open.
 """
 
 from dataclasses import replace
@@ -10,6 +10,7 @@ from fractions import Fraction
 from hdsolve.dimensions.classical import ClassicalDimensions, counts_queries, why_undefined
 from hdsolve.dimensions.parameters import DimensionParameters, DimensionStatistics
 from hdsolve.dimensions.result import TITLES, Dimension, DimensionBounds
+from hdsolve.dimensions.volume import VolumeSearch, why_no_volume
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.bounds import status_of
 from hdsolve.model.frozen import FrozenMapping
@@ -21,7 +22,7 @@ from hdsolve.runtime.run import Run
 from hdsolve.trees.hd import solve_hd
 
 NO_HD = "defined for the goals max and guess only"
-_NOT_BINARY = "defined for 0/1 tables only"
+_NOT_BINARY = "defined only if no query has more than two responses"
 _NOT_EQUAL_COSTS = "defined for equal costs only"
 
 
@@ -31,7 +32,7 @@ def has_haystack_dimension(problem: Problem) -> bool:
 
 
 class DimensionSolver(Solver[DimensionBounds]):
-    """`hd` is HD's result and `depth` some tree's, if they are known already.
+    """`hd` is HD's result and `depth` some tree's, if they are known already. `eps` is for the maximin volume alone.
 
     The claims for HD and HD* are written by their own solver.
     """
@@ -45,6 +46,7 @@ class DimensionSolver(Solver[DimensionBounds]):
         *,
         hd: HaystackData | None = None,
         depth: Fraction | None = None,
+        eps: Fraction = Fraction(0),
         parameters: DimensionParameters | None = None,
     ) -> None:
         self._problem = problem
@@ -55,23 +57,38 @@ class DimensionSolver(Solver[DimensionBounds]):
         self._budget = run.budget.part()
         self._haystack = {} if hd is None else {"hd": hd}
         self._current = "teaching"
+        self._eps = eps
+        self._volume: VolumeSearch | None = None
 
     @property
     def statistics(self) -> DimensionStatistics:
         return self._classical.statistics
 
     def start(self) -> None:
+        problem = self._problem
+        if self._eps:
+            problem = Problem(problem.whole_table, problem.goal, self._eps, "lower", problem.setting)
+        if why_no_volume(problem) is None:
+            self._volume = VolumeSearch(problem)
         self._classical = ClassicalDimensions(
             self._problem, self._share(len(TITLES)), self._parameters, is_proving=self._run.proof is not None
         )
 
     def search(self) -> Steps[None]:
-        yield from self._take_turns(parts_after=len(self._unsolved_haystack()))
+        parts_after = len(self._unsolved_haystack())
+        yield from self._take_turns(parts_after=parts_after + self._is_volume_open())
+        volume_share = self._share(1 + parts_after + bool(self._classical.unfinished))
+        first_seconds = volume_share.remaining
+        yield from self._solve_volume(volume_share)
         self._solve_haystack()
         while self._classical.unfinished:
             yield from self._take_turns(parts_after=0)
+        if self._budget.remaining > first_seconds:
+            yield from self._solve_volume(self._budget)
 
     def progress(self) -> str:
+        if self._current == "maximin_volume" and self._volume is not None:
+            return bounds_line("maximin volume", self._volume.lower, self._volume.upper)
         state = self._classical.states.get(self._current)
         if state is None:
             return "Dimensions"
@@ -81,6 +98,8 @@ class DimensionSolver(Solver[DimensionBounds]):
         # If the budget ended before their turn, HD and HD* get the bounds that need no time.
         self._solve_haystack()
         found = self._classical.results() | self._haystack_results()
+        if self._volume is not None:
+            found["maximin_volume"] = self._volume.result()
         left_out = {key: self._why_left_out(key) for key in TITLES if key not in found}
         return DimensionBounds(
             goal=self._problem.goal,
@@ -94,10 +113,14 @@ class DimensionSolver(Solver[DimensionBounds]):
 
     def write_claim(self, proof: Proof, answer: DimensionBounds) -> None:
         self._classical.write_claims(proof)
+        if self._volume is not None:
+            self._volume.write_claim(proof)
 
     def _why_left_out(self, key: str) -> str:
         if key in ("hd", "hd_star"):
             return _NOT_EQUAL_COSTS if has_haystack_dimension(self._problem) else NO_HD
+        if key == "maximin_volume":
+            return str(why_no_volume(self._problem))
         return why_undefined(self._problem) or _NOT_BINARY
 
     def _share(self, parts: int) -> Budget:
@@ -110,6 +133,15 @@ class DimensionSolver(Solver[DimensionBounds]):
             self._current = key
             yield
             yield from self._classical.take_turn(key, self._share(len(keys) - done + parts_after))
+
+    def _is_volume_open(self) -> bool:
+        return self._volume is not None and self._volume.is_open
+
+    def _solve_volume(self, budget: Budget) -> Steps[None]:
+        if self._volume is not None and self._volume.is_open:
+            self._current = "maximin_volume"
+            yield
+            self._volume.solve(budget)
 
     def _unsolved_haystack(self) -> list[str]:
         if not has_haystack_dimension(self._problem):

@@ -32,18 +32,18 @@ _COVER_PARAMETERS = CoverParameters(first_local_work=0, uncut_work=30_000_000)
 
 
 class TeachingSearch:
-    """Both searches, and their claims. `budget` is for greedy's tree.
+    """Both searches, and their claims. `codes` are the table's own, or its bits. `budget` is for greedy's tree.
 
     Attributes:
-        columns: the table's codes, as (queries, rows).
-        teaching, extended: what is proved of each dimension. The second needs a 0/1 table.
+        columns: the codes, as (queries, rows).
+        teaching, extended: what is proved of each dimension. The second needs bits.
     """
 
     def __init__(
-        self, table: Table, budget: Budget, statistics: DimensionStatistics, is_proving: bool
+        self, table: Table, codes: Array, budget: Budget, statistics: DimensionStatistics, is_proving: bool
     ) -> None:
-        self.columns = transposed(table.codes)
-        self._by_row = np.array(table.codes, order="C")
+        self.columns = transposed(codes)
+        self._by_row = np.array(codes, order="C")
         self._statistics = statistics
         self._is_proving = is_proving
         self._plan, self._depths = _first_tree(table, budget)
@@ -89,6 +89,7 @@ class TeachingSearch:
         """
         state = self.extended
         columns = self.columns
+        has_two_responses = np.count_nonzero(columns, axis=1) > 0
         waiting = [np.full(len(columns), _FREE, np.int8)]
         while waiting and not state.is_closed:
             yield
@@ -105,6 +106,8 @@ class TeachingSearch:
             queries = yield from self._specify(state, responses, np.concatenate((known, free)))
             if queries is None:
                 return
+            # A query with one response removes no row, and has no other response to branch on.
+            queries = [query for query in queries if has_two_responses[query]]
             self._write_case("specify", queries, responses[queries])
             for query in queries:
                 if fixed[query] == _FREE:

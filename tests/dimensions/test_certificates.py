@@ -38,7 +38,7 @@ def test_the_claims_hold_at_every_pause(seeds, tmp_path):
 def test_claims_are_about_the_rows_that_the_given_answers_leave(goal, tmp_path):
     table = hdsolve.Table([[2, 1, 1, 1], [0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
     result = hdsolve.dims(table, goal=goal, given=["@1=0"], certificate=tmp_path / "c", workers=1)
-    teaching, extended = hdsolve.verify(tmp_path / "c")[-2:]
+    teaching, extended = [claim for claim in hdsolve.verify(tmp_path / "c") if claim["kind"] == "teaching"]
     assert teaching["upper"] == str(result["teaching"].lower) == ("1" if goal == "max" else "3")
     assert extended["upper"] == str(result["xtd"].lower) == ("2" if goal == "max" else "3")
 
@@ -101,5 +101,5 @@ def test_wrong_steps_are_rejected(extended, lower, upper, steps, reason, tmp_pat
 
 
 def test_cases_need_a_binary_table(tmp_path):
-    with pytest.raises(hdsolve.CertificateError, match="0s and 1s"):
+    with pytest.raises(hdsolve.CertificateError, match="at most two responses"):
         check(tmp_path, True, 0, 2, [("cases",), ("few",)], hdsolve.Table([[0], [1], [2]]))

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from hdsolve import Table
+from hdsolve.dimensions.binary import as_binary
 from hdsolve.dimensions.classical import ClassicalDimensions
 from hdsolve.dimensions.parameters import DimensionParameters
 from hdsolve.model.problem import Problem
@@ -34,8 +35,10 @@ def check_witness(cells, key, state):
         assert len(state.queries) == 2**state.lower - 1
         assert brute.every_path_fits(cells, state.queries)
     elif state.lower:
-        values = Table(cells).values
-        responses = [values[code] for code in state.responses]
+        table = Table(cells)
+        binary = as_binary(table)
+        entries = state.responses if binary is None else binary.entries(state.responses)
+        responses = [table.values[entry] for entry in entries]
         assert key == "xtd" or responses in cells
         assert brute.specifies(cells, responses, state.queries)
         assert brute.specifying_size(cells, responses) == state.lower == len(state.queries)

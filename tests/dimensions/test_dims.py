@@ -39,6 +39,7 @@ def test_needles_on_the_command_line(cli):
     result = cli("dims", "needles:5", "--json", "--workers", 1).json
     assert (result["rows"], result["queries"], result["goal"], result["left_out"]) == (5, 5, "max", {})
     wanted = {"hd": "5", "hd_star": "5", "vc": "1", "littlestone": "1", "teaching": "1", "xtd": "4"}
+    wanted["maximin_volume"] = "1/5"
     for key, bound in result["dimensions"].items():
         assert (bound["status"], bound["certified"]) == ("optimal", True)
         assert bound["lower"] == bound["upper"] == wanted.pop(key)
@@ -54,13 +55,22 @@ def test_a_common_maximum_makes_a_cube_easy():
 
 def test_other_tables_leave_the_binary_dimensions_out():
     result = hdsolve.dims(parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"), workers=1)
-    assert values(result) == {"hd": 2, "hd_star": Fraction(5, 2), "teaching": 1}
-    assert "Left out: VC, Littlestone, Extended teaching (defined for 0/1 tables only)." in str(result)
+    assert values(result) == {
+        "hd": 2,
+        "hd_star": Fraction(5, 2),
+        "teaching": 1,
+        "maximin_volume": Fraction(1, 3),
+    }
+    assert "Left out: VC, Littlestone, Extended teaching (defined only if no query has more than two" in str(
+        result
+    )
 
 
 def test_identify_leaves_hd_out(cli, tmp_path):
     result = cli("dims", "needles:3", "--goal", "identify", "--json").json
-    assert list(result["left_out"]) == ["hd", "hd_star"] and "hd" not in result["dimensions"]
+    assert (
+        list(result["left_out"]) == ["hd", "hd_star", "maximin_volume"] and "hd" not in result["dimensions"]
+    )
     with pytest.raises(hdsolve.InputError, match="would prove nothing"):
         hdsolve.dims([[0], [1]], goal="identify", costs=[2], certificate=tmp_path / "d.cert")
     assert not list(tmp_path.iterdir())
@@ -69,7 +79,12 @@ def test_identify_leaves_hd_out(cli, tmp_path):
 def test_the_certificate_proves_hd_hd_star_and_teaching(cli, tmp_path):
     hdsolve.dims(parse("0,1,0,1; 0,1,2,0; 2,0,0,0; 0,0,1,2"), certificate=tmp_path / "d.cert", workers=1)
     claims = cli("verify", tmp_path / "d.cert", "--json").json["claims"]
-    assert [(claim["lower"], claim["upper"]) for claim in claims] == [("2", "2"), ("5/2", "5/2"), ("1", "1")]
+    assert [(claim["lower"], claim["upper"]) for claim in claims] == [
+        ("2", "2"),
+        ("5/2", "5/2"),
+        ("1", "1"),
+        ("1/3", "1/3"),
+    ]
 
 
 def test_greedy_spares_most_rows_a_search():
@@ -91,8 +106,8 @@ def test_the_result_can_be_pickled_but_not_changed():
 
 def test_no_time_still_certifies_the_bounds(tmp_path):
     result = hdsolve.dims(hdsolve.family("intervals:5"), time_limit=0, certificate=tmp_path / "d.cert")
-    assert list(result) == ["hd", "hd_star", "vc", "littlestone", "teaching", "xtd"]
-    assert len(hdsolve.verify(tmp_path / "d.cert")) == 4
+    assert list(result) == ["hd", "hd_star", "vc", "littlestone", "teaching", "xtd", "maximin_volume"]
+    assert len(hdsolve.verify(tmp_path / "d.cert")) == 5
 
 
 def test_names_stay_text_in_the_terminal():
@@ -137,7 +152,7 @@ def test_under_costs_only_hd_is_left(cli, tmp_path):
     path.write_text("name,a,b\ncost,2,3\nfuse,1,0\nrelay,0,1\n")
     result = cli("dims", path, "--cost-row", "cost", "--json", "--certificate", tmp_path / "c").json
     assert {key: each["upper"] for key, each in result["dimensions"].items()} == {"hd": "4"}
-    assert set(result["left_out"]) == {"hd_star", "vc", "littlestone", "teaching", "xtd"}
+    assert set(result["left_out"]) == {"hd_star", "vc", "littlestone", "teaching", "xtd", "maximin_volume"}
     assert all("costs" in reason for reason in result["left_out"].values())
     assert [claim["upper"] for claim in hdsolve.verify(tmp_path / "c")] == ["4"]
 

@@ -20,6 +20,7 @@ from hdsolve.certificates.source.claims.hd.claim import check_hd
 from hdsolve.certificates.source.claims.panel import check_panel
 from hdsolve.certificates.source.claims.strategy import check_strategy
 from hdsolve.certificates.source.claims.teaching import check_teaching
+from hdsolve.certificates.source.claims.volume import check_volume
 from hdsolve.certificates.source.errors import CertificateError, MalformedError, WrongProofError, well_formed
 from hdsolve.certificates.source.statements import statement_of
 from hdsolve.certificates.source.steps import MAX_BYTES, Step, StepReader
@@ -41,6 +42,7 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], None]] = {
     "randomized": check_randomized,
     "panel": check_panel,
     "teaching": check_teaching,
+    "volume": check_volume,
     "allocations": check_allocations,
     "kl": check_kl,
 }

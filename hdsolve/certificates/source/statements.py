@@ -69,6 +69,10 @@ def _teaching_in_words(table: StatedTable, fields: Fields) -> str:
     return _inequality(name, fields)
 
 
+def _volume_in_words(table: StatedTable, fields: Fields) -> str:
+    return f"{_inequality('the maximin volume', fields)}, at eps = {rational(fields.get('eps', '0'))}"
+
+
 def _strategy_in_words(table: StatedTable, fields: Fields) -> str:
     setting = _game_in_words(fields)
     if rational(fields["eps"]) and "side" not in fields:
@@ -176,6 +180,7 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "randomized": _randomized_in_words,
     "panel": _panel_in_words,
     "teaching": _teaching_in_words,
+    "volume": _volume_in_words,
     "allocations": _allocations_in_words,
     "kl": _kl_in_words,
 }

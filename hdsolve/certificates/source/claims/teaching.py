@@ -41,16 +41,14 @@ class TeachingClass:
             rows &= self._agreeing(query, entry)
         return rows.bit_count()
 
-    def binary_entries(self) -> list[int]:
-        """The entries of the responses 0 and 1, which must be all that the rows give."""
-        numbers = self.game.table.numbers
-        well_formed(0 in numbers and 1 in numbers, "this step needs a table of 0s and 1s")
-        entries = [at for at, number in enumerate(numbers) if number in (0, 1)]
-        well_formed(
-            all(set(column) <= set(entries) for column in self.columns),
-            "this step needs a table of 0s and 1s",
-        )
-        return entries
+    def binary_entries(self) -> list[tuple[int, int]]:
+        """For each query, the entries that the bits 0 and 1 stand for: its least and its largest, its only ones.
+
+        Responses that no row gives need no bit. One such response specifies, and only a single row needs fewer.
+        """
+        entries = [set(column) for column in self.columns]
+        well_formed(max(map(len, entries)) <= 2, "this step needs at most two responses to each query")
+        return [(min(own), max(own)) for own in entries]
 
 
 def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> None:
@@ -80,7 +78,7 @@ def _check_hard_responses(rows: TeachingClass, steps: StepReader, lower: int, ex
     if extended:
         well_formed(name in ("responses", "absent"), "expected the step 'responses' or 'absent'")
         entries = rows.binary_entries()
-        responses = [entries[bit] for bit in integers(argument, 2, game.queries)]
+        responses = [entries[query][bit] for query, bit in enumerate(integers(argument, 2, game.queries))]
     else:
         well_formed(name == "row", "expected the step 'row'")
         responses = [column[integer(argument, game.rows)] for column in rows.columns]
@@ -146,9 +144,9 @@ def _check_teaching_cases(rows: TeachingClass, steps: StepReader, upper: int) ->
         require(len(queries) <= upper, "a specifying set is larger than the upper bound")
         for query, bit in zip(queries, integers(bits, 2, len(queries)), strict=True):
             if query not in fixed:
-                waiting.append({**fixed, query: entries[1 - bit]})
-                fixed[query] = entries[bit]
-            require(fixed[query] == entries[bit], "a specifying set is for another case")
+                waiting.append({**fixed, query: entries[query][1 - bit]})
+                fixed[query] = entries[query][bit]
+            require(fixed[query] == entries[query][bit], "a specifying set is for another case")
         require(
             rows.count_agreeing({query: fixed[query] for query in queries}) <= 1,
             "a specifying set leaves two rows",
