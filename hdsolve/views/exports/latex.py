@@ -18,6 +18,7 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "⁻": "$^-$",
     }
 )
 

@@ -122,6 +122,13 @@ def test_any_number_is_an_answer_under_eps(answering, tmp_path):
     assert "a maximum to within 1 after 2 queries: x2 gave 4.61" in run.out
 
 
+def test_an_objective_makes_answers_exact_under_eps(answering, tmp_path):
+    (tmp_path / "t.csv").write_text("0,5,4.5\n5,0,4.6\n")
+    run = answering(["4.55", "4.6"], "t.csv", "--eps", "0.5", "--objective", "depth", "--workers", 1)
+    assert "[4.5, 4.6]" in run.out and "the possible answers are 4.5, 4.6" in run.out
+    assert "a maximum to within 0.5 after 1 query: x3 gave 4.6" in run.out
+
+
 def test_mastermind_and_wordle_are_played_as_players_know_them(answering, tmp_path):
     run = answering(["7", "2 0"], "mastermind:2,3")
     assert "0B0W" in run.out
