@@ -45,6 +45,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
     environment.filters.update(cost=_cost, given_text=folding.given_text, either=folding.alternatives)
+    environment.filters.update(near_maximum=folding.near_maximum)
     environment.globals.update(
         words=dimensions,
         noise_note=noise_note,

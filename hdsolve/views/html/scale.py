@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hdsolve.model.bounds import Bound
 from hdsolve.trees.compare.result import ComparisonData, paid_by
-from hdsolve.views.text.comparison import greedy_title, has_guarantee, measure_name
+from hdsolve.views.text.comparison import greedy_title, has_guarantee, hd_name, measure_name
 
 
 class BoundBar(NamedTuple):
@@ -40,13 +40,16 @@ def bound_scale(comparison: ComparisonData, dimensions: Mapping[str, Bound]) -> 
         worst.insert(0, BoundBar("HD*", "HD with the rows weighted freely", "bound", dimensions["hd_star"]))
     if comparison.hd is not None:
         implied = comparison.hd.bounds
+        hd = hd_name(comparison)
         meaning = "no tree is cheaper" if comparison.priced else "no tree is shallower"
-        worst.insert(0, BoundBar("HD", meaning, "bound", dimensions.get("hd", comparison.hd)))
+        worst.insert(0, BoundBar(hd, meaning, "bound", dimensions.get("hd", comparison.hd)))
         if has_guarantee(comparison):
-            meaning = f"HD keeps {greedy_title(comparison, 'largest').lower()} within this"
+            meaning = f"{hd} keeps {greedy_title(comparison, 'largest').lower()} within this"
             worst.append(BoundBar("Guarantee", meaning, "bound", _exactly(implied.greedy)))
         if implied.randomized is not None:
-            mixed.insert(0, BoundBar("From HD", "no mix does better", "bound", _exactly(implied.randomized)))
+            mixed.insert(
+                0, BoundBar(f"From {hd}", "no mix does better", "bound", _exactly(implied.randomized))
+            )
     groups = {"Worst case": worst, "Average over the rows": average, "Randomized, on the worst row": mixed}
     top = max(bar.bound.upper or 0 for bars in groups.values() for bar in bars)
     return BoundScale(groups, Fraction(top or 1))
