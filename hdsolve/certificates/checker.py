@@ -699,6 +699,15 @@ class StatedGame:
         return [sum(weights[start:end]) for start, end in enumerate(ends)]
 
 
+def eps_and_rest(table: StatedTable, fields: Fields) -> tuple[Fraction, Fields]:
+    """A claim's ε on the lower side, and its other fields. The field is new in version 2, and left out for ε = 0."""
+    if table.version == 1 or type(fields) is not dict or "eps" not in fields:
+        return Fraction(0), fields
+    eps = rational(fields["eps"])
+    well_formed(eps > 0, "eps must be above 0, or left out")
+    return eps, {name: value for name, value in fields.items() if name != "eps"}
+
+
 def new_game(table: StatedTable, goal: Any, eps: Fraction = Fraction(0), side: Any = "lower") -> StatedGame:
     game_class: type[StatedGame] = table.game_class or StatedGame
     return game_class(table, goal, eps, side)
@@ -1260,10 +1269,14 @@ def _teaching_in_words(table: StatedTable, fields: Fields) -> str:
     return _inequality(name, fields)
 
 
+def _volume_in_words(table: StatedTable, fields: Fields) -> str:
+    return f"{_inequality('the maximin volume', fields)}, at eps = {rational(fields.get('eps', '0'))}"
+
+
 def _strategy_in_words(table: StatedTable, fields: Fields) -> str:
-    setting = f"under the goal {fields['goal']}"
-    if rational(fields["eps"]):
-        setting += f", at eps = {rational(fields['eps'])}"
+    setting = _game_in_words(fields)
+    if rational(fields["eps"]) and "side" not in fields:
+        setting = f"under the goal {fields['goal']}, at eps = {rational(fields['eps'])}"
     tree = "one tree"
     if "greedy" in fields:
         tree = "greedy's tree (so the certificate calls it; how the tree was chosen is not checked)"
@@ -1292,8 +1305,8 @@ def _least_in_words(table: StatedTable, fields: Fields, objective: str, tree: st
         tree += f" that starts with {_query_in_words(table, fields, fields['first'])}"
     span = _span(fields["lower"], fields["upper"])
     if span is None:
-        return f"under the goal {fields['goal']}, there is no {tree.removeprefix('a ')}"
-    return f"under the goal {fields['goal']}, the least {_measure(table, objective)} of {tree} is {span}"
+        return f"{_game_in_words(fields)}, there is no {tree.removeprefix('a ')}"
+    return f"{_game_in_words(fields)}, the least {_measure(table, objective)} of {tree} is {span}"
 
 
 def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
@@ -1309,7 +1322,7 @@ def _ranking_in_words(table: StatedTable, fields: Fields) -> str:
 def _alike_in_words(table: StatedTable, fields: Fields) -> str:
     names = ", ".join(repr(table.query_names[query]) for query in fields["queries"]) or "none"
     return (
-        f"under the goal {fields['goal']}, "
+        f"{_game_in_words(fields)}, "
         f"a symmetry carries each query that tells something to one of these: {names}"
     )
 
@@ -1367,9 +1380,19 @@ _STATEMENTS: dict[str, Callable[[StatedTable, Fields], str]] = {
     "randomized": _randomized_in_words,
     "panel": _panel_in_words,
     "teaching": _teaching_in_words,
+    "volume": _volume_in_words,
     "allocations": _allocations_in_words,
     "kl": _kl_in_words,
 }
+
+
+def _game_in_words(fields: Fields) -> str:
+    """A game whose answers are exact."""
+    game = f"under the goal {fields['goal']}"
+    eps = rational(fields.get("eps", "0"))
+    if eps:
+        game += f", where answers are exact and a query within eps = {eps} of a row's maximum finishes it"
+    return game
 
 
 def _measure(table: StatedTable, objective: str) -> str:
@@ -1454,8 +1477,9 @@ def _listing(items: list[str]) -> str:
 
 def check_alike(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """Every query leaves the table whole, or is the image of a listed one under the declared symmetries."""
+    eps, fields = eps_and_rest(table, fields)
     goal, queries = record(fields, "goal", "queries")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     well_formed(table.version > 1 and game.certain_cells, "this claim needs version 2 and certain cells")
     queries = integers(queries, table.queries)
     proof = ClaimState(game, steps)
@@ -3094,8 +3118,9 @@ def chance_conclusion(proof: ChanceProof, lower: Any) -> None:
 
 def check_average(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, prior, lower, upper = record(fields, "goal", "max_depth", "first", "prior", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     proof = (CostClaimState if game.certain_cells else ChanceProof)(game, steps, fields, prior)
     if upper is not None:
         (plan,) = steps.expect("plan", 1)
@@ -3192,9 +3217,10 @@ CHANCE_MIX_RULES: dict[str, Callable[[ChanceMixState, Step], None]] = {"mix": ra
 
 def check_randomized(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A mix proves the upper bound. The least average under any prior is a lower bound (Yao's principle)."""
+    eps, fields = eps_and_rest(table, fields)
     goal, _, _, lower, upper = record(fields, "goal", "max_depth", "first", "lower", "upper")
     prior = array(*steps.expect("prior", 1))
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     if game.certain_cells:
         _check_certain_mix(RandomizedClaimState(game, steps, fields, prior), lower, upper)
     else:
@@ -3234,9 +3260,10 @@ def _require_shuffles_fix(proof: RandomizedClaimState, first: int) -> None:
 
 def check_ranking(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves each upper bound, and one set of lemmas all the lower bounds."""
+    eps, fields = eps_and_rest(table, fields)
     names = "goal", "max_depth", "prior", "lower", "upper", "ranked", "others"
     goal, _, prior, lower, upper, ranked, others = record(fields, *names)
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     well_formed(table.version > 1 and game.certain_cells, "a ranking needs version 2 and certain cells")
     overall = {**fields, "first": None}
     proof = CostClaimState(game, steps, overall, prior)
@@ -3950,8 +3977,9 @@ def _proved_worst_case(game: StatedGame, steps: StepReader, first: int | None, c
 
 def check_depth(table: StatedTable, fields: Fields, steps: StepReader) -> None:
     """A plan proves the upper bound, and lemmas the lower bound. With no lower bound, they must pass the cap."""
+    eps, fields = eps_and_rest(table, fields)
     goal, first, cap, lower, upper = record(fields, "goal", "first", "max_depth", "lower", "upper")
-    game = new_game(table, goal)
+    game = new_game(table, goal, eps)
     first = integer_or_null(first, game.queries)
     cap = integer_or_null(cap)
     if lower is None:
@@ -4568,8 +4596,13 @@ def check_strategy(table: StatedTable, fields: Fields, steps: StepReader) -> Non
     names = ["goal", "eps", "objective", "weights", "lower", "upper"]
     if table.version > 1 and type(fields) is dict and fields.get("greedy") is True:
         names.append("greedy")
+    side = "upper"
+    if table.version > 1 and type(fields) is dict and fields.get("side") == "lower":
+        names.append("side")
+        side = "lower"
     goal, eps, objective, prior, lower, upper, *_ = record(fields, *names)
-    game = new_game(table, goal, rational(eps), "upper")
+    well_formed(side == "upper" or rational(eps) > 0, "a side needs eps above 0")
+    game = new_game(table, goal, rational(eps), side)
     well_formed(not (game.window and table.is_priced), "costs do not go with eps")
     objectives = ["depth"] if game.window else list(StrategyBounds._fields)
     well_formed(objective in objectives, f"{objective!r:.40} is not an objective here")
@@ -4785,16 +4818,14 @@ class TeachingClass:
             rows &= self._agreeing(query, entry)
         return rows.bit_count()
 
-    def binary_entries(self) -> list[int]:
-        """The entries of the responses 0 and 1, which must be all that the rows give."""
-        numbers = self.game.table.numbers
-        well_formed(0 in numbers and 1 in numbers, "this step needs a table of 0s and 1s")
-        entries = [at for at, number in enumerate(numbers) if number in (0, 1)]
-        well_formed(
-            all(set(column) <= set(entries) for column in self.columns),
-            "this step needs a table of 0s and 1s",
-        )
-        return entries
+    def binary_entries(self) -> list[tuple[int, int]]:
+        """For each query, the entries that the bits 0 and 1 stand for: its least and its largest, its only ones.
+
+        Responses that no row gives need no bit. One such response specifies, and only a single row needs fewer.
+        """
+        entries = [set(column) for column in self.columns]
+        well_formed(max(map(len, entries)) <= 2, "this step needs at most two responses to each query")
+        return [(min(own), max(own)) for own in entries]
 
 
 def check_teaching(table: StatedTable, fields: Fields, steps: StepReader) -> None:
@@ -4824,7 +4855,7 @@ def _check_hard_responses(rows: TeachingClass, steps: StepReader, lower: int, ex
     if extended:
         well_formed(name in ("responses", "absent"), "expected the step 'responses' or 'absent'")
         entries = rows.binary_entries()
-        responses = [entries[bit] for bit in integers(argument, 2, game.queries)]
+        responses = [entries[query][bit] for query, bit in enumerate(integers(argument, 2, game.queries))]
     else:
         well_formed(name == "row", "expected the step 'row'")
         responses = [column[integer(argument, game.rows)] for column in rows.columns]
@@ -4890,13 +4921,67 @@ def _check_teaching_cases(rows: TeachingClass, steps: StepReader, upper: int) ->
         require(len(queries) <= upper, "a specifying set is larger than the upper bound")
         for query, bit in zip(queries, integers(bits, 2, len(queries)), strict=True):
             if query not in fixed:
-                waiting.append({**fixed, query: entries[1 - bit]})
-                fixed[query] = entries[bit]
-            require(fixed[query] == entries[bit], "a specifying set is for another case")
+                waiting.append({**fixed, query: entries[query][1 - bit]})
+                fixed[query] = entries[query][bit]
+            require(fixed[query] == entries[query][bit], "a specifying set is for another case")
         require(
             rows.count_agreeing({query: fixed[query] for query in queries}) <= 1,
             "a specifying set leaves two rows",
         )
+
+
+# ============================================================================================================
+# claims/volume.py
+#
+# The claim `volume`: bounds on the maximin volume. docs/certificates/volume.md defines it.
+# ============================================================================================================
+
+
+def check_volume(table: StatedTable, fields: Fields, steps: StepReader) -> None:
+    """A distribution on queries proves the lower bound, and a prior on rows the upper bound."""
+    well_formed(table.version > 1, "the claim volume needs format version 2")
+    eps, fields = eps_and_rest(table, fields)
+    goal, lower, upper = record(fields, "goal", "lower", "upper")
+    well_formed(goal == MAX.name, "the maximin volume needs the goal max")
+    game = new_game(table, goal, eps)
+    (distribution,) = steps.expect("distribution", 1)
+    volume_distribution(game, distribution, lower)
+    (prior,) = steps.expect("prior", 1)
+    volume_prior(game, prior, upper)
+    steps.expect("qed", 0)
+
+
+def volume_distribution(game: StatedGame, listed: Any, lower: Any) -> None:
+    """["distribution", weights]: a query drawn by these weights finishes each row with chance `lower` or more."""
+    weights = _positive_weights(listed, game.queries)
+    finishing = [0] * game.rows
+    for query, weight in weights.items():
+        for row, response in enumerate(game.responses(query)):
+            if response == FINISHED:
+                finishing[row] += weight
+    least = rational(lower) * sum(weights.values())
+    require(min(finishing) >= least, "a row's chance is below the lower bound")
+
+
+def volume_prior(game: StatedGame, listed: Any, upper: Any) -> None:
+    """["prior", weights]: no query finishes a row drawn by these weights with a chance above `upper`.
+
+    Then neither does a random query, and its chance on the worst row is at most its chance on a random one.
+    """
+    weights = _positive_weights(listed, game.rows)
+    rows = list(weights)
+    most = rational(upper) * sum(weights.values())
+    for query in range(game.queries):
+        answers = zip(weights.values(), game.responses(query, rows), strict=True)
+        finished = sum(weight for weight, response in answers if response == FINISHED)
+        require(finished <= most, "a query's chance is above the upper bound")
+
+
+def _positive_weights(listed: Any, length: int) -> dict[int, int]:
+    """Those of some whole weights that are not 0, by their place."""
+    weights = {place: weight for place, weight in enumerate(integers(listed, length=length)) if weight}
+    well_formed(weights, "the weights are all 0")
+    return weights
 
 
 # ============================================================================================================
@@ -4921,6 +5006,7 @@ CLAIMS: dict[str, Callable[[StatedTable, Fields, StepReader], None]] = {
     "randomized": check_randomized,
     "panel": check_panel,
     "teaching": check_teaching,
+    "volume": check_volume,
     "allocations": check_allocations,
     "kl": check_kl,
 }
