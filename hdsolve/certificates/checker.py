@@ -25,14 +25,14 @@ import struct
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from heapq import heappop, heapreplace
 from io import BufferedReader
-from itertools import accumulate, combinations, zip_longest
+from itertools import accumulate, chain, combinations, zip_longest
 from operator import itemgetter, mul
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -1038,9 +1038,9 @@ def cover_pairs(proof: RelaxedCoverProof, step: Step) -> None:
 
 
 def cover_drop(proof: RelaxedCoverProof, step: Step) -> None:
-    """["drop", queries]: of each two allowed queries, the second can take the place of the first in any set.
+    """["drop", queries]: of each two queries, neither asked nor dropped, the second can take the first's place.
 
-    It costs no more, and settles every open listed pair that the first does. It is allowed when the first goes, so
+    It costs no more, and settles every open listed pair that the first does. It is not dropped before the first, so
     no chain of replacements is a circle. One that ends at a banned query leads to a set that is refuted already.
     """
     _, queries = array(step, 2)
@@ -1051,10 +1051,12 @@ def cover_drop(proof: RelaxedCoverProof, step: Step) -> None:
     for query in node.asked:
         settled |= proof.settled_by[query]
     for query, replacement in zip(queries[::2], queries[1::2], strict=True):
-        require(node.allowed >> query & 1, "a dropped query is not allowed")
+        require(
+            not (node.asked_mask | node.dropped) >> query & 1, "a dropped query is asked or dropped already"
+        )
         node.allowed &= ~(1 << query)
         node.dropped |= 1 << query
-        require(node.allowed >> replacement & 1, "a replacement is not allowed")
+        require(not (node.asked_mask | node.dropped) >> replacement & 1, "a replacement is asked or dropped")
         require(proof.costs[replacement] <= proof.costs[query], "a replacement costs more")
         missed = proof.settled_by[query] & ~(settled | proof.settled_by[replacement])
         require(not missed, "a replacement fails an open pair")
@@ -1072,27 +1074,34 @@ RELAXED_COVER_RULES = {**COVER_RULES, "pairs": cover_pairs, "drop": cover_drop}
 
 
 def check_cover_bound(
-    game: StatedGame, steps: StepReader, settling: Settling, target: int, *, is_symmetric: bool = False
+    game: StatedGame,
+    steps: StepReader,
+    settling: Settling,
+    target: int,
+    *,
+    is_symmetric: bool = False,
+    ends_claim: bool = False,
 ) -> None:
     """Read steps until they prove that every cover costs `target` units or more. A target of 0 takes none.
 
-    `is_symmetric` says that every symmetry of the game carries covers to covers.
+    `is_symmetric` says that every symmetry of the game carries covers to covers, and `ends_claim` that `qed` follows.
     """
     if target <= 0:
         return
-    step = steps.next()
+    first_step = steps.next()
     proof: CoverProof
-    if step[0] == "pairs":
+    if first_step[0] == "pairs":
         proof = RelaxedCoverProof(game, steps, settling, target)
         rules = RELAXED_COVER_RULES
     else:
         proof = CoverProof(game, steps, settling, target)
         rules = SYMMETRIC_COVER_RULES if is_symmetric else COVER_RULES
-    while True:
+    later_steps = steps.until_qed(proof) if ends_claim else iter(steps.next, ["qed"])
+    for step in chain([first_step], later_steps):
         rule_for(step, rules, "this proof about covers")(proof, step)
         if not proof.path:
             return
-        step = steps.next()
+    raise MalformedError("'qed' is no step of this proof about covers")
 
 
 def specifying(game: StatedGame, responses: Any) -> Settling:
@@ -2117,10 +2126,33 @@ class LemmaBook:
         return LabelledMasks(self.game, self.weights)
 
     @cached_property
-    def uncapped_values(self) -> dict[int, int]:
-        """By mask, the values of the lemmas without a cap. Ask only once all lemmas have been added."""
+    def uncapped_value(self) -> Callable[[int], int | None]:
+        """The value of a mask's lemma without a cap, if any. Ask only once all lemmas have been added."""
         lemmas = self.lemmas.values()
-        return {mask_of(lemma.rows): lemma.value for lemma in lemmas if lemma.depth == len(lemma.rows)}
+        return {mask_of(lemma.rows): lemma.value for lemma in lemmas if lemma.depth == len(lemma.rows)}.get
+
+    def stated_value(self, rows: Sequence[int], depth: int) -> int:
+        """The most that the lemmas say of a set within a depth, or 0."""
+        key = tuple(sorted(rows))
+        value = 0
+        # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
+        for cap in (min(depth, len(rows)), len(rows)):
+            lemma = self.lemmas.get((key, cap))
+            if lemma is not None:
+                value = max(value, lemma.value)
+        return value
+
+    def for_exact_weights(self, weights: list[int]) -> "LemmaBook":
+        """An empty book for the weights themselves, which uses this one."""
+        return LemmaBook(self.game, weights, scale=1, rounded=self)
+
+    def unconfirmed(self) -> Iterable[CostLemma]:
+        """The lemmas that are yet to be checked. Here that is all, but `hdsolve verify` has a short cut."""
+        return self.lemmas.values()
+
+    def ruled_out_by_short_cut(self, lemma: CostLemma) -> Container[int]:
+        """None here. `hdsolve verify` may name queries that leave the set whole, or whose price reaches the value."""
+        return ()
 
     def add(self, step: Step, citable: int, follows: LemmaCheck) -> None:
         """Keep [name, value, depth, rows, cited] if it is the strongest so far. It cites numbers below `citable`."""
@@ -2151,13 +2183,7 @@ class LemmaBook:
             cost = cost_of_queries(self.game, ideal, self.weight(rows), queries=cost)
         if self.looks_ahead and cost < 2 * self.weight(rows):
             cost = max(cost, self.masks.lookahead(mask_of(rows)))
-
-        # No tree needs more queries than rows, so the depth len(rows) stands for no cap.
-        key = tuple(sorted(rows))
-        for cap in (min(depth, len(rows)), len(rows)):
-            lemma = self.lemmas.get((key, cap))
-            if lemma is not None:
-                cost = max(cost, lemma.value)
+        cost = max(cost, self.stated_value(rows, depth))
         if self.rounded is None:
             return cost
         rounded_cost = self.rounded.bound(rows, depth, ideal)
@@ -2402,7 +2428,7 @@ def queries_ruled_out(book: LemmaBook, lemma: CostLemma, spine: SpineBounds | No
     splits = [tuple(filter(None, map(whole.__and__, blocks))) for blocks in masks.blocks_by_query]
     ideal = ideal_tree(book.game.goal, (max(map(len, splits)), 1), len(lemma.rows))
     depth = lemma.depth - 1
-    uncapped = book.uncapped_values
+    uncapped = book.uncapped_value
 
     bounds: list[Callable[[int], int]] = []
     if spine is not None:
@@ -2415,9 +2441,7 @@ def queries_ruled_out(book: LemmaBook, lemma: CostLemma, spine: SpineBounds | No
 
     def is_ruled_out(split: tuple[int, ...]) -> bool:
         # A block that is not done pays for one query at least.
-        known = {
-            block: uncapped.get(block) or masks.weight(block) for block in split if not masks.is_done(block)
-        }
+        known = {block: uncapped(block) or masks.weight(block) for block in split if not masks.is_done(block)}
         for bound in bounds:
             for block in known:
                 if sum(known.values()) >= needed:
@@ -2425,8 +2449,10 @@ def queries_ruled_out(book: LemmaBook, lemma: CostLemma, spine: SpineBounds | No
                 known[block] = max(known[block], bound(block))
         return sum(known.values()) >= needed
 
-    verdicts = {split: len(split) == 1 or is_ruled_out(split) for split in set(splits)}
-    return [query for query, split in enumerate(splits) if verdicts[split]]
+    settled = book.ruled_out_by_short_cut(lemma)
+    left = {split for query, split in enumerate(splits) if query not in settled}
+    cheap = {split for split in left if len(split) > 1 and not is_ruled_out(split)}
+    return [query for query, split in enumerate(splits) if split not in cheap]
 
 
 # ============================================================================================================
@@ -2471,9 +2497,10 @@ def follows_by_cases(proof: CostClaimState, book: LemmaBook, lemma: CostLemma) -
         for shape in set(shapes.values()):
             if _least_price_of_shape(shape, weights, ideal) >= lemma.value:
                 ruled_out.add(shape)
+    settled = book.ruled_out_by_short_cut(lemma)
     cheap: set[Sequence[int]] = set()
     for responses, shape in shapes.items():
-        if shape in ruled_out:
+        if shape in ruled_out or cheapest[responses] in settled:
             continue
         if book.price(rows, cheapest[responses], responses, lemma.depth, ideal) < lemma.value:
             cheap.add(responses)
@@ -2727,7 +2754,7 @@ def cost_conclusion(proof: CostClaimState, lower: Any) -> None:
 
 def checked_lemmas(proof: CostClaimState) -> LemmaBook:
     """The book for the weights themselves, once every lemma follows."""
-    exact = LemmaBook(proof.game, proof.weights, scale=1, rounded=proof.rounded)
+    exact = proof.rounded.for_exact_weights(proof.weights)
     for step in proof.exact_steps:
         exact.add(step, citable=len(proof.symmetries), follows=follows_by_cases)
     _require_lemmas_follow(proof, proof.rounded)
@@ -2743,7 +2770,7 @@ def reaches(proof: CostClaimState, exact: LemmaBook, first: int | None, lower: A
 
 
 def _require_lemmas_follow(proof: CostClaimState, book: LemmaBook) -> None:
-    for lemma in book.lemmas.values():
+    for lemma in book.unconfirmed():
         if proof.steps.next_part_is_mine() and not lemma.follows(proof, book, lemma):
             rows = list(lemma.rows)
             raise WrongProofError(f"the {lemma.step_name!r} lemma on rows {rows!s:.60} does not follow")
@@ -2807,7 +2834,9 @@ class ChanceProof:
         self.weights = [1] * game.rows if prior is None else integers(prior, length=game.rows)
         well_formed(any(self.weights), "the prior has no weight")
         self.lemmas: dict[ChanceState, int | Fraction] = {}
-        self._tolls: dict[int, ChanceTolls] = {}
+        # `hdsolve verify` keeps most lemmas apart, and answers for them. This is their bound for a state.
+        self.bound_by_short_cut: Callable[[ChanceState], int] = lambda state: 0
+        self.tolls: dict[int, ChanceTolls] = {}
 
         everyone = range(game.rows)
         table = game.table
@@ -2840,10 +2869,10 @@ class ChanceProof:
         self.factor = rational(factor)
         well_formed(self.factor > 0, "the factor is not positive")
         rows = distinct_rows(grouped, game.rows)
-        self._groups: list[object] = [None] * game.rows
+        self.groups: list[object] = [None] * game.rows
         label_masks: dict[object, int] = {}
         for row in rows:
-            self._groups[row] = game.labels[row]
+            self.groups[row] = game.labels[row]
             label_masks[game.labels[row]] = label_masks.get(game.labels[row], 0) | 1 << row
         if game.goal.stops_at_one_label:
             all_grouped = mask_of(rows)
@@ -2852,7 +2881,7 @@ class ChanceProof:
                 require(not self._never_parted(row, others), "two grouped rows cannot be parted")
         # No tree costs so much, so a bound that reaches this shows that there is no tree.
         self.infinity = math.floor(self.factor * sum(self.weights) * max(sum(game.costs), game.rows)) + 1
-        self._base_weights = [math.floor(weight * self.factor) for weight in self.weights]
+        self.base_weights = [math.floor(weight * self.factor) for weight in self.weights]
 
     def set_tolls(self, row: int, fork: int | None, cases: list[dict[int, int]]) -> None:
         """Without a fork there is one case. With one, there is a case for each response of the row's cell there."""
@@ -2866,7 +2895,7 @@ class ChanceProof:
             if fork is not None:
                 own[fork] = {responses[number]}
             checked.append(self._checked_tolls(row, own, tolls))
-        self._tolls[row] = ChanceTolls(fork, checked, mask_of(set().union(*cases)))
+        self.tolls[row] = ChanceTolls(fork, checked, mask_of(set().union(*cases)))
         self._dues.cache_clear()
 
     def _checked_tolls(self, row: int, own: list[set[int]], tolls: dict[int, int]) -> dict[int, int]:
@@ -2908,7 +2937,7 @@ class ChanceProof:
             return True
         rows = members(state.rows)
         ways = [math.prod([len(self._cells[query][row]) for query in state.asked]) for row in rows]
-        weights = {row: self._base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
+        weights = {row: self.base_weights[row] // way for row, way in zip(rows, ways, strict=True)}
         weight: int | Fraction = sum(weights.values())
         if isinstance(value, Fraction):
             weight = self.factor * sum(map(Fraction, map(self.weights.__getitem__, rows), ways))
@@ -2947,7 +2976,7 @@ class ChanceProof:
     ) -> bool:
         """Whether a query's blocks cost so much in all. Where there are tolls, they alone often settle it."""
         asked = state.asked if query >= len(self._cells) else sorted({*state.asked, query})
-        due = self._tolls_due(state.rows, weights, query, asked) if self._tolls else {}
+        due = self._tolls_due(state.rows, weights, query, asked) if self.tolls else {}
         if sum(due.values()) >= needed:
             return True
         depth = None if state.depth is None else state.depth - 1
@@ -2960,7 +2989,8 @@ class ChanceProof:
         total: int | Fraction = 0
         for block, bound in bounds:
             still_matter = tuple([each for each in asked if self._uncertain_rows[each] & block])
-            total += max(bound, self.lemmas.get(ChanceState(block, still_matter, depth), 0))
+            below = ChanceState(block, still_matter, depth)
+            total += max(bound, self.lemmas.get(below, 0), self.bound_by_short_cut(below))
         return total >= needed
 
     def _tolls_due(
@@ -2974,7 +3004,7 @@ class ChanceProof:
         blocks = {response: rows & mask for response, mask in self._block_masks[query].items()}
         totals = dict.fromkeys(blocks, 0)
         for row, weight in weights.items():
-            tolls = self._tolls.get(row)
+            tolls = self.tolls.get(row)
             if tolls is None:
                 continue
             weight_in_block = weight // len(cells[row])
@@ -2992,14 +3022,14 @@ class ChanceProof:
     def _dues_by_case(self, row: int, contenders: int) -> list[int]:
         return [
             sum([toll * (mask & contenders).bit_count() for toll, mask in case.items()])
-            for case in self._tolls[row].cases
+            for case in self.tolls[row].cases
         ]
 
     def _weighed_blocks(
         self, rows: int, weights: dict[int, int], query: int
     ) -> Iterator[tuple[int, dict[object, int]]]:
         """Each block's mask, and its weight by group, rounded down. Rows of no group are under None."""
-        groups = self._groups
+        groups = self.groups
         guessed = self.game.guessed_row(query)
         if guessed is not None:
             by_group: dict[object, int] = {}
@@ -3309,6 +3339,10 @@ def haystack_need(game: StatedGame, rows: list[int]) -> int:
     require(len({game.labels[row] for row in rows}) == len(rows), "a haystack holds two rows of one label")
     to_remove = len(rows) if game.goal.maxima_finish else len(rows) - 1
     require(to_remove > 0, "a haystack is done")
+    if game.unit_cost:
+        # Some query or guess removes one of these rows at least, as `removal` assumes.
+        removed = game.removal(rows)
+        return (to_remove + removed - 1) // removed
     needs = [to_remove * game.costs[-1]] if game.goal.has_guesses else []
     for query in range(game.table.queries):
         removed = len(rows) - _largest_block_size(game, query, rows)
@@ -3373,10 +3407,13 @@ class AdversaryPath:
         self._game = game
         self._listed = mask_of(rows)
         self._price = price
-        self._blocks = []
+        lines = []
         for query, response in enumerate(array(responses, game.table.queries)):
             blocks = game.blocks(query)
-            self._blocks.append(blocks[integer(response, len(blocks))])
+            removed = game.all_rows ^ blocks[integer(response, len(blocks))]
+            lines.append(f"{removed:0{game.rows}b}")
+        # A binary digit for each cell, last query and last row first. One slice of them spells a row's mask.
+        self._removals = "".join(reversed(lines))
         self._anchor = None if self._removing(rows[0]) else rows[0]
         self._must_name = self._anchor is None and not game.goal.maxima_finish
         self.ending_price = price if self._must_name else 0
@@ -3398,8 +3435,8 @@ class AdversaryPath:
         return priced
 
     def _removing(self, row: int) -> int:
-        bit = 1 << row
-        return mask_of(query for query, block in enumerate(self._blocks) if not block & bit)
+        rows = self._game.rows
+        return int(self._removals[rows - 1 - row :: rows], 2)
 
     def settling(self, row: int, other: int) -> int:
         """A row paired with itself must be removed or named. Any other pair says that something must be named."""
@@ -3455,7 +3492,7 @@ class DepthLemma(NamedTuple):
 
 
 class DepthClaimState(ClaimState):
-    """The lemmas so far, and the table by rows."""
+    """The lemmas so far. What takes a pass over the table is worked out when a rule first asks for it."""
 
     def __init__(self, game: StatedGame, steps: StepReader, first: int | None) -> None:
         super().__init__(game, steps)
@@ -3463,25 +3500,34 @@ class DepthClaimState(ClaimState):
         self.lemmas: list[DepthLemma] = []
         queries = game.table.queries
         self.all_queries = (1 << queries) - 1
-        self._columns = [self._column(query) for query in range(queries)]
-        self.shape = widest_shape(map(shape_of, self._columns), at_least=(0, 0))
-        self.responses_backwards = cache(self._responses_backwards)
         self._planes = cache(self._bit_planes)
         self.keeping_pair = lru_cache(_PAIR_CACHE_BITS // (queries + _PAIR_OVERHEAD_BITS))(self._keeping_pair)
 
-    def _column(self, query: int) -> Sequence[int]:
-        return self.game.stored_responses(query)
+    @cached_property
+    def shape(self) -> Shape:
+        game = self.game
+        if game.certain_cells:
+            return widest_shape(game.shapes(), at_least=(0, 0))
+        return max(len(game.blocks(query)) for query in range(game.table.queries)), 0
 
-    def _responses_backwards(self, row: int) -> list[int]:
-        """A row's responses from the last query to the first, which is the order of a mask's binary digits."""
-        return [column[row] for column in reversed(self._columns)]
+    @cached_property
+    def by_row(self) -> list[Sequence[int]]:
+        """Each row's responses. Where cells are uncertain no query finishes a row, and each cell stands for itself."""
+        if self.game.certain_cells:
+            return self.game.responses_by_row()
+        return [[entry + 1 for entry in row] for row in zip(*self.game.table.columns, strict=True)]
 
     def _bit_planes(self, row: int) -> list[int]:
         """For each binary digit of a response, the mask of the queries at which the row's response has it."""
         table = self.game.table
-        packed = struct.pack(f"<{table.queries}I", *self.responses_backwards(row))
-        digits = range((table.values + len(table.sets)).bit_length())
-        return [int(packed[digit // 8 :: 4].translate(_BINARY_DIGITS[digit % 8]), 2) for digit in digits]
+        backwards = self.by_row[row][::-1]  # A mask's binary digits run from the last query to the first.
+        if isinstance(backwards, bytes):
+            places = [backwards]
+        else:
+            packed = struct.pack(f"<{table.queries}I", *backwards)
+            places = [packed[place::4] for place in range(4)]
+        digits = range(min((table.values + len(table.sets)).bit_length(), 8 * len(places)))
+        return [int(places[digit // 8].translate(_BINARY_DIGITS[digit % 8]), 2) for digit in digits]
 
     def _keeping_pair(self, one: int, other: int) -> int:
         """The mask of the queries that keep two rows, or one if they are the same."""
@@ -3497,6 +3543,8 @@ class DepthClaimState(ClaimState):
         queries = self.all_queries
         for row in rows:
             queries &= self.keeping_pair(anchor, row)
+            if not queries:
+                break
         return queries
 
     def read_rows(self, listed: Any) -> list[int]:
@@ -3599,12 +3647,11 @@ def _require_failing_by_capacity(
     largest_blocks = []
     most_blocks = 0
     most_finished = 0
-    for responses in zip(*map(proof.responses_backwards, rows), strict=True):
+    for responses in zip(*(proof.by_row[row] for row in rows), strict=True):
         sizes = Counter(responses)
         most_finished = max(most_finished, sizes.pop(FINISHED, 0))
         most_blocks = max(most_blocks, len(sizes))
         largest_blocks.append(max(sizes.values(), default=0))
-    largest_blocks.reverse()
     removed = len(rows) - min(largest_blocks)
     capacity = depth_capacity(proof.game, rows, need - 2, (most_blocks, most_finished), removed)
     require(all(largest_blocks[query] > capacity for query in queries), "a query has no case")
@@ -3704,20 +3751,20 @@ class WorstCostState(DepthClaimState):
         self._sorted_costs = sorted(game.costs[: table.queries])
         self._dearest = cache(lambda place: mask_of(self.by_cost[place:]))
         self.unparted = cache(partial(unparted_rows, game))
-        if not game.certain_cells:
-            self.shape = (max(len(game.blocks(query)) for query in range(table.queries)), 0)
-        self._allowed = [0] * game.rows
+
+    @cached_property
+    def allowed(self) -> list[int]:
+        """For each row alone, the `allowed` of its common blocks."""
+        table = self.game.table
+        allowed = [0] * table.rows
+        if table.certain_cells:
+            return allowed
         for query, column in enumerate(table.columns):
             if max(column) >= table.values:
-                for place, block in enumerate(game.blocks(query)):
+                for place, block in enumerate(self.game.blocks(query)):
                     for row in members(block):
-                        self._allowed[row] |= 1 << (place * table.queries + query)
-
-    def _column(self, query: int) -> Sequence[int]:
-        """Where cells are uncertain no query finishes a row, and each cell stands for itself."""
-        if self.game.certain_cells:
-            return self.game.stored_responses(query)
-        return [entry + 1 for entry in self.game.table.columns[query]]
+                        allowed[row] |= 1 << (place * table.queries + query)
+        return allowed
 
     def costing_at_least(self, cost: int) -> int:
         return self._dearest(bisect_left(self._sorted_costs, cost))
@@ -3726,9 +3773,9 @@ class WorstCostState(DepthClaimState):
         """Those of the union of some rows and of some lemmas' sets, which must not be empty."""
         anchor = rows[0] if rows else cited[0].blocks.anchor
         alike = self.keeping(anchor, rows)
-        allowed = self._allowed[anchor]
+        allowed = self.allowed[anchor]
         for row in rows:
-            allowed &= self._allowed[row]
+            allowed &= self.allowed[row]
         for lemma in cited:
             alike &= lemma.blocks.alike & self.keeping_pair(anchor, lemma.blocks.anchor)
             allowed &= lemma.blocks.allowed
@@ -3747,8 +3794,8 @@ class WorstCostState(DepthClaimState):
         """The mask of the queries that finish one of two rows, or whose first response for `anchor` removes `row`."""
         keeping = self.keeping_pair(anchor, row)
         answered = 0
-        ours = self._allowed[anchor]
-        theirs = self._allowed[row]
+        ours = self.allowed[anchor]
+        theirs = self.allowed[row]
         while ours:
             keeping |= ours & theirs & ~answered
             answered |= ours
@@ -4506,7 +4553,7 @@ def check_panel(table: StatedTable, fields: Fields, steps: StepReader) -> None:
         require(target <= _counted_panel_cost(game), "counting does not reach the lower bound")
     else:
         well_formed(step == ["search"], "expected the step 'count' or 'search'")
-        check_cover_bound(game, steps, parting(game), target, is_symmetric=True)
+        check_cover_bound(game, steps, parting(game), target, is_symmetric=True, ends_claim=True)
     steps.expect("qed", 0)
 
 
