@@ -144,7 +144,7 @@ def ties(_: Setting) -> Iterator[Figure]:
             f"Growth of regret over c·ln 10, in the {len(half)} with the {name} c > 0",
             f"{half.mean():.2f} ± {error:.2f}",
             "3 to 6",
-            3 <= half.mean() <= 6,
+            bool(3 <= half.mean() <= 6),
         )
 
 

@@ -54,6 +54,7 @@ def test_what_is_left_out_is_solved():
     alone = pulls(hdsolve.policy("crop", TABLE))
     for source in (
         solved(row="f3"),
+        full["f2"],
         lambda _: None,
         lambda row: full[row].gamma,
         lambda row: {"psi": full[row].psi},
@@ -61,6 +62,12 @@ def test_what_is_left_out_is_solved():
         lambda row: dict(zip(full.arms, map(str, full[row].gamma), strict=True)),
     ):
         assert pulls(hdsolve.policy("crop", TABLE, allocations=source)) == alone
+
+
+def test_a_series_is_read_by_its_names():
+    series = pytest.importorskip("pandas").Series({"A4": 2, "A1": 1})
+    policy = hdsolve.policy("oracle", TABLE, truth=2, allocations=lambda _: series)
+    assert policy.allocation == {"A1": 1, "A4": 2}
 
 
 def test_a_design_of_ones_own_is_tracked_and_is_asked_for_once():
@@ -105,8 +112,8 @@ def test_crop_pulls_all_arms_in_turn_for_an_allocation_of_0():
     [
         ([1, 2], "gamma of row 'f2' has a length of 2, not 4"),
         ({"psi": [0, -1, 0, 0]}, "psi of row 'f2' is -1 at the arm 'A2'"),
-        ([0, math.nan, 0, 0], "gamma of row 'f2', at the arm 'A2'"),
-        ([0, "many", 0, 0], "gamma of row 'f2', at the arm 'A2'"),
+        ([0, math.nan, 0, 0], "gamma of row 'f2' at the arm 'A2'"),
+        ([0, "many", 0, 0], "gamma of row 'f2' at the arm 'A2'"),
         ({"gama": [0] * 4}, "row 'f2' names the arm 'gama'"),
         ({"gamma": [0] * 4, "psy": [0] * 4}, "row 'f2' has the key 'psy'"),
         (7, "gamma of row 'f2' is 7"),

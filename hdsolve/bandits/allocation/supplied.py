@@ -61,6 +61,8 @@ def read_supplied(given: object, programs: Programs) -> SuppliedAllocations | No
             if program in TRACKED:
                 rows.setdefault(row, {})[program] = optimum.vector
         return SuppliedAllocations(rows, given.psi)
+    if isinstance(given, RowAllocation):
+        return SuppliedAllocations({given._row: _row_vectors(given, given._row, programs)})
     if isinstance(given, Mapping):
         for name, allocation in given.items():
             row = programs.rivals.table._row_index(name)
@@ -154,13 +156,16 @@ def _require_same_first_best(arm_order: list[int], programs: Programs) -> None:
 def _row_vectors(given: object, row: int, programs: Programs) -> RowVectors:
     """One row's allocation, in any of the forms that users may give it."""
     table = programs.rivals.table
-    place = f"row {brief(table.row_names[row])}"
     if isinstance(given, RowAllocation):
         _require_same_setting(given._findings, programs)
         if given._row != row:
-            raise InputError(f"{place} was given the allocation of row {brief(given.name)}; give it its own")
+            raise InputError(
+                f"row {brief(table.row_names[row])} was given the allocation of row {brief(given.name)}; "
+                "give it its own"
+            )
         solved = given._findings.solved
         return {program: solved[program, row].vector for program in TRACKED if (program, row) in solved}
+    place = f"row {brief(table.row_names[row])}"
     vectors = {
         program: _vector(vector, f"the supplied {program} of {place}", table.query_names)
         for program, vector in _fields(given, place, table.query_names).items()
@@ -191,6 +196,8 @@ def _is_collection(given: object) -> bool:
 
 
 def _vector(given: Any, place: str, arms: tuple[str, ...]) -> Vector:
+    if hasattr(given, "to_dict") and all(isinstance(name, str) for name in given.to_dict()):
+        given = given.to_dict()  # A pandas series that names its arms.
     if isinstance(given, Mapping):
         for name in given:
             if name not in arms:
@@ -204,7 +211,7 @@ def _vector(given: Any, place: str, arms: tuple[str, ...]) -> Vector:
         raise InputError(f"{place} has a length of {len(entries)}, not {len(arms)}; give {_SHAPES}")
     vector = []
     for name, entry in zip(arms, entries, strict=True):
-        pulls = to_number(f"{place}, at the arm {brief(name)},", entry)
+        pulls = to_number(f"{place} at the arm {brief(name)}", entry)
         if pulls < 0:
             raise InputError(f"{place} is {spell(pulls):.40} at the arm {brief(name)}; give 0 or more")
         vector.append(pulls)
