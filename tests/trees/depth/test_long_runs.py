@@ -1,9 +1,9 @@
 """A depth search keeps its bounds, and a valid proof, across sittings, versions and a full disk."""
 
+import errno
 import json
+import random
 import shutil
-import tempfile
-import zipfile
 from dataclasses import replace
 
 import pytest
@@ -12,16 +12,18 @@ from hdsolve import family, optimal_tree, verify
 from hdsolve.api.running import open_run
 from hdsolve.model.errors import OutputError
 from hdsolve.model.problem import Problem
-from hdsolve.runtime import checkpoint, spool
+from hdsolve.runtime import checkpoint, pieces, spool
 from hdsolve.runtime.budget import Budget
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.run import RunOptions
 from hdsolve.symmetry import find_symmetry
-from hdsolve.trees.depth import DepthSolver
+from hdsolve.trees.depth import DepthSolver, evidence
 from hdsolve.trees.depth import solver as solver_module
+from hdsolve.trees.depth.parameters import DepthParameters
 from hdsolve.trees.task import Task
 from tests.support.depth import EAGER, certified, labelled_task, larger_real_case
 from tests.support.folders import FIXTURES
+from tests.support.runs import saved_in
 
 
 class PollBudget(Budget):
@@ -55,8 +57,8 @@ def sitting(task, folder, budget, parameters=EAGER):
 
 
 def saved_group(folder):
-    with zipfile.ZipFile(folder / "saved") as archive:
-        return json.loads(archive.read("cache/search/0"))["group"]
+    (search,) = saved_in(folder / "saved").cache("search")
+    return json.loads(search)["group"]
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -138,10 +140,14 @@ def test_a_symmetry_search_that_was_cut_short_is_finished_on_resuming(monkeypatc
 
 
 def test_a_lost_proof_costs_only_the_files_that_hold_it(monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    def no_room(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(pieces, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(pieces, "SPARE_MEMORY_BYTES", 0)
+    monkeypatch.setattr(pieces.PieceStore, "_file", no_room)
     files = {"certificate": tmp_path / "cert", "checkpoint": tmp_path / "saved"}
-    with pytest.raises(OutputError, match="TMPDIR") as failure:
+    with pytest.raises(OutputError, match="could not hold the proof") as failure:
         optimal_tree(family("mastermind:2,7"), objective="depth", workers=1, **files)
     assert (failure.value.result.lower, failure.value.result.upper) == (5, 5)
     assert "The search goes on" in caplog.text and not files["certificate"].exists()
@@ -149,3 +155,25 @@ def test_a_lost_proof_costs_only_the_files_that_hold_it(monkeypatch, tmp_path, c
     monkeypatch.undo()
     assert optimal_tree(family("mastermind:2,7"), objective="depth", workers=1, **files).lower == 5
     assert [claim["lower"] for claim in verify(tmp_path / "cert")] == ["5"]
+
+
+def test_lemmas_may_be_logged_in_any_order(monkeypatch, tmp_path):
+    """Threads log them nearly in order. Here the pieces of the log are shuffled, which takes many passes."""
+    monkeypatch.setattr(spool, "PIECE_BYTES", 1)
+    parameters = DepthParameters(slice_work=2000)
+    task = Task(Problem(family("mastermind:2,7"), "max"))
+    (tmp_path / "in order").mkdir()
+    sitting(task, tmp_path / "in order", Budget(), parameters)
+    lengths = []
+
+    def shuffled(log, *others, **keywords):
+        parts = log.pieces()
+        lengths.append(len(parts))
+        random.Random(0).shuffle(parts)
+        return evidence.trimmed_proof(spool.Spool(parts), *others, **keywords)
+
+    monkeypatch.setattr(solver_module, "trimmed_proof", shuffled)
+    monkeypatch.setattr(evidence, "_PIECES_AT_HAND", 2)
+    sitting(task, tmp_path, Budget(), parameters)
+    assert max(lengths) > 4
+    assert (tmp_path / "cert").read_bytes() == (tmp_path / "in order" / "cert").read_bytes()
