@@ -14,6 +14,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from hdsolve._jit.kernels import Array, inner_kernel, record_type
+from hdsolve.bandits.differences import least_difference
 from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.builtin import BuiltinPolicy, number, one_of
 from hdsolve.bandits.policies.engine import DECIDERS
@@ -61,13 +62,14 @@ class GreedyMab(BuiltinPolicy):
         problem = Problem(model.table, "max")
         strategy = greedy_strategy(problem, model.budget)
         self._depth = strategy.depth
-        if strategy.depth == 1:
+        eps_min = least_difference(model)
+        if strategy.depth == 1 or eps_min is None:
             # One query is a maximum of every row, so there is nothing to learn and no phase ever ends.
             ends = [FOREVER]
             self.repeats = [0]
         else:
             ends = [min(sum(_LENGTHS[: i + 1]), FOREVER) for i in range(len(_LENGTHS))]
-            self._least_difference = _least_difference(model)
+            self._least_difference = eps_min
             self._factors = _factors(model, repeats, strategy.depth)
             scale = (model.sigma2 if b is None else b * b) / self._least_difference**2
             self.repeats = [
@@ -130,22 +132,6 @@ def _factors(model: BanditModel, repeats: str, depth: int) -> list[float]:
         return [8 * math.log(2 * depth * length) for length in _LENGTHS]
     size = model.solve_hd(model.table, model.budget) if repeats == "hd" else model.rows
     return [32 * (math.log(size) + math.log(math.log(model.rows))) * math.log(length) for length in _LENGTHS]
-
-
-def _least_difference(model: BanditModel) -> Fraction:
-    """ε_min: the least difference between two distinct means of one arm."""
-    values = model.rivals.values
-    ranks = np.sort(model.table.codes, axis=0)
-    distinct = ranks[1:] != ranks[:-1]
-    below = ranks[:-1][distinct]
-    above = ranks[1:][distinct]
-    # Floats leave few pairs that can be the closest, and those are compared exactly.
-    floats = np.array(values, np.float64)
-    apart = floats[above] - floats[below]
-    error = 1e-15 * (abs(floats[above]) + abs(floats[below])) + 1e-300
-    close = apart - error <= (apart + error).min()
-    pairs: list[int] = np.unique(below[close].astype(np.int64) * len(values) + above[close]).tolist()
-    return min(values[pair % len(values)] - values[pair // len(values)] for pair in pairs)
 
 
 def _nodes(problem: Problem, plan: Array) -> tuple[Array, Array, Array]:

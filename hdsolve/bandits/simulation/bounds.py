@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
-from hdsolve._jit.kernels import Array
+from hdsolve.bandits.differences import least_difference, least_gap
 from hdsolve.bandits.model import BanditModel
 
 
@@ -60,23 +58,11 @@ class WorstRegretBounds:
 
 
 def worst_regret_bounds(model: BanditModel, hd: Fraction, hd_upper: Fraction) -> WorstRegretBounds:
-    codes = model.table.codes.astype(np.int64)
-    top = model.tops
-    runner_up = np.where(codes < top[:, None], codes, -1).max(axis=1)
-    has_gap = runner_up >= 0
-    ascending = np.sort(codes, axis=0)
-    is_step = ascending[:-1] < ascending[1:]
     return WorstRegretBounds(
         rows=model.rows,
         hd=hd,
         hd_upper=hd_upper,
-        gap=_least_step(model, runner_up[has_gap], top[has_gap]),
-        eps_min=_least_step(model, ascending[:-1][is_step], ascending[1:][is_step]),
+        gap=least_gap(model),
+        eps_min=least_difference(model),
         b=1 if model.bernoulli else None,
     )
-
-
-def _least_step(model: BanditModel, lower_codes: Array, higher_codes: Array) -> Fraction | None:
-    values = model.rivals.values
-    pairs = set(zip(lower_codes.tolist(), higher_codes.tolist(), strict=True))
-    return min((values[higher] - values[lower] for lower, higher in pairs), default=None)
