@@ -95,7 +95,7 @@ def _start(args: argparse.Namespace) -> "Walk":
         return walk
     args.goal = args.goal or "max"
     searching = any(getattr(args, option) is not None for option in _SEARCH_OPTIONS)
-    is_greedy = args.method == "greedy" or (args.method is None and (args.eps is not None or not searching))
+    is_greedy = args.method == "greedy" or (args.method is None and not searching)
     rule_takes_prior = args.rule is not None and args.prior is not None
     if is_greedy and not rule_takes_prior:
         tree_options.refuse(args, "greedy", *_SEARCH_OPTIONS)

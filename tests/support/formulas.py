@@ -7,6 +7,7 @@ from sympy import Rational
 
 import hdsolve
 from hdsolve.bandits.allocation.programs import Programs
+from hdsolve.bandits.noise import read_noise
 
 
 def exact(matrix, row, point, sigma2=1):
@@ -17,7 +18,7 @@ def exact(matrix, row, point, sigma2=1):
         return None
     texts = {entry: str(number) for entry, number in numbers.items()}
     table = hdsolve.Table([[texts[entry] for entry in entries] for entries in rows])
-    optimum = Programs(table, sigma2).gamma(int(table.source_rows[row - 1]))
+    optimum = Programs(table, read_noise("gaussian", str(sigma2))).gamma(int(table.source_rows[row - 1]))
     return [Rational(each) for each in (optimum.value, *optimum.vector)]
 
 
