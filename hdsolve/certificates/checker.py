@@ -334,8 +334,10 @@ class StatedTable:
     past them is an uncertain cell, and indexes `sets`, each of which lists two or more values.
     """
 
-    # `hdsolve verify` reads a large table into a subclass, which names a subclass of `StatedGame` here.
+    # `hdsolve verify` reads a large table into a subclass, which names a subclass of `StatedGame` here, and a
+    # function that makes a subclass of `StatedBandit`.
     game_class: Any = None
+    new_bandit: Any = None
 
     def __init__(self, steps: StepReader, version: int) -> None:
         self.version = version
@@ -1584,6 +1586,19 @@ class StatedBandit:
         """The coefficients of a rival's constraint."""
         return [(ours - theirs) ** 2 for ours, theirs in zip(self.means[row], self.means[rival], strict=True)]
 
+    def require_covered(self, row: int, rivals: list[int], pulls: list[int], needed: int) -> None:
+        """No arm takes information away, so a sum can stop once it is enough. The most pulled arms come first."""
+        means = self.means[row]
+        arms = sorted(range(self.arms), key=pulls.__getitem__, reverse=True)
+        for rival in rivals:
+            theirs = self.means[rival]
+            information = 0
+            for arm in arms:
+                information += (means[arm] - theirs[arm]) ** 2 * pulls[arm]
+                if information >= needed:
+                    break
+            require(information >= needed, f"rival {rival} is not covered")
+
     def equivalent_rows(self, row: int) -> set[int]:
         """E(f): the rows with the same best arm and the same maximum."""
         require(not self.has_ties, "phi and psi need one best arm in every row")
@@ -1679,7 +1694,7 @@ def allocations_basis(
         require(pulls == floor or arm in arms, f"arm {arm} is above its floor but not in the basis")
 
     needed = bandit.information_needed * denominator
-    _require_covered(bandit, optimum.row, program.rivals, whole, math.ceil(needed))
+    bandit.require_covered(optimum.row, program.rivals, whole, math.ceil(needed))
     constraints = [bandit.squared_differences(optimum.row, rival) for rival in rivals]
     for rival, constraint in zip(rivals, constraints, strict=True):
         binds = rival in program.rivals and sum(map(mul, constraint, whole)) == needed
@@ -1687,82 +1702,70 @@ def allocations_basis(
     _require_no_better_edge(constraints, program.costs, arms)
 
 
-def _require_covered(
-    bandit: StatedBandit, row: int, rivals: list[int], pulls: list[int], needed: int
-) -> None:
-    """No arm takes information away, so a sum can stop once it is enough. The most pulled arms come first."""
-    means = bandit.means[row]
-    arms = sorted(range(bandit.arms), key=pulls.__getitem__, reverse=True)
-    for rival in rivals:
-        theirs = bandit.means[rival]
-        information = 0
-        for arm in arms:
-            information += (means[arm] - theirs[arm]) ** 2 * pulls[arm]
-            if information >= needed:
-                break
-        require(information >= needed, f"rival {rival} is not covered")
-
-
 def _require_no_better_edge(constraints: list[list[int]], costs: list[int], arms: list[int]) -> None:
     """Leaving the vertex, by loosening one of its constraints or raising one other arm, raises (cost, x₁, x₂, …).
 
-    An edge gives the change of the cost and of each arm, times the determinant. Raising another arm adds to the
-    constraints, so the arms of the basis move as if each constraint were tightened by that much.
+    All changes are times the determinant. Raising another arm adds to the constraints, so the arms of the basis move
+    as if each constraint were tightened by that much. Their moves matter only on an edge that keeps the cost.
     """
-    determinant, cost_rates, arm_rates = _rates_of_loosening(constraints, costs, arms)
-    for line, cost_change in enumerate(cost_rates):
-        require(cost_change >= 0, "an edge lowers the cost")
-        if cost_change == 0:
-            _require_first_change_is_up({arm: rates[line] for arm, rates in arm_rates.items()})
+    columns = [[constraint[arm] for constraint in constraints] for arm in range(len(costs))]
+    determinant, (prices,) = _solve_system([columns[arm] for arm in arms], [[costs[arm] for arm in arms]])
+    level_edges: list[tuple[int | None, list[int]]] = []
+    for loosened, price in enumerate(prices):
+        require(price >= 0, "an edge lowers the cost")
+        if price == 0:
+            level_edges.append((None, [int(line == loosened) for line in range(len(arms))]))
     for raised in sorted(set(range(len(costs))).difference(arms)):
-        added = [constraint[raised] for constraint in constraints]
-        cost_change = determinant * costs[raised] - sum(map(mul, cost_rates, added))
+        cost_change = determinant * costs[raised] - sum(map(mul, prices, columns[raised]))
         require(cost_change >= 0, "an edge lowers the cost")
-        if cost_change == 0:
-            changes = {arm: -sum(map(mul, rates, added)) for arm, rates in arm_rates.items()}
-            _require_first_change_is_up({**changes, raised: determinant})
+        # An arm that is in no constraint rises alone.
+        if cost_change == 0 and any(columns[raised]):
+            level_edges.append((raised, [-added for added in columns[raised]]))
+    if level_edges:
+        _require_first_changes_are_up(constraints, arms, level_edges)
 
 
-def _require_first_change_is_up(changes: dict[int, int]) -> None:
-    first_changed = min(arm for arm, change in changes.items() if change)
-    require(changes[first_changed] > 0, "an optimum is lexicographically smaller")
+def _require_first_changes_are_up(
+    constraints: list[list[int]], arms: list[int], edges: list[tuple[int | None, list[int]]]
+) -> None:
+    """An edge is the other arm that it raises, if any, and what the arms of the basis must add to each constraint."""
+    basis = [[constraint[arm] for arm in arms] for constraint in constraints]
+    determinant, all_moves = _solve_system(basis, [additions for _, additions in edges])
+    for (raised, _), moves in zip(edges, all_moves, strict=True):
+        changes = dict(zip(arms, moves, strict=True))
+        if raised is not None:
+            changes[raised] = determinant
+        first_changed = min(arm for arm, change in changes.items() if change)
+        require(changes[first_changed] > 0, "an optimum is lexicographically smaller")
 
 
-def _rates_of_loosening(
-    constraints: list[list[int]], costs: list[int], arms: list[int]
-) -> tuple[int, list[int], dict[int, list[int]]]:
-    """The determinant, and that times the change of the cost, and of each of `arms`, per unit of each slack."""
-    tableau = [[entries[arm] for arm in arms] for entries in (*constraints, costs)]
-    determinant = 1
-    column_of_line: list[int] = []
-    for line in range(len(arms)):
-        nonzero = (column for column, entry in enumerate(tableau[line]) if entry)
-        candidates = [column for column in nonzero if column not in column_of_line]
-        require(candidates, "the basis is singular")
-        determinant = _solve_for_arm(tableau, line, candidates[0], determinant)
-        column_of_line.append(candidates[0])
-    rates = [[entries[column] for column in column_of_line] for entries in tableau]
-    arm_rates = {arms[column]: rates[line] for line, column in enumerate(column_of_line)}
-    return determinant, rates[-1], arm_rates
+def _solve_system(matrix: list[list[int]], right_sides: list[list[int]]) -> tuple[int, list[list[int]]]:
+    """The determinant's absolute value, and that times the x with matrix·x = b, for each right side b.
 
-
-def _solve_for_arm(tableau: list[list[int]], line: int, column: int, determinant: int) -> int:
-    """Exchange a column's arm for the slack of a constraint, and return the new determinant, which is positive.
-
-    The line then gives the arm, and the column stands for the slack. This is Bareiss's fraction-free
-    elimination: every entry is a minor, so each division is exact.
+    This is Bareiss's fraction-free elimination: every entry is a minor, so each division is exact. A line loses its
+    first entry with each unknown that is eliminated from it.
     """
-    sign = 1 if tableau[line][column] > 0 else -1
-    pivot_line = [sign * entry for entry in tableau[line]]
-    pivot = pivot_line[column]
-    for other, entries in enumerate(tableau):
-        lead = entries[column]
-        pairs = zip(entries, pivot_line, strict=True)
-        tableau[other] = [(ours * pivot - lead * theirs) // determinant for ours, theirs in pairs]
-        tableau[other][column] = sign * lead
-    tableau[line] = [-entry for entry in pivot_line]
-    tableau[line][column] = sign * determinant
-    return pivot
+    lines = [[*entries, *(side[line] for side in right_sides)] for line, entries in enumerate(matrix)]
+    determinant = 1
+    triangle = []
+    while lines:
+        candidates = [line for line, entries in enumerate(lines) if entries[0]]
+        require(candidates, "the basis is singular")
+        pivot, *pivot_line = lines.pop(candidates[0])
+        for line, (lead, *entries) in enumerate(lines):
+            pairs = zip(entries, pivot_line, strict=True)
+            lines[line] = [(ours * pivot - lead * theirs) // determinant for ours, theirs in pairs]
+        triangle.append((pivot, pivot_line))
+        determinant = pivot
+    determinant = abs(determinant)
+    solutions = []
+    for side in range(len(right_sides)):
+        solution: list[int] = []
+        for pivot, entries in reversed(triangle):
+            rest = determinant * entries[len(solution) + side] - sum(map(mul, entries, solution))
+            solution.insert(0, rest // pivot)
+        solutions.append(solution)
+    return determinant, solutions
 
 
 # ============================================================================================================
@@ -1776,7 +1779,8 @@ def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> 
     """One basis proves each optimum, given the earlier optima that its program rests on."""
     stated, takes_first_best = fields_and_ties(table, fields, "sigma2", "psi", "k_psi", "optima")
     sigma2, psi_variant, k_psi, optima = stated
-    bandit = StatedBandit(table, takes_first_best, rational(sigma2), psi_variant)
+    new_bandit = table.new_bandit or StatedBandit
+    bandit = new_bandit(table, takes_first_best, rational(sigma2), psi_variant)
     programs = ("gamma", "phi", "psi") if table.version == 1 else tuple(ALLOCATION_PROGRAMS)
     for listed in array(optima):
         optimum = read_optimum(table, listed, programs)

@@ -9,6 +9,12 @@ from hdsolve.certificates import checker
 _LEAST_CELLS = 2**17
 
 
+def _array_bandit(*arguments: Any) -> checker.StatedBandit:
+    from hdsolve.certificates.quick.bandit import ArrayBandit
+
+    return ArrayBandit(*arguments)
+
+
 class QuickTable(checker.StatedTable):
     def __init__(self, steps: checker.StepReader, version: int, always_quick: bool = False) -> None:
         self._always_quick = always_quick
@@ -17,6 +23,9 @@ class QuickTable(checker.StatedTable):
             from hdsolve.certificates.quick.game import ArrayGame
 
             self.game_class = ArrayGame
+        # Allocations compare every row with every other.
+        if always_quick or self.rows**2 >= _LEAST_CELLS:
+            self.new_bandit = _array_bandit
 
     def _is_large(self) -> bool:
         return self._always_quick or self.rows * self.queries >= _LEAST_CELLS

@@ -19,8 +19,10 @@ class StatedTable:
     past them is an uncertain cell, and indexes `sets`, each of which lists two or more values.
     """
 
-    # `hdsolve verify` reads a large table into a subclass, which names a subclass of `StatedGame` here.
+    # `hdsolve verify` reads a large table into a subclass, which names a subclass of `StatedGame` here, and a
+    # function that makes a subclass of `StatedBandit`.
     game_class: Any = None
+    new_bandit: Any = None
 
     def __init__(self, steps: StepReader, version: int) -> None:
         self.version = version

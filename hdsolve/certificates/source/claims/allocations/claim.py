@@ -17,7 +17,8 @@ def check_allocations(table: StatedTable, fields: Fields, steps: StepReader) -> 
     """One basis proves each optimum, given the earlier optima that its program rests on."""
     stated, takes_first_best = fields_and_ties(table, fields, "sigma2", "psi", "k_psi", "optima")
     sigma2, psi_variant, k_psi, optima = stated
-    bandit = StatedBandit(table, takes_first_best, rational(sigma2), psi_variant)
+    new_bandit = table.new_bandit or StatedBandit
+    bandit = new_bandit(table, takes_first_best, rational(sigma2), psi_variant)
     programs = ("gamma", "phi", "psi") if table.version == 1 else tuple(ALLOCATION_PROGRAMS)
     for listed in array(optima):
         optimum = read_optimum(table, listed, programs)

@@ -86,6 +86,19 @@ class StatedBandit:
         """The coefficients of a rival's constraint."""
         return [(ours - theirs) ** 2 for ours, theirs in zip(self.means[row], self.means[rival], strict=True)]
 
+    def require_covered(self, row: int, rivals: list[int], pulls: list[int], needed: int) -> None:
+        """No arm takes information away, so a sum can stop once it is enough. The most pulled arms come first."""
+        means = self.means[row]
+        arms = sorted(range(self.arms), key=pulls.__getitem__, reverse=True)
+        for rival in rivals:
+            theirs = self.means[rival]
+            information = 0
+            for arm in arms:
+                information += (means[arm] - theirs[arm]) ** 2 * pulls[arm]
+                if information >= needed:
+                    break
+            require(information >= needed, f"rival {rival} is not covered")
+
     def equivalent_rows(self, row: int) -> set[int]:
         """E(f): the rows with the same best arm and the same maximum."""
         require(not self.has_ties, "phi and psi need one best arm in every row")
