@@ -72,7 +72,7 @@ def load_tree(path: PathLike) -> QueryTree:
 def presented_tree(tree: QueryTreeData) -> QueryTree:
     """The tree with all of its nodes named."""
     with collector_paused():
-        return QueryTree(tree.goal, tree.eps, tuple(tree.nodes), tree.given, tree.warnings, tree.side)
+        return QueryTree(**{**vars(tree), "nodes": tuple(tree.nodes)})
 
 
 def checked_unfold(unfold: int | None) -> int | None:

@@ -23,6 +23,7 @@ from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, is_number
 from hdsolve.model.limits import require_size
 from hdsolve.model.names import listing
+from hdsolve.model.nouns import Nouns
 from hdsolve.model.origin import TableOrigin, TableWarnings
 
 _OTHER_FORMATS = {
@@ -124,6 +125,7 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
             about_telling_apart=tuple(doubts),
             about_cells=find_doubts(written, is_coarse=bool(coarsening_facts(options))),
         ),
+        nouns=_nouns(layout, options),
         first_text_place=_first_text_place(body, entries, layout),
         names_question=layout.names_question,
         other_columns=tuple(sorted(set(layout.titles) - set(names))),
@@ -144,6 +146,16 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
         origin=origin,
     )
     return TableReading(table, (*facts, *threshold_facts(table)))
+
+
+def _nouns(layout: GridLayout, options: ReadOptions) -> Nouns:
+    """In a transposed file, the corner names the queries. Without a header, no column has a title of its own."""
+    if not layout.header:
+        return Nouns()
+    return Nouns(
+        row_title=None if layout.names is None or options.transpose else layout.titles[layout.names],
+        label_title=None if layout.label is None else layout.titles[layout.label],
+    )
 
 
 def _unknown_labels(column: CellGrid, options: ReadOptions) -> list[str]:

@@ -12,6 +12,7 @@ from hdsolve.formats.options import ReadOptions
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief
 from hdsolve.model.names import counted, locate
+from hdsolve.model.nouns import NO_NOUNS
 from hdsolve.model.origin import TableOrigin
 from hdsolve.model.table import Table
 
@@ -87,8 +88,9 @@ def _transposed(table: Table) -> Table:
             f"the table has costs or thresholds, which belong to its queries; leave out {option('transpose')}"
         )
     codes = table.codes[table.source_rows].T
+    origin = replace(table._origin, nouns=NO_NOUNS)
     return Table._from_codes(
-        codes, table._cells, table.query_names, table.source_names, table.legend, origin=table._origin
+        codes, table._cells, table.query_names, table.source_names, table.legend, origin=origin
     )
 
 

@@ -18,6 +18,7 @@ from hdsolve.model.coding import Cell, Codes, code_type
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import Value, brief, to_number
 from hdsolve.model.limits import MAX_NESTING, MAX_UNCERTAIN_RESPONSES, MAX_UNPACKED, require_size
+from hdsolve.model.nouns import Nouns
 from hdsolve.model.origin import TableOrigin
 from hdsolve.model.table import Table
 from hdsolve.model.thresholds import ABOVE, AT_MOST, Threshold
@@ -110,7 +111,11 @@ def table_of(name: str, document: dict[str, Any], max_cells: int) -> Table:
             raise InputError(f'{name} has "{key}", which version 1 lacks; give it "version": 2')
     cells = [*values, *_sets(name, document.get("sets"), values)]
     codes = _codes(name, document.get("cells"), (len(rows), len(queries)), len(cells))
-    table = Table._from_codes(codes, cells, rows, queries, legend, labels, TableOrigin(is_literal=True))
+    try:
+        origin = TableOrigin(nouns=Nouns.from_stored(document), is_literal=True)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}; correct it, or leave it out") from None
+    table = Table._from_codes(codes, cells, rows, queries, legend, labels, origin)
     costs = None if document.get("costs") is None else _costs(name, strings("costs", len(queries)))
     return table._with_query_facts(costs, _thresholds(name, document.get("thresholds"), table))
 
@@ -196,6 +201,7 @@ def write_stored(table: Table, stream: BinaryIO) -> None:
         "queries": table.query_names,
         "rows": table.source_names,
         "labels": table._source_labels,
+        **table._nouns.stored(),
     }
     if table._sets or table.costs or table._thresholds:
         head |= _fields_of_version_2(table)

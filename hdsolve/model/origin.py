@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hdsolve.model.nouns import NO_NOUNS, Nouns
+
 
 class CellDoubt(NamedTuple):
     """A warning that cells may mean something else. It lapses when its row or columns have left the table."""
@@ -26,9 +28,10 @@ class TableWarnings:
 
 @dataclass(frozen=True, kw_only=True)
 class TableOrigin:
-    """A table's warnings and refusals, and how a prior for it is to be read."""
+    """A table's warnings, refusals and nouns, and how a prior for it is to be read."""
 
     warnings: TableWarnings = field(default_factory=TableWarnings)
+    nouns: Nouns = NO_NOUNS
     first_text_place: str | None = None  # Where the file has its first entry that is no number.
     names_question: str | None = None  # Why guess and identify must refuse: the first column may be names.
     other_columns: tuple[str, ...] = ()  # The columns that are no queries, such as the label.

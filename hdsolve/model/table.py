@@ -14,6 +14,7 @@ from hdsolve.model.coding import Cell, code_array, code_cells, code_type, first_
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, spell
 from hdsolve.model.names import counted, distinct_names, locate
+from hdsolve.model.nouns import Nouns
 from hdsolve.model.origin import TableOrigin, TableWarnings
 from hdsolve.model.thresholds import Threshold
 
@@ -66,6 +67,9 @@ class Table:
         state = _state(codes, values, rows, queries)
         if is_frame and rows is None:
             state["_origin"] = _frame_origin(state["codes"], state["values"], state["query_names"])
+        title = getattr(getattr(cells, "index", None), "name", None) if is_frame else None
+        if isinstance(title, str):
+            state["_origin"] = replace(state["_origin"], nouns=Nouns(row_title=title))
         self.__setstate__(state)
 
     @classmethod
@@ -219,6 +223,10 @@ class Table:
         return MappingProxyType(self._legend)
 
     @property
+    def _nouns(self) -> Nouns:
+        return self._origin.nouns
+
+    @property
     def aliases(self) -> dict[str, tuple[str, ...]]:
         """For each row that others were merged into, their names."""
         others: dict[str, list[str]] = {}
@@ -292,7 +300,8 @@ class Table:
         labels = [spelled[code] for code in codes[:, at].tolist()]
         queries = self.query_names[:at] + self.query_names[at + 1 :]
         others = (*self._origin.other_columns, self.query_names[at])
-        origin = replace(self._origin, first_text_place=None, other_columns=others)
+        nouns = self._nouns._replace(label_title=self.query_names[at])
+        origin = replace(self._origin, nouns=nouns, first_text_place=None, other_columns=others)
         if at == 0:
             origin = replace(origin, names_question=None)  # The column in question is no query now.
         labelled = Table._from_codes(

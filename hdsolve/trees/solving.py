@@ -18,7 +18,7 @@ from hdsolve.trees.greedy import RuleChoice, greedy_strategy, rule_name
 from hdsolve.trees.named.eps_greedy import Unfolding
 from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.mix import draw_plan, likeliest_plan, mix_of
-from hdsolve.trees.named.result import QueryTreeData, tree_of_plan
+from hdsolve.trees.named.result import tree_of_nodes, tree_of_plan
 from hdsolve.trees.named.windows import Windows
 from hdsolve.trees.result import RankedQuery, TreeData
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan, strategy_claim
@@ -113,7 +113,7 @@ def _solve_eps_greedy(task: Task, run: Run) -> TreeData:
     depths = windows.exact_depths(first, budget.part(budget.remaining / 2))
     # Closing the open branches and writing the proof take no longer than the unfolding did.
     unfolding = Unfolding(windows, first, budget.part(budget.remaining / 2))
-    tree = QueryTreeData(problem.goal, problem.eps, unfolding.nodes)
+    tree = tree_of_nodes(problem, unfolding.nodes)
     upper = Fraction(tree.depth)
     if run.proof is not None:
         with strategy_claim(run.proof, task, "depth", (lower, upper), witness):

@@ -1,10 +1,11 @@
 """A query tree as a value."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.nouns import NO_NOUNS, Nouns
 from hdsolve.model.problem import Problem
 from hdsolve.trees.named import storage
 from hdsolve.trees.named.given import named_answers
@@ -23,6 +24,9 @@ class QueryTreeData:
     given: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
     side: str = "upper"
+    _nouns: Nouns = field(default=NO_NOUNS, compare=False)
+    # What the tree was made for, which leaving it takes. A tree from a file has none.
+    _problem: Problem | None = field(default=None, compare=False)
 
     @property
     def depth(self) -> int:
@@ -36,14 +40,27 @@ class QueryTreeData:
 
     def to_json(self) -> dict[str, Any]:
         """The stored form, which `from_json` reads back."""
-        stored = storage.StoredTree(self.goal, self.eps, self.nodes, self.given, self.warnings, self.side)
+        stored = storage.StoredTree(
+            self.goal, self.eps, self.nodes, self.given, self.warnings, self.side, self._nouns
+        )
         return storage.encode(stored)
 
 
 def tree_of_plan(problem: Problem, plan: Array) -> QueryTreeData:
     nodes = PlanNodes(problem, plan) if problem.rules.certain_cells else overlapping_nodes(problem, plan)
-    tree = QueryTreeData(problem.goal, problem.eps, nodes, named_answers(problem))
-    return replace(tree, side=problem.side) if problem.eps else tree
+    return tree_of_nodes(problem, nodes)
+
+
+def tree_of_nodes(problem: Problem, nodes: Nodes) -> QueryTreeData:
+    return QueryTreeData(
+        problem.goal,
+        problem.eps,
+        nodes,
+        named_answers(problem),
+        side=problem.side if problem.eps else "upper",
+        _nouns=problem.whole_table._nouns,
+        _problem=problem,
+    )
 
 
 def heights(nodes: Nodes) -> list[int]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number
+from hdsolve.model.nouns import Nouns
 from hdsolve.model.problem import SIDES
 from hdsolve.model.rules import GOALS, rules_of
 from hdsolve.model.thresholds import Threshold
@@ -32,6 +33,7 @@ class StoredTree(NamedTuple):
     given: tuple[tuple[str, str], ...]
     warnings: tuple[str, ...]
     side: str
+    nouns: Nouns
 
 
 def encode(tree: StoredTree) -> dict[str, Any]:
@@ -46,6 +48,7 @@ def encode(tree: StoredTree) -> dict[str, Any]:
         "goal": tree.goal,
         "eps": str(tree.eps),
         **({"side": tree.side} if tree.eps else {}),
+        **tree.nouns.stored(),
         "given": [list(answer) for answer in tree.given],
         "warnings": list(tree.warnings),
         "nodes": listed,
@@ -125,7 +128,8 @@ def _decode(data: Any) -> StoredTree:
         if not parents[index] or (parents[index] > 1 and not may_share_nodes):
             raise ValueError(f"{parents[index]} branches lead to node {index}")
     given = _given(data.get("given", []))
-    return StoredTree(str(goal), eps, nodes, given, _texts(data.get("warnings", []), "its warnings"), side)
+    warnings = _texts(data.get("warnings", []), "its warnings")
+    return StoredTree(str(goal), eps, nodes, given, warnings, side, Nouns.from_stored(data))
 
 
 def _given(listed: Any) -> tuple[tuple[str, str], ...]:

@@ -17,7 +17,7 @@ def to_networkx(tree: QueryTreeData) -> Any:
     graph = networkx.DiGraph(goal=tree.goal, given=tree.given, warnings=tree.warnings)
     for index, node in enumerate(tree.nodes):
         fields = {name: value for name, value in node._asdict().items() if name != "branches"}
-        graph.add_node(index, **fields, text=caption(node, tree.goal))
+        graph.add_node(index, **fields, text=caption(node, tree.goal, tree._nouns))
     for index, node in enumerate(tree.nodes):
         graph.add_edges_from((index, child, {"response": response}) for response, child in node.branches)
     return graph
@@ -33,7 +33,7 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
         text.append("  labelloc=t;")
     for index, hidden in {line.node: line.hidden for line in lines}.items():
         node = tree.nodes[index]
-        words = _label(node, tree.goal)
+        words = _label(node, tree)
         if index not in opened:
             text.append(f'  n{index} [label="{words}\\n{hidden}", style=dashed];')
         elif node.branches:
@@ -45,8 +45,8 @@ def to_dot(tree: QueryTreeData, unfold: int | None = None) -> str:
     return "\n".join([*text, "}\n"])
 
 
-def _label(node: Node, goal: str) -> str:
-    words = caption(node, goal)
+def _label(node: Node, tree: QueryTreeData) -> str:
+    words = caption(node, tree.goal, tree._nouns)
     return _stacked(wrapped(words)) if len(node.names) > 1 else _escape(words)
 
 

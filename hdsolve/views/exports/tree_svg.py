@@ -31,7 +31,7 @@ _STYLES = {
 def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     nodes = tree.nodes
     lines = unfolded(nodes, unfold, _MOST_NODES)
-    texts = [_box_text(nodes[line.node], tree.goal, line.hidden) for line in lines]
+    texts = [_box_text(nodes[line.node], tree, line.hidden) for line in lines]
     widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
     heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
     lefts, forks = _columns(lines, widths)
@@ -55,7 +55,9 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
             fork = forks[line.level]
             parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
         node = nodes[line.node]
-        title = printable(", ".join(node.names) if node.found else caption(node, tree.goal, every_name=True))
+        title = printable(
+            ", ".join(node.names) if node.found else caption(node, tree.goal, tree._nouns, every_name=True)
+        )
         top = y - heights[at] // 2
         text = _text(texts[at], x + widths[at] // 2, top + _BASELINE, 'text-anchor="middle" fill="#111"')
         parts.append(
@@ -66,9 +68,9 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _box_text(node: Node, goal: str, hidden: str) -> list[str]:
+def _box_text(node: Node, tree: QueryTreeData, hidden: str) -> list[str]:
     """The lines of a box. One long name is shortened, though its cost stays; a list of names is wrapped."""
-    words = caption(node, goal)
+    words = caption(node, tree.goal, tree._nouns)
     folded = f" … {hidden}" if hidden else ""
     if len(node.names) > 1:
         return wrapped(words + folded)

@@ -51,8 +51,8 @@ def tree_items(tree: QueryTreeData, most_lines: int = MOST_LINES) -> list[TreeIt
             note = f"not shown: {line.hidden}"
         item = TreeItem(
             response=line.response,
-            caption=caption(node, tree.goal),
-            names=_names_left_out(node, tree.goal),
+            caption=caption(node, tree.goal, tree._nouns),
+            names=_names_left_out(node, tree),
             note=note,
             leaf=not node.branches,
             fork=is_fork,
@@ -63,8 +63,8 @@ def tree_items(tree: QueryTreeData, most_lines: int = MOST_LINES) -> list[TreeIt
     return items
 
 
-def _names_left_out(node: Node, goal: str) -> str:
-    if caption(node, goal) == caption(node, goal, every_name=True):
+def _names_left_out(node: Node, tree: QueryTreeData) -> str:
+    if caption(node, tree.goal, tree._nouns) == caption(node, tree.goal, tree._nouns, every_name=True):
         return ""
     return some(node.names, _MOST_NAMES)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hdsolve.model.exact import spell
 from hdsolve.model.names import either, some
+from hdsolve.model.nouns import Nouns
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.result import QueryTreeData, heights
@@ -41,7 +42,7 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {many or one + 's'}"
 
 
-def caption(node: Node, goal: str, every_name: bool = False) -> str:
+def caption(node: Node, goal: str, nouns: Nouns, every_name: bool = False) -> str:
     """What a node asks, or what a leaf has found.
 
     Without `every_name`, a long list of rows is cut, and early where the answer is a label or a maximum.
@@ -53,12 +54,14 @@ def caption(node: Node, goal: str, every_name: bool = False) -> str:
             question = f"Is it {alternatives(names, every_name)}?"
         return question if node.cost is None else f"{question} (cost {spell(node.cost)})"
     if node.pending:
-        return f"{counted(node.rows, 'row')} left; the next query is chosen when asked"
+        return f"{nouns.counted(node.rows)} left; the next query is chosen when asked"
     if not names:
         return "done: take the best answer so far"
     if node.label is not None:
         is_listed = every_name or len(names) <= _MOST_NAMES_OF_A_LABEL
-        return f"{node.label} ({', '.join(names) if is_listed else counted(len(names), 'row')})"
+        return (
+            f"{nouns.labelled(node.label)} ({', '.join(names) if is_listed else nouns.counted(len(names))})"
+        )
     if rules_of(goal).maxima_finish:
         maximum = "ε-maximum" if node.near else "maximum"
         return f"{maximum} of {', '.join(names) if every_name else some(names)}"

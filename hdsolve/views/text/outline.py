@@ -35,7 +35,11 @@ def outline(tree: QueryTreeData, unfold: int | None = None, in_full: bool = Fals
             indent = "│  "
         margins_below[position] = margin + indent
         folded = f"  … {line.hidden}" if line.hidden else ""
-        text.append(printable(margin + lead + caption(tree.nodes[line.node], tree.goal, in_full) + folded))
+        text.append(
+            printable(
+                margin + lead + caption(tree.nodes[line.node], tree.goal, tree._nouns, in_full) + folded
+            )
+        )
     if is_cut:
         text.append(f"└─ … and {len(lines) - len(shown)} more responses")
     return "\n".join(text)

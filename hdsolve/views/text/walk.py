@@ -10,7 +10,7 @@ from hdsolve.views.text.terminal import printable
 def describe_walk(walk: WalkState) -> str:
     """The question to ask, or what was found."""
     if not walk.done:
-        return printable(caption(walk._asking(walk._steps[-1]), walk._problem.goal))
+        return printable(caption(walk._asking(walk._steps[-1]), walk._problem.goal, walk._table._nouns))
     queries = counted(len(walk.history), "query", "queries")
     if walk._nodes and walk._nodes[0].cost is not None:
         queries += f", at a cost of {spell(walk.cost)}"
