@@ -13,13 +13,14 @@ _LARGEST_SUM = 2**62
 class ArrayBandit(checker.StatedBandit):
     @cached_property
     def _least_mean(self) -> int:
-        return min(map(min, self.means))
+        least: int = min(map(min, self.means))
+        return least
 
     @cached_property
     def _largest_total_weight(self) -> int:
         """With whole weights of at most this sum, no rival's information passes `_LARGEST_SUM`."""
         span = max(self.maxima) - self._least_mean
-        return _LARGEST_SUM // max(span, 1) ** 2
+        return _LARGEST_SUM // max(span * span, 1)
 
     @cached_property
     def _by_arm(self) -> Matrix:
