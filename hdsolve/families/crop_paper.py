@@ -117,7 +117,7 @@ def appendix_d(eps: Scalar, signal: Scalar, r: Scalar) -> Recipe:
     symbolic("margin", lambda m: m > 0, "above 0", "1/10"),
 )
 def end_of_optimism(eps: Scalar, alpha: Scalar, margin: Scalar) -> Recipe:
-    """Section 6: the linear bandit of Lattimore and Szepesvári, on which optimism fails."""
+    """Section 6: the linear bandit from The End of Optimism, on which optimism fails."""
     arms = [(1, 0), (0, 1), (1 - eps, alpha * eps)]
     # The third arm overtakes the first as θ₂ passes 1/α. A finite class needs a margin to hold such a rival.
     thetas = [(1, 0), (1, (1 + margin) / alpha), (0, 1)]
