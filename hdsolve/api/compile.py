@@ -220,6 +220,8 @@ def _exercise_simplex() -> None:
 
 def _exercise_policy(name: str) -> None:
     table = family("staircase")
+    if name == "greedy-mab":
+        name = "greedy-mab:b=0.0001"  # With its default, so short a run draws a warning.
 
     def as_users_own(*_: object) -> Policy:
         """This calls the kernels of a live policy, and those that play a user's."""

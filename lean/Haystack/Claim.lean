@@ -67,7 +67,8 @@ def skipClaim (start : Cursor) : Checked Cursor := do
   throw "the file is cut short"
 
 def otherKinds : List String :=
-  ["strategy", "depth", "average", "ranking", "alike", "randomized", "panel", "teaching", "allocations"]
+  ["strategy", "depth", "average", "ranking", "alike", "randomized", "panel", "teaching", "allocations",
+    "kl", "volume"]
 
 /-- Check or decline the claim that `step` opens. -/
 def checkClaim (preamble : Preamble) (step : Step) (cursor : Cursor) : Checked (Verdict preamble.stored.table × Cursor) := do
