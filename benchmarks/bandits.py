@@ -1,7 +1,6 @@
 """The simulator's speed beside MABWiser and NumPy, its memory, and regret on large, known and tied classes."""
 
 import math
-import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 import hdsolve
 from benchmarks import harness
 from benchmarks.harness import Figure, Setting, UnavailableError, at_least, at_most, case, equals, timed
+from benchmarks.tied_classes import tied_class
 
 HORIZON = 10**6
 RUNS = 20
@@ -102,18 +102,6 @@ def large_class(_: Setting) -> Iterator[Figure]:
         yield at_most(f"{name}: memory", done.megabytes, 1000, "MB")
 
 
-def _tied_class(seed: int) -> tuple[list[tuple[int, ...]], int]:
-    """A small class with tied best arms, and its true row. The other rows differ from it on a few arms."""
-    rng = random.Random(seed)
-    while True:
-        truth = tuple(rng.choices((0, 1, 2), k=rng.randint(3, 5)))
-        rows = {truth}
-        for _ in range(rng.randint(3, 9)):
-            rows.add(tuple(rng.randrange(4) if rng.random() < 0.4 else mean for mean in truth))
-        if any(row.count(max(row)) > 1 for row in rows):
-            return sorted(rows), sorted(rows).index(truth)
-
-
 @case("simulate-ties")
 def ties(_: Setting) -> Iterator[Figure]:
     """CROP's regret from 10⁷ to 10⁸ rounds should grow by 4·c·ln 10. One run of one class is off by about half."""
@@ -121,7 +109,7 @@ def ties(_: Setting) -> Iterator[Figure]:
     flat = []
     ratios = {}
     for seed in range(TIED_CLASSES):
-        rows, truth = _tied_class(seed)
+        rows, truth = tied_class(seed)
         plain, first = ([row.c for row in hdsolve.allocations(rows, ties=rule)] for rule in (None, "first"))
         changed += plain != first
         result = hdsolve.simulate(

@@ -17,11 +17,7 @@ EXAMPLE = "hdsolve allocate staircase-plus --row f2 --certificate allocations.ce
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table(parser)
     text = "the rewards (default: gaussian); under the others, c and T* are proved intervals"
-    parser.add_argument(
-        "--noise", choices=("gaussian", "bernoulli", "poisson"), default="gaussian", help=text
-    )
-    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
-    options.add_ties(parser)
+    options.add_rewards(parser, ("gaussian", "bernoulli", "poisson"), text)
     parser.add_argument("--row", metavar="ROW", help="only this row, by name or position")
     parser.add_argument(
         "--psi",

@@ -60,6 +60,9 @@ def add_sides(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--side", choices=("lower", "upper"), help="with --eps: HD⁻ or HD⁺")
 
 
-def add_ties(parser: argparse.ArgumentParser) -> None:
+def add_rewards(parser: argparse.ArgumentParser, noises: tuple[str, ...], about_noise: str) -> None:
+    """The options that make a table a bandit."""
+    parser.add_argument("--noise", choices=noises, default="gaussian", help=about_noise)
+    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
     text = "take the first of a row's tied best arms to be its best, so that phi, psi and CROP are defined"
     parser.add_argument("--ties", choices=("first",), help=text)

@@ -21,14 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tree_options.add_prior(parser)
     tree_options.add_memory(parser)
     add_setting(parser)
-    parser.add_argument(
-        "--noise",
-        choices=("gaussian", "bernoulli", "poisson"),
-        default="gaussian",
-        help="the rewards; Poisson ones are not simulated (default: gaussian)",
-    )
-    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
-    options.add_ties(parser)
+    text = "the rewards; Poisson ones are not simulated (default: gaussian)"
+    options.add_rewards(parser, ("gaussian", "bernoulli", "poisson"), text)
     parser.add_argument(
         "--truth",
         metavar="ROW",

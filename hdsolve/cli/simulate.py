@@ -30,14 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the row that gives the rewards (default: the first); all, for every row and the worst of them; "
         "or the arms' means, as in --truth=-0.1,0.5,0.3",
     )
-    parser.add_argument(
-        "--noise",
-        choices=("gaussian", "bernoulli"),
-        default="gaussian",
-        help="the rewards (default: gaussian)",
-    )
-    parser.add_argument("--sigma2", metavar="V", help="the variance of Gaussian noise (default: 1)")
-    options.add_ties(parser)
+    options.add_rewards(parser, ("gaussian", "bernoulli"), "the rewards (default: gaussian)")
     parser.add_argument(
         "--allocations",
         metavar="FILE",

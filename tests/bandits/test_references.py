@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import hdsolve
+from benchmarks.tied_classes import tied_class
 from hdsolve.api.policies import certified_hd
 from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.catalogue import POLICIES
 from hdsolve.bandits.simulation.experiment import Experiment, noise_source, policy_seed
 from hdsolve.runtime.budget import Budget
-from tests.support.policies import REFERENCES, tied_class
+from tests.support.policies import REFERENCES
 from tests.support.tables import parse, seeded_cells
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hdsolve
+from benchmarks.tied_classes import tied_class
 from hdsolve.bandits.policies.catalogue import POLICIES
-from tests.support.policies import tied_class
 
 
 def test_crop_names_the_rule_when_it_refuses():

@@ -39,6 +39,11 @@ def build_policy(spelling: str, model: BanditModel) -> BuiltinPolicy:
     return build(model, **parameters)
 
 
+def knows_the_truth(spelling: str) -> bool:
+    kind = POLICIES.get(_plain(spelling.partition(":")[0]))
+    return kind is not None and issubclass(kind, Oracle)
+
+
 def _parameters(kind: type[BuiltinPolicy], listed: str) -> dict[str, Any]:
     parameters: dict[str, Any] = {}
     for item in filter(str.strip, listed.split(",")):

@@ -13,7 +13,7 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.policies.builtin import BuiltinPolicy
-from hdsolve.bandits.policies.catalogue import build_policy
+from hdsolve.bandits.policies.catalogue import build_policy, knows_the_truth
 from hdsolve.bandits.policies.engine import Environment
 from hdsolve.bandits.policies.user import PolicyFactory, UserPolicy
 from hdsolve.bandits.simulation.truths import Truths, one_row
@@ -22,7 +22,6 @@ from hdsolve.model.errors import InputError, option, require_count
 MAX_HORIZON = 10**15
 MAX_RUNS = 10**9
 DEFAULT_POLICIES = ("crop", "ucb", "thompson", "oracle")
-_KNOW_THE_TRUTH = ("oracle", "ucb-then-oracle")
 _MARKS_PER_DECADE = 10
 
 GivenPolicy = str | PolicyFactory
@@ -58,7 +57,9 @@ class Experiment:
         self.truth_count = max(len(self.truths.rows), 1)
         self.trials = self.runs * self.truth_count
         named = _named(_default_policies(model, self.truths) if policies is None else policies)
-        self._oracles = {name: str(given) for name, given in named.items() if _knows_the_truth(given)}
+        self._oracles = {
+            name: given for name, given in named.items() if isinstance(given, str) and knows_the_truth(given)
+        }
         if self._oracles and not self.truths.rows:
             raise InputError(
                 f"the policy {next(iter(self._oracles.values())):.80} needs the true row, and the means in "
@@ -135,12 +136,6 @@ def _built(name: str, given: GivenPolicy, model: BanditModel) -> BuiltinPolicy |
     if isinstance(given, str):
         return build_policy(given, model)
     return UserPolicy(name, given, model)
-
-
-def _knows_the_truth(given: GivenPolicy) -> bool:
-    if not isinstance(given, str):
-        return False
-    return given.partition(":")[0].strip().lower().replace("_", "-") in _KNOW_THE_TRUTH
 
 
 def _named(

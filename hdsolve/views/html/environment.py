@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hdsolve.model.exact import spell
-from hdsolve.model.names import some
+from hdsolve.model.names import counted, some
 from hdsolve.views.html import scale, trees
 from hdsolve.views.text import dimensions, folding, regret
 from hdsolve.views.text.allocations import noise_note
@@ -43,7 +43,7 @@ def _environment() -> Environment:
     environment.filters.update(
         number=_number, in_decimals=_in_decimals, short=_short, approximate=_approximate, percent=_percent
     )
-    environment.filters.update(counted=folding.counted, some=some, describe_mistake=describe_mistake)
+    environment.filters.update(counted=counted, some=some, describe_mistake=describe_mistake)
     environment.filters.update(cost=_cost, given_text=folding.given_text, either=folding.alternatives)
     environment.filters.update(near_maximum=folding.near_maximum)
     environment.globals.update(

@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hdsolve.model.names import some
+from hdsolve.model.names import counted, some
 from hdsolve.trees.compare.result import ComparisonData, paid_by
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData, heights
 from hdsolve.trees.result import TreeData
 from hdsolve.views.text.comparison import greedy_title
-from hdsolve.views.text.folding import caption, counted, levels_that_fit, unfolded
+from hdsolve.views.text.folding import caption, levels_that_fit, unfolded
 
 MOST_LINES = 6000
 _OPEN_LINES = 24

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hdsolve.bandits.simulation.result import Regret, SimulationResult
+from hdsolve.model.names import counted
 from hdsolve.views.plots.figures import COLOURS, label, new_figure
-from hdsolve.views.text.regret import c_ln_n, counted
+from hdsolve.views.text.regret import c_ln_n
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

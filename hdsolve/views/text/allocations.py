@@ -1,7 +1,7 @@
 """Allocations as text."""
 
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 from typing import Any
 
@@ -34,11 +34,7 @@ def enclosed(lower: Fraction, upper: Fraction, whole: bool = False) -> str:
         return number(lower, whole)
     if not whole:
         return f"≈{decimal(lower)}"
-    return f"{_digits(lower, ROUND_FLOOR)} to {_digits(upper, ROUND_CEILING)}"
-
-
-def _digits(value: Fraction, rounding: str) -> str:
-    return f"{Context(prec=_ENCLOSED_DIGITS, rounding=rounding).divide(value.numerator, value.denominator):g}"
+    return f"{decimal(lower, ROUND_FLOOR, _ENCLOSED_DIGITS)} to {decimal(upper, ROUND_CEILING, _ENCLOSED_DIGITS)}"
 
 
 def class_text(result: AllocationResult[Any], full: bool = False) -> str:

@@ -4,10 +4,10 @@ import textwrap
 from fractions import Fraction
 
 from hdsolve.model.bounds import Bound
-from hdsolve.model.names import some
+from hdsolve.model.names import counted, some
 from hdsolve.panels.result import PanelData
 from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
-from hdsolve.views.text.folding import counted, given_text, near_maximum
+from hdsolve.views.text.folding import given_text, near_maximum
 from hdsolve.views.text.terminal import aligned, decimal, interval, outward, printable, with_decimal
 from hdsolve.views.text.trees import stopped
 

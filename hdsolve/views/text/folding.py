@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hdsolve.model.exact import spell
-from hdsolve.model.names import either, some
+from hdsolve.model.names import counted, either, some
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.result import QueryTreeData, heights
@@ -32,13 +32,6 @@ class TreeLine(NamedTuple):
     response: str
     parent: int
     hidden: str
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """`1 row`, `2 rows`, or with a plural of its own, `2 queries`."""
-    if count == 1:
-        return f"1 {one}"
-    return f"{count} {many or one + 's'}"
 
 
 def caption(node: Node, goal: str, every_name: bool = False) -> str:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from hdsolve.haystack.result import HaystackData, bounds_every_strategy, bounds_greedy
-from hdsolve.views.text.folding import counted
+from hdsolve.model.names import counted
 from hdsolve.views.text.terminal import printable, with_decimal
 
 _NAMES_SHOWN = 100

@@ -8,6 +8,7 @@ from hdsolve.bandits.simulation.bounds import WorstRegretBounds
 from hdsolve.bandits.simulation.result import Regret, RowRegrets, SimulationResult
 from hdsolve.model.errors import option
 from hdsolve.model.exact import spell
+from hdsolve.model.names import counted
 from hdsolve.views.text.allocations import enclosed, number
 from hdsolve.views.text.terminal import aligned, decimal, outward, printable
 
@@ -40,10 +41,6 @@ def has_curves(result: SimulationResult) -> bool:
 def c_ln_n(c: Fraction, rounds: int) -> float:
     """The lower bound on regret for large n, kept within floats."""
     return float(min(c, Fraction(10**300))) * math.log(rounds)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def setting(result: SimulationResult) -> str:

@@ -16,9 +16,9 @@ def printable(text: object) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
-def decimal(number: Fraction, rounding: str = ROUND_HALF_EVEN) -> str:
-    """A rational to six digits, however large or small."""
-    return f"{Context(6, rounding).divide(Decimal(number.numerator), Decimal(number.denominator)):g}"
+def decimal(number: Fraction, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:
+    """A rational to some digits, however large or small."""
+    return f"{Context(digits, rounding).divide(Decimal(number.numerator), Decimal(number.denominator)):g}"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from itertools import groupby
 
 from hdsolve.model.exact import spell
-from hdsolve.model.names import some
+from hdsolve.model.names import counted, some
 from hdsolve.trees.named.mix import Mix
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.trees.result import RankedQuery, TreeData
-from hdsolve.views.text.folding import counted, given_text
+from hdsolve.views.text.folding import given_text
 from hdsolve.views.text.outline import outline
 from hdsolve.views.text.terminal import aligned, interval, with_decimal
 

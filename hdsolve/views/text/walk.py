@@ -1,9 +1,9 @@
 """Where a walk through a tree stands, in words."""
 
 from hdsolve.model.exact import spell
-from hdsolve.model.names import some
+from hdsolve.model.names import counted, some
 from hdsolve.trees.named.following import WalkState
-from hdsolve.views.text.folding import caption, counted
+from hdsolve.views.text.folding import caption
 from hdsolve.views.text.terminal import printable
 
 
