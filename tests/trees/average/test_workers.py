@@ -100,24 +100,31 @@ def test_lost_jobs_cost_only_time(merged, tmp_path, caplog):
 
 
 @pytest.mark.thorough
-def test_a_dask_worker_is_killed_in_the_middle(merged, tmp_path, monkeypatch):
+def test_a_dask_worker_is_killed_in_the_middle(tmp_path, monkeypatch):
+    """It looks at turns, not at jobs that are split off: with one worker left, there may be no more of those."""
     task = mastermind(3, 6)
     least_average(task, Run())  # The workers find the kernels compiled.
     collect = JobQueue.collect
+    reports_before = []
+    reports_after = []
     killed = []
 
     def kill_while_a_job_is_out(queue, *patience, **named):
-        if merged and len(queue) and not killed:
+        if reports_before and len(queue) and not killed:
             killed.append(next(iter(cluster.workers.values())).pid)
             os.kill(killed[0], signal.SIGKILL)
-        return collect(queue, *patience, **named)
+        ended = collect(queue, *patience, **named)
+        reports = reports_after if killed else reports_before
+        reports.extend(report for _, report in ended if report is not None)
+        return ended
 
     monkeypatch.setattr(JobQueue, "collect", kill_while_a_job_is_out)
     with local_cluster(tmp_path) as cluster, open_workers(scheduler=cluster.scheduler_address) as workers:
         solved = certified(least_average, task, tmp_path / "a.cert", EAGER, workers=workers)
     assert solved.lower == solved.upper == BEST
     assert killed
-    assert len(merged) > 1
+    # Only a turn on another machine sends records back.
+    assert any(report.records for report in reports_after)
 
 
 def middling_task(seed):
