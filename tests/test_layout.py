@@ -20,6 +20,6 @@ def test_a_class_name_means_one_thing():
 
 
 def test_the_architecture_page_names_every_package():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "development" / "architecture.md").read_text(encoding="utf-8")
     packages = [path.parent.name for path in PACKAGE.glob("*/__init__.py")]
     assert [name for name in packages if f"`{name}/`" not in page] == []

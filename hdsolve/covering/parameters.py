@@ -7,7 +7,7 @@ from hdsolve.runtime.parameters import Parameters, Statistics, switch
 
 @dataclass(frozen=True, kw_only=True)
 class CoverParameters(Parameters):
-    """docs/covering.md describes each switch. A unit of work is about one cycle of the processor."""
+    """docs/development/covering.md describes each switch. A unit of work is about one cycle of the processor."""
 
     local_search: bool = switch()
     multipliers: bool = switch()

@@ -153,9 +153,16 @@ def _nouns(layout: GridLayout, options: ReadOptions) -> Nouns:
     if not layout.header:
         return Nouns()
     return Nouns(
-        row_title=None if layout.names is None or options.transpose else layout.titles[layout.names],
-        label_title=None if layout.label is None else layout.titles[layout.label],
+        row_title=None if options.transpose else _written_title(layout, layout.names),
+        label_title=_written_title(layout, layout.label),
     )
+
+
+def _written_title(layout: GridLayout, column: int | None) -> str | None:
+    """None for a column whose title was left empty, and which goes by its position."""
+    if column is None or layout.titles[column] == f"@{column + 1}":
+        return None
+    return layout.titles[column]
 
 
 def _unknown_labels(column: CellGrid, options: ReadOptions) -> list[str]:

@@ -29,8 +29,7 @@ def test_a_title_is_used_only_if_it_is_a_plain_noun(title, one, many):
 def test_a_leaf_names_the_label_also_after_saving(tmp_path):
     path = INSTANCES / "plants.csv"
     tree = hdsolve.greedy_tree(hdsolve.read_table(path, label="edible"), goal="identify").tree
-    assert "→ edible: yes (" in str(tree)
-    assert "plants)" in str(tree)
+    assert "→ edible: yes (amberleaf, fenbramble)" in str(tree)
     tree.save(tmp_path / "tree.json")
     assert str(hdsolve.load_tree(tmp_path / "tree.json")) == str(tree)
     frame = pd.read_csv(path, index_col=0)

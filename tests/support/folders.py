@@ -3,4 +3,5 @@
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+INSTANCES = ROOT / "instances"
 FIXTURES = ROOT / "tests" / "fixtures"

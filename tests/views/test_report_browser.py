@@ -1,38 +1,18 @@
 """The report and the notebook pieces in a real browser, from local files."""
 
-import os
 import random
-import shutil
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import hdsolve
 from hdsolve.reporting.certificates import MOST_EMBEDDED_BYTES
 from hdsolve.views.html.contents import Download
 
 SCRIPT, MATH, IMAGE = "<script>", "$x_{$", '"><img src=x onerror=alert(1)>'
-QUIET = "gpu quic background-networking component-update sync"
-
 
 pytestmark = pytest.mark.thorough
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
-    arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET.split())]
-    root = hasattr(os, "geteuid") and os.geteuid() == 0
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=arguments + ["--no-sandbox"] * root
-        )
-        yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -48,25 +28,6 @@ def table():
 def report(table, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "page.html"
     return hdsolve.report(table, path, title=SCRIPT, horizon=200, runs=3, workers=1)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file; afterwards, require that it raised no error or dialog and asked for nothing else."""
-    page, trouble, opened = browser.new_page(), [], []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url in opened or trouble.append(request.url))
-
-    def open_file(path):
-        opened.append(path.as_uri())
-        page.goto(path.as_uri())
-        return page
-
-    yield open_file
-    page.close()
-    assert not trouble
 
 
 def test_both_trees_fold(visit, report):

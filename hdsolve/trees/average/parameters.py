@@ -7,7 +7,7 @@ from hdsolve.runtime.parameters import Parameters, Statistics, switch
 
 @dataclass(frozen=True, kw_only=True)
 class AverageParameters(Parameters):
-    """docs/tree-search.md describes each switch. A unit of work is about one cycle of the processor."""
+    """docs/development/tree-search.md describes each switch. A unit of work is about one cycle of the processor."""
 
     cache: bool = switch()
     simd: bool = switch()

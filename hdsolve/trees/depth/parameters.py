@@ -8,7 +8,7 @@ from hdsolve.runtime.parameters import Parameters, Statistics, switch
 
 @dataclass(frozen=True, kw_only=True)
 class DepthParameters(Parameters):
-    """docs/depth.md says what each switch does."""
+    """docs/development/depth.md says what each switch does."""
 
     cache: bool = switch()
     cores: bool = switch(needs=("exact_answers", "subsets_no_harder"))

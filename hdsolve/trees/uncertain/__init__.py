@@ -1,1 +1,1 @@
-"""The least average where cells are uncertain. docs/uncertain-search.md describes the search."""
+"""The least average where cells are uncertain. docs/development/uncertain-search.md describes the search."""

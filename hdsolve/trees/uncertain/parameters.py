@@ -7,7 +7,7 @@ from hdsolve.runtime.parameters import Parameters, Statistics, switch
 
 @dataclass(frozen=True, kw_only=True)
 class UncertainParameters(Parameters):
-    """docs/uncertain-search.md describes each switch. A unit of work is about one cell read."""
+    """docs/development/uncertain-search.md describes each switch. A unit of work is about one cell read."""
 
     huffman: bool = switch()
     tolls: bool = switch(needs=("stops_at_one_label",))
