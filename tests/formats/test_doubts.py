@@ -1,7 +1,6 @@
 """A table that seems to mean something else draws a warning with the place and the option; a clean one none."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -9,8 +8,7 @@ import hdsolve
 from hdsolve import Table, read_table
 from hdsolve.families.registry import FAMILIES
 from hdsolve.model.goal_checks import table_warnings
-
-INSTANCES = Path(__file__).parents[2] / "instances"
+from tests.support.folders import INSTANCES
 
 
 def with_column(cells, title="x"):

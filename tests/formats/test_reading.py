@@ -5,16 +5,15 @@ import logging
 import pickle
 import sys
 from fractions import Fraction as F
-from pathlib import Path
 
 import pytest
 
 from hdsolve import InputError, Table, read_table
 from hdsolve.model.goal_checks import check_goal, table_warnings
+from tests.support.folders import INSTANCES
 
 CLEAN = "cause,a,b\nZoë,0.5,1200\nold fuse,-2,3\nwire,1,0\n"
 TABLE = Table([["1/2", 1200], [-2, 3], [1, 0]], rows=["Zoë", "old fuse", "wire"], queries=["a", "b"])
-INSTANCES = Path(__file__).parents[2] / "instances"
 
 
 @pytest.fixture

@@ -16,9 +16,9 @@ from hdsolve.formats.priors import prior_weights
 from hdsolve.formats.writing import writer_for
 from hdsolve.model.exact import parse_number, spell, to_number
 from hdsolve.model.goal_checks import table_warnings
+from tests.support.folders import INSTANCES
 from tests.support.fuzzing import MARKS, NUMBERS, damage_file, damage_text, fuzz
 
-INSTANCES = Path(__file__).parents[2] / "instances"
 TEXTS = [
     "1,0,.1\n0,1,1/3\n",
     ",a,b\nf,1,0\ng,0.5,2\n",

@@ -7,9 +7,8 @@ from fractions import Fraction
 import pytest
 
 import hdsolve
-from tests.support.folders import ROOT
+from tests.support.folders import INSTANCES
 
-INSTANCES = ROOT / "instances"
 MINUTES = INSTANCES / "pump-minutes.csv"
 PUMP = (INSTANCES / "pump.csv",)
 FLOWERS = (INSTANCES / "wildflowers.csv", "--either", "/", "--unknown", "?")

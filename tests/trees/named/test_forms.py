@@ -63,8 +63,8 @@ def test_leaves_say_what_was_found():
     assert hdsolve.greedy_tree(table, goal="guess").tree.outline().endswith("Is it bee?\n   └─ yes → bee")
     assert hdsolve.greedy_tree(table, goal="identify", label="kind").tree.outline().splitlines() == [
         "a?",
-        "├─ 0 → 8 (cow)",
-        "└─ 1 → 7 (ant, bee)",
+        "├─ 0 → kind: 8 (cow)",
+        "└─ 1 → kind: 7 (ant, bee)",
     ]
 
 
