@@ -107,10 +107,9 @@ def report(
     files = {"prior": prior, "costs file": costs}
     inputs = {what: os.fspath(file) for what, file in files.items() if isinstance(file, str | os.PathLike)}
     path = None if output is None else _page_path(output, inputs)
-    title = f"A class of {problem.rows} by {problem.queries}" if title is None else str(title)
-    contents = PageContents(
-        title, problem, time_limit, weighted=prior is not None, inputs=tuple(inputs.values())
-    )
+    title = f"A table of {problem.rows} by {problem.queries}" if title is None else str(title)
+    weights = None if prior is None else task.weights
+    contents = PageContents(title, problem, time_limit, prior=weights, inputs=tuple(inputs.values()))
 
     def simulate(run: Run, hardest_row: int) -> Simulation:
         if noise not in SIMULATED_NOISES:

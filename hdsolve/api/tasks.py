@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hdsolve.api.tables import as_table
-from hdsolve.formats.costs import query_costs
+from hdsolve.formats.costs import titled_costs
 from hdsolve.formats.own_amounts import without_own_amounts
 from hdsolve.formats.priors import prior_weights, require_prior_for_column
 from hdsolve.model.errors import InputError, option, require_count
@@ -36,8 +36,10 @@ def make_setting(
     exact_guess_cost = Fraction(1) if guess_cost is None else to_number(option("guess_cost"), guess_cost)
     if exact_guess_cost <= 0:
         raise InputError(f"{option('guess_cost')} is {spell(exact_guess_cost)}; give a number above 0")
+    exact_costs, cost_title = titled_costs(table, costs, cost_column)
     return Setting(
-        costs=query_costs(table, costs, cost_column),
+        costs=exact_costs,
+        cost_title=cost_title,
         guess_cost=exact_guess_cost,
         given=() if given is None else given_answers(table, given),
     )

@@ -52,6 +52,7 @@ class Amounts(NamedTuple):
     numbers: list[Fraction]
     positions: list[int] | None  # Each number's place among the names; None if they go by order.
     is_from_grid: bool = False
+    title: str | None = None  # The heading of their column, or the name of their series.
 
 
 class _AmountsColumn(NamedTuple):
@@ -129,7 +130,8 @@ def _from_values(request: AmountRequest, what: str, given: Any) -> Amounts:
         if not kind.allows(number):
             raise InputError(f"{place} is {spell(number)}; give {kind.range}")
         numbers.append(number)
-    return Amounts(what, numbers, positions)
+    title = getattr(given, "name", None)
+    return Amounts(what, numbers, positions, title=title if isinstance(title, str) else None)
 
 
 def _match(request: AmountRequest, names: list[str], places: list[str]) -> dict[int, int]:
@@ -191,7 +193,7 @@ def _from_grid(request: AmountRequest, found: _AmountsColumn) -> Amounts:
         "a header" if has_header else "no header",
         "order" if names is None else "name",
     )
-    return Amounts(what, numbers, positions, is_from_grid=True)
+    return Amounts(what, numbers, positions, is_from_grid=True, title=title)
 
 
 def _runs_across(grid: CellGrid, count: int, is_name: Any) -> bool:

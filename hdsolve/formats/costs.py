@@ -16,18 +16,26 @@ def query_costs(table: Table, costs: Any, column: str | int | None = None) -> tu
     `costs` is a file, whose `column` holds them; a mapping from query names; or a sequence in the queries'
     order. A threshold has the cost of its column.
     """
+    return titled_costs(table, costs, column)[0]
+
+
+def titled_costs(
+    table: Table, costs: Any, column: str | int | None
+) -> tuple[tuple[Fraction, ...] | None, str | None]:
+    """`query_costs`, and the title of the column or row that holds them, if it has one."""
     if costs is None:
         if column is not None:
             raise InputError(
                 f"{option('cost_column')} is {column!r}, but there are no costs; add {option('costs', 'FILE')}"
             )
-        return table.costs
+        cost_rows = () if table.costs is None else table._origin.other_rows
+        return table.costs, next(iter(cost_rows), None)
     read = read_amounts(cost_request(table), costs, column)
     if read.positions is None and len(read.numbers) == table.shape[1]:
-        return tuple(read.numbers)
+        return tuple(read.numbers), read.title
     columns = query_columns(table)
     cost_of = _by_column(list(dict.fromkeys(columns)), read)
-    return tuple(cost_of[name] for name in columns)
+    return tuple(cost_of[name] for name in columns), read.title
 
 
 def cost_request(table: Table) -> AmountRequest:

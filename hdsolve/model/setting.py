@@ -1,7 +1,7 @@
 """What a question adds to a table and a goal: the costs of the queries, and the answers already seen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class Setting:
     costs: tuple[Fraction, ...] | None = None
     guess_cost: Fraction = Fraction(1)
     given: tuple[GivenAnswer, ...] = ()
+    # What the costs were headed with, such as "minutes". It is only shown, and no file stores it.
+    cost_title: str | None = field(default=None, compare=False)
 
     @property
     def is_priced(self) -> bool:

@@ -1,6 +1,7 @@
 """Where a report's certificates go: into the page, or beside it if they are too large."""
 
 import gzip
+import re
 import zlib
 from itertools import count
 from pathlib import Path
@@ -23,7 +24,8 @@ class PartCertificate:
 
     def __init__(self, outputs: Outputs, page: Path | None, part: str) -> None:
         stem = "report" if page is None else page.stem[:_LONGEST_STEM]
-        self.path: PathLike = f"{stem}-{part}.cert.gz"
+        # A browser renames a download with odd characters, and the command on the page would then miss it.
+        self.path: PathLike = re.sub(r"\W+", "-", f"{stem}-{part}").lstrip("-") + ".cert.gz"
         self._held = bytearray()
         self._size = 0
         self._failure: str | None = None

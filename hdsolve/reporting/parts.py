@@ -24,14 +24,14 @@ from hdsolve.runtime.pieces import current_store
 from hdsolve.runtime.run import Run
 from hdsolve.trees.compare.result import ComparisonData
 from hdsolve.trees.solving import warn_of_unknowns
-from hdsolve.views.html.contents import PARTS, PageContents
+from hdsolve.views.games import meaning_of_codes
+from hdsolve.views.html.contents import NO_TIME, PARTS, PageContents
 from hdsolve.views.html.figures import embedded
 from hdsolve.views.plots.regret import regret_figure
 from hdsolve.views.text.regret import has_curves
 
 # The share of the time left that each part may take. The quick parts go first, and pass on what they leave.
 _SHARES = {"allocations": 0.12, "regret": 0.15, "comparison": 0.75, "dimensions": 0.85}
-_NO_TIME = "the time ran out, or Ctrl-C came, before"
 
 _log = logging.getLogger("hdsolve")
 
@@ -84,18 +84,18 @@ class ReportParts:
         with self._certified(run, "allocations", "The allocations") as proving_run:
             allocations = self._solvers.allocations(proving_run)
             if len(allocations) == 0:
-                raise InputError(f"{_NO_TIME} a row was solved")
+                raise InputError(f"{NO_TIME} a row was solved")
         self._contents.allocations = allocations
 
     def _simulate(self, run: Run) -> None:
         contents = self._contents
         if run.budget.spent():
-            raise InputError(f"{_NO_TIME} a round was played")
+            raise InputError(f"{NO_TIME} a round was played")
         hardest = max(contents.allocations or (), key=lambda row: row.c, default=None)
         row = 0 if hardest is None else contents.problem.table.source_names.index(hardest.name)
         regret = self._solvers.regret(run, row)
         if not has_curves(regret):
-            raise InputError(f"{_NO_TIME} a round was played")
+            raise InputError(f"{NO_TIME} a round was played")
         contents.curves = embedded(regret_figure(regret))
         contents.regret = regret
 
@@ -157,7 +157,7 @@ class ReportParts:
 def why_no_bandit(problem: Problem) -> str | None:
     if not problem.rules.maxima_finish:
         return f"a bandit seeks the largest reward, and the goal here is {problem.goal}"
-    if problem.table.legend:
+    if meaning_of_codes(problem.table) is not None:
         return "the entries are codes for the responses of a game, not rewards"
     if problem.setting.is_priced:
         return "a bandit pays in regret alone, and these queries have costs"

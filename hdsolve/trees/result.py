@@ -108,3 +108,10 @@ def tree_costs(result: TreeData) -> tuple[int, Fraction]:
     if result.depth is None or result.average is None:
         raise ValueError("the result has no tree")
     return result.depth, result.average
+
+
+def tree_of(result: TreeData) -> QueryTreeData:
+    """The tree of a result that is known to have one."""
+    if result._tree is None:
+        raise ValueError("the result has no tree")
+    return result._tree

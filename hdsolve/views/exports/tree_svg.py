@@ -4,19 +4,18 @@ import unicodedata
 from html import escape
 from itertools import accumulate
 
-from hdsolve.model.exact import spell
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.views.text.folding import TreeLine, caption, remarks, unfolded, wrapped
 from hdsolve.views.text.terminal import printable
 
 _MOST_NODES = 250
-_LONGEST_TEXT = 56
 # Lengths in pixels.
 _MARGIN = 12
-_GAP = 8  # Between one leaf and the next.
+_GAP = 4  # Between one leaf and the next.
 _BOX = 24  # The height of a box with one line.
 _BASELINE = 16  # From the top of a box to its first line.
+_LIFT = 4  # From an edge up to the last line of its response.
 _LEADING = 16  # From one line of text to the next.
 _PADDING = 9
 _STEM = 12  # From a box to the fork of its edges.
@@ -30,13 +29,16 @@ _STYLES = {
 
 def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     nodes = tree.nodes
-    lines = unfolded(nodes, unfold, _MOST_NODES)
+    lines = unfolded(nodes, unfold, _MOST_NODES, tree._nouns)
     texts = [_box_text(nodes[line.node], tree, line.hidden) for line in lines]
     widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
     heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
-    lefts, forks = _columns(lines, widths)
+    responses = [wrapped(line.response) for line in lines]
+    lefts, forks = _columns(lines, widths, responses)
     heading = [part for remark in remarks(tree) for part in wrapped(remark)]
-    middles = _middles(lines, heights, top=_MARGIN + (len(heading) * _LEADING + _GAP if heading else 0))
+    middles = _middles(
+        lines, heights, responses, top=_MARGIN + (len(heading) * _LEADING + _MARGIN if heading else 0)
+    )
     right_ends = [lefts[line.level] + own for line, own in zip(lines, widths, strict=True)]
     width = max(right_ends + [_MARGIN + _width(part) for part in heading]) + _MARGIN
     height = max(middle + own // 2 for middle, own in zip(middles, heights, strict=True)) + _MARGIN
@@ -53,7 +55,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
         if line.level:
             start = lefts[line.level - 1] + widths[line.parent]
             fork = forks[line.level]
-            parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, line.response))
+            parts.append(_edge(f"M{start} {middles[line.parent]}H{fork}V{y}H{x}", fork, y, responses[at]))
         node = nodes[line.node]
         title = printable(
             ", ".join(node.names) if node.found else caption(node, tree.goal, tree._nouns, every_name=True)
@@ -69,13 +71,8 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
 
 
 def _box_text(node: Node, tree: QueryTreeData, hidden: str) -> list[str]:
-    """The lines of a box. One long name is shortened, though its cost stays; a list of names is wrapped."""
-    words = caption(node, tree.goal, tree._nouns)
     folded = f" … {hidden}" if hidden else ""
-    if len(node.names) > 1:
-        return wrapped(words + folded)
-    cost = "" if node.cost is None else f" (cost {spell(node.cost)})"
-    return [_shorten(words.removesuffix(cost)) + cost + folded]
+    return wrapped(caption(node, tree.goal, tree._nouns) + folded)
 
 
 def _text(lines: list[str], x: int, first_baseline: int, style: str) -> str:
@@ -91,52 +88,57 @@ def _style(line: TreeLine, node: Node) -> str:
     return _STYLES["query" if node.branches else "leaf"]
 
 
-def _edge(path: str, x: int, y: int, response: str) -> str:
-    return (
-        f'<g class="edge"><path d="{path}" fill="none" stroke="#8a939b"/>'
-        f'<text x="{x + 6}" y="{y - 4}" fill="#444">{escape(_shorten(response))}</text></g>'
-    )
+def _edge(path: str, x: int, y: int, response: list[str]) -> str:
+    text = _text(response, x + 6, y - _LIFT - (len(response) - 1) * _LEADING, 'fill="#444"')
+    return f'<g class="edge"><path d="{path}" fill="none" stroke="#8a939b"/>{text}</g>'
 
 
-def _columns(lines: list[TreeLine], widths: list[int]) -> tuple[list[int], list[int]]:
+def _columns(
+    lines: list[TreeLine], widths: list[int], responses: list[list[str]]
+) -> tuple[list[int], list[int]]:
     """For each level, where its boxes start, and where the edges to them fork.
 
     Only boxes with children set a column's width: nothing lies to the right of a leaf.
     """
     levels = 1 + max(line.level for line in lines)
     parents = [0] * levels
-    responses = [0] * levels
-    for line in lines[1:]:
+    edges = [0] * levels
+    for line, response in zip(lines[1:], responses[1:], strict=True):
         parents[line.level] = max(parents[line.level], widths[line.parent] + _STEM)
-        responses[line.level] = max(responses[line.level], _width(_shorten(line.response)) + _STEM + 2)
-    steps = [parent + response for parent, response in zip(parents, responses, strict=True)]
+        edges[line.level] = max(edges[line.level], max(map(_width, response)) + _STEM + 2)
+    steps = [parent + edge for parent, edge in zip(parents, edges, strict=True)]
     lefts = [_MARGIN + left for left in accumulate(steps)]
-    return lefts, [left - response for left, response in zip(lefts, responses, strict=True)]
+    return lefts, [left - edge for left, edge in zip(lefts, edges, strict=True)]
 
 
-def _middles(lines: list[TreeLine], heights: list[int], top: int) -> list[int]:
-    """Leaves are stacked in order, and a parent sits midway between its first and its last child.
-
-    Only a guess is a parent of several lines, and its first child names the same rows, so there is room for it.
-    """
-    parents = {line.parent for line in lines}
-    middles = [0] * len(lines)
-    y = top
-    for at, height in enumerate(heights):
-        if at not in parents:
-            middles[at] = y + height // 2
-            y += height + _GAP
-    children: dict[int, list[int]] = {}
+def _middles(lines: list[TreeLine], heights: list[int], responses: list[list[str]], top: int) -> list[int]:
+    """Each subtree has a band of the picture to itself, and a parent sits midway between its first and last child."""
+    children: list[list[int]] = [[] for _ in lines]
+    for at, line in enumerate(lines[1:], 1):
+        children[line.parent].append(at)
+    # How far each band reaches above and below its root, and how far that root lies below its parent.
+    above = [
+        max(height // 2, len(response) * _LEADING)
+        for height, response in zip(heights, responses, strict=True)
+    ]
+    below = [height // 2 for height in heights]
+    drops = [0] * len(lines)
     for at in reversed(range(len(lines))):
-        if at in parents:
-            middles[at] = (children[at][0] + children[at][-1]) // 2
-        children.setdefault(lines[at].parent, []).append(middles[at])
+        if not children[at]:
+            continue
+        y = 0
+        for child in children[at]:
+            drops[child] = y + above[child]
+            y = drops[child] + below[child] + _GAP
+        middle = (drops[children[at][0]] + drops[children[at][-1]]) // 2
+        for child in children[at]:
+            drops[child] -= middle
+        above[at] = max(above[at], middle)
+        below[at] = max(below[at], y - _GAP - middle)
+    middles = [top + above[0]]
+    for at, line in enumerate(lines[1:], 1):
+        middles.append(middles[line.parent] + drops[at])
     return middles
-
-
-def _shorten(text: str) -> str:
-    text = printable(text)
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def _width(text: str) -> int:

@@ -28,6 +28,8 @@ PARTS = {
     "regret": "The regret curves",
     "certificates": "A certificate",
 }
+# How the reason starts for a part that there was no time for.
+NO_TIME = "the time ran out, or Ctrl-C came, before"
 
 
 class Download(NamedTuple):
@@ -57,7 +59,7 @@ class PageContents:
     title: str
     problem: Problem
     time_limit: float | None
-    weighted: bool = False
+    prior: tuple[int, ...] | None = None  # The weight of each row, if the user gave a prior.
     inputs: tuple[str, ...] = ()  # The files of the prior and the costs, as the user wrote them.
     comparison: ComparisonData | None = None
     dimensions: DimensionBounds | None = None
@@ -93,6 +95,9 @@ class PageContents:
 
     def cut_short(self) -> Iterator[str]:
         yield from (name for name, bound in self.bounds().items() if bound.status == "bounded")
+        panel = None if self.comparison is None else self.comparison.panel
+        if panel is not None and panel.status == "bounded":
+            yield "Fixed panel"
         if self.allocations is not None and not self.allocations.complete:
             yield "Allocations"
         if self.regret is not None and self.regret.runs < self.regret.runs_asked:

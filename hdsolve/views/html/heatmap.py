@@ -2,7 +2,9 @@
 
 import base64
 import io
+import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,10 @@ _WITNESS_ROWS = 40
 _WITNESS_QUERIES = 24
 _SHADES = 8
 _INK = (31, 119, 200)
+# On paper, in letters: the room beside the rows' names, the widest cell, and the tallest upright heading.
+_PRINTED_WIDTH = 72
+_PRINTED_CELL = 18
+_PRINTED_HEADING = 20
 
 
 class HeatCell(NamedTuple):
@@ -32,6 +38,7 @@ class HeatRow(NamedTuple):
     name: str
     marked: bool
     cells: list[HeatCell]
+    label: str | None = None
 
 
 class HeatGrid(NamedTuple):
@@ -60,14 +67,31 @@ def grid(problem: Problem, rows: Sequence[int], marked: Sequence[int]) -> HeatGr
     maxima = problem.rules.maxima_finish
     codes = table.codes[list(rows)]
     shades = _shades(codes, one_scale=maxima)
-    names = _row_names(table, rows)
+    names = row_names(table, rows)
     chosen = set(marked)
     lines = []
     for at, row in enumerate(rows):
         top = codes[at].max() if maxima else -1
         cells = [_shaded(table, code, shade, top) for code, shade in zip(codes[at], shades[at], strict=True)]
-        lines.append(HeatRow(names[at], row in chosen, cells))
+        label = None if table.labels is None else table.labels[row]
+        lines.append(HeatRow(names[at], row in chosen, cells, label))
     return HeatGrid(list(table.query_names), lines, costs=_costs(problem, range(problem.queries)))
+
+
+def printed_parts(grid: HeatGrid) -> list[range]:
+    """The queries in runs that each fit across a sheet of paper, where nothing scrolls."""
+    starts = [0]
+    used = 0
+    for query, name in enumerate(grid.queries):
+        cell = min(max(len(row.cells[query].text) for row in grid.rows), _PRINTED_CELL)
+        heading = 3 * math.ceil(len(name) / _PRINTED_HEADING)
+        cost = len(grid.costs[query]) if grid.costs else 0
+        width = max(cell, heading, cost) + 2
+        if used and used + width > _PRINTED_WIDTH:
+            starts.append(query)
+            used = 0
+        used += width
+    return [range(start, stop) for start, stop in pairwise([*starts, len(grid.queries)])]
 
 
 def _shaded(table: Table, code: int, shade: int, top: int) -> HeatCell:
@@ -76,7 +100,7 @@ def _shaded(table: Table, code: int, shade: int, top: int) -> HeatCell:
     return HeatCell(table._spelling(code), f"s{shade} top" if code == top else f"s{shade}")
 
 
-def _row_names(table: Table, rows: Sequence[int]) -> list[str]:
+def row_names(table: Table, rows: Sequence[int]) -> list[str]:
     """Each row with those that were merged into it."""
     aliases = table.aliases
     names = (table.row_names[row] for row in rows)
@@ -123,7 +147,7 @@ def witness_grid(problem: Problem, witness: Sequence[int]) -> HeatGrid:
         queries = list(patterns.values())[:_WITNESS_QUERIES]
     lines = []
     rows = witness[:_WITNESS_ROWS]
-    names = _row_names(table, rows)
+    names = row_names(table, rows)
     for at, row in enumerate(rows):
         fates = [_fate(kept[query, at], codes[query, at]) for query in queries]
         texts = [table._spelling(table.codes[row, query]) for query in queries]

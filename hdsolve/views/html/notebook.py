@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import escape
 
+from hdsolve.trees.result import tree_of
+from hdsolve.views.html.compared import best_trees, greedy_trees
 from hdsolve.views.html.environment import fill
 from hdsolve.views.html.figures import embedded
-from hdsolve.views.html.trees import shown_trees
+from hdsolve.views.html.wording import ReaderWords
 from hdsolve.views.plots.regret import regret_figure
 from hdsolve.views.text.haystack import describe_haystack
 from hdsolve.views.text.regret import has_curves, regret_text
@@ -32,7 +34,7 @@ def haystack_html(result: "HaystackData") -> str:
 
 
 def query_tree_html(tree: "QueryTreeData") -> str:
-    return _cell("query_tree", tree=tree, tree_lines=_TREE_LINES)
+    return _cell("query_tree", tree=tree, words=ReaderWords.of_tree(tree), tree_lines=_TREE_LINES)
 
 
 def tree_result_html(result: "TreeData") -> str:
@@ -40,13 +42,22 @@ def tree_result_html(result: "TreeData") -> str:
         "tree_result",
         facts=summary(result),
         warnings=result.warnings,
+        rule=result.rule if result.method == "greedy" else None,
         tree=result._tree,
+        words=None if result._tree is None else ReaderWords.of_tree(result._tree),
         tree_lines=_TREE_LINES,
     )
 
 
 def comparison_html(result: "ComparisonData") -> str:
-    return _cell("comparison", result=result, trees=shown_trees(result))
+    return _cell(
+        "comparison",
+        result=result,
+        words=ReaderWords.of_tree(tree_of(result.greedy)),
+        best=best_trees(result),
+        greedy=greedy_trees(result),
+        tree_lines=_TREE_LINES,
+    )
 
 
 def dimensions_html(result: "DimensionBounds") -> str:
@@ -68,7 +79,9 @@ def simulation_html(result: "SimulationResult") -> str:
 
 
 def report_html(page: str) -> str:
-    return _cell("report", page=escape(page))
+    # In a frame, a bare `#trees` would be a place in the notebook's own page.
+    framed = page.replace('<a href="#', '<a href="about:srcdoc#')
+    return _cell("report", page=escape(framed))
 
 
 def _cell(template: str, **context: Any) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from importlib import metadata, resources
 
 from hdsolve.trees.named.given import named_answers
-from hdsolve.views.html import heatmap, trees
+from hdsolve.views.html import amounts, compared, heatmap, trees
 from hdsolve.views.html.contents import PARTS, Download, PageContents
 from hdsolve.views.html.environment import fill, load_templates
+from hdsolve.views.html.unfinished import unfinished
+from hdsolve.views.html.wording import ReaderWords
 
 _ROWS_IN_SIGHT = 16
 
@@ -22,7 +24,9 @@ class ReportPage:
         self._picture = None
         if not heatmap.fits_grid(problem.table):
             self._picture = heatmap.picture(problem.table, one_scale=problem.rules.maxima_finish)
-        load_templates("page.html", "pieces.html")
+        self._costs = amounts.cost_list(problem)
+        self._prior = None if contents.prior is None else amounts.prior_list(problem, contents.prior)
+        load_templates("report/", "pieces/")
 
     def render(self) -> str:
         """The page, with the contents as they are now."""
@@ -32,30 +36,37 @@ class ReportPage:
         hd = None if comparison is None else comparison.hd
         witness = () if hd is None else hd.witness_rows
         checker = resources.files("hdsolve.certificates").joinpath("checker.py").read_bytes()
+        words = ReaderWords.of_problem(problem)
+        # To mark every row would tell the reader nothing.
+        marked = witness if len(witness) < problem.rows else ()
         return fill(
-            "page.html",
+            "report/page.html",
+            words=words,
             **vars(contents),
             parts=PARTS,
             table=problem.table,
             hd=hd,
             bounds=contents.bounds(),
             shown_warnings=list(contents.shown_warnings()),
-            priced=problem.setting.is_priced,
+            cost_list=self._costs,
+            prior_list=self._prior,
             given=named_answers(problem),
-            cut_short=list(contents.cut_short()),
-            grid=self._grid(witness) if self._picture is None else None,
+            unfinished=unfinished(contents, words),
+            marked=marked,
+            grid=self._grid(marked) if self._picture is None else None,
             picture=self._picture,
-            marks=heatmap.marks(problem.table, witness),
+            marks=heatmap.marks(problem.table, marked),
             witness=heatmap.witness_grid(problem, witness) if witness else None,
-            trees=None if comparison is None else trees.shown_trees(comparison),
+            best=[] if comparison is None else compared.best_trees(comparison),
+            greedy=None if comparison is None else compared.greedy_trees(comparison)[0],
             tree_lines=trees.MOST_LINES,
             moved=self._moves_marked_rows,
             checker=Download("checker.py", "", len(checker), checker),
             version=metadata.version("hdsolve"),
         )
 
-    def _grid(self, witness: Sequence[int]) -> heatmap.HeatGrid:
+    def _grid(self, marked: Sequence[int]) -> heatmap.HeatGrid:
         problem = self._contents.problem
-        first_rows = witness if self._moves_marked_rows else ()
+        first_rows = marked if self._moves_marked_rows else ()
         rows = list(dict.fromkeys([*first_rows, *range(problem.rows)]))
-        return heatmap.grid(problem, rows, witness)
+        return heatmap.grid(problem, rows, marked)

@@ -28,20 +28,20 @@ class BoundScale(NamedTuple):
 def bound_scale(comparison: ComparisonData, dimensions: Mapping[str, Bound]) -> BoundScale:
     worst_name = measure_name("depth", comparison.priced)
     average_name = measure_name("average", comparison.priced)
-    worst = [BoundBar("Optimal", f"the least {worst_name} of any tree", "optimum", comparison.depth)]
-    average = [BoundBar("Optimal", f"the least {average_name} of any tree", "optimum", comparison.average)]
+    worst = [_least(f"the least {worst_name} of any tree", comparison.depth)]
+    average = [_least(f"the least {average_name} of any tree", comparison.average)]
     for tree in comparison.rules:
         title = greedy_title(comparison, tree.rule)
         worst_cost, average_cost = map(_exactly, paid_by(tree))
         worst.append(BoundBar(title, f"the {worst_name} of greedy's tree", "greedy", worst_cost))
         average.append(BoundBar(title, f"the {average_name} of greedy's tree", "greedy", average_cost))
-    mixed = [BoundBar("Optimal", "the best mix of trees", "optimum", comparison.randomized)]
+    mixed = [_least("the best way to draw a tree at random", comparison.randomized)]
     if "hd_star" in dimensions:
         worst.insert(0, BoundBar("HD*", "HD with the rows weighted freely", "bound", dimensions["hd_star"]))
     if comparison.hd is not None:
         implied = comparison.hd.bounds
         hd = hd_name(comparison)
-        meaning = "no tree is cheaper" if comparison.priced else "no tree is shallower"
+        meaning = f"the haystack dimension: no tree is {'cheaper' if comparison.priced else 'shallower'}"
         worst.insert(0, BoundBar(hd, meaning, "bound", dimensions.get("hd", comparison.hd)))
         if has_guarantee(comparison):
             meaning = f"{hd} keeps {greedy_title(comparison, 'largest').lower()} within this"
@@ -53,6 +53,10 @@ def bound_scale(comparison: ComparisonData, dimensions: Mapping[str, Bound]) -> 
     groups = {"Worst case": worst, "Average over the rows": average, "Randomized, on the worst row": mixed}
     top = max(bar.bound.upper or 0 for bars in groups.values() for bar in bars)
     return BoundScale(groups, Fraction(top or 1))
+
+
+def _least(meaning: str, bound: Bound) -> BoundBar:
+    return BoundBar("Optimal" if bound.status == "optimal" else "Best possible", meaning, "optimum", bound)
 
 
 def _exactly(value: Fraction | int) -> Bound:

@@ -1,7 +1,7 @@
 """Allocations as a plot: one heat map of rows by arms for each of γ, φ and ψ, on one logarithmic scale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from hdsolve.bandits.allocation.result import AllocationResult, RowAllocation
 from hdsolve.lp.polling import Array
-from hdsolve.views.plots.figures import label, new_figure
+from hdsolve.views.plots.figures import new_figure, wrapped_label
 from hdsolve.views.text.terminal import decimal
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _TITLES = {"gamma": "γ: the optimal pulls", "phi": "φ: in Conflict", "psi": "ψ: in Fallback"}
 _MOST_TICKS = 24
+_LONGEST_NAME = 40
+_WRAPPED_ROWS = 12
 # Up to this size, each cell shows its number.
 _WRITTEN_ROWS = 16
 _WRITTEN_ARMS = 8
@@ -27,7 +29,10 @@ def allocation_figure(result: AllocationResult[Any]) -> "Figure":
     from matplotlib.colors import Normalize
 
     rows = result.allocations
-    figure = new_figure(10, min(7, 2.2 + 0.3 * len(rows)))
+    # Long names make the figure larger, and not the heat maps smaller.
+    across = 9 + _room_for(row.name for row in rows)
+    down = min(6.7, 1.9 + 0.4 * len(rows)) + _room_for(result.arms)
+    figure = new_figure(across, down)
     if not rows:
         figure.text(0.5, 0.5, "No row was solved within the limit.", ha="center")
         return figure
@@ -49,6 +54,11 @@ def allocation_figure(result: AllocationResult[Any]) -> "Figure":
     return figure
 
 
+def _room_for(names: Iterable[str]) -> float:
+    """The inches that the longest name takes."""
+    return 0.1 * min(max(map(len, names), default=0), _LONGEST_NAME)
+
+
 def _logarithms(rows: Sequence[RowAllocation], program: str) -> Array:
     """log₁₀ of each entry, which a float holds even if the entry is too large for one; NaN for 0."""
     grid = np.full((len(rows), len(rows[0].arms)), np.nan)
@@ -63,10 +73,14 @@ def _name_panel(axes: "Axes", rows: Sequence[RowAllocation], program: str) -> No
     axes.set_title(_TITLES[program], fontsize="medium")
     arms = rows[0].arms
     across = range(0, len(arms), (len(arms) - 1) // (_MOST_TICKS // 2) + 1)
-    names = [label(arms[arm], 14) for arm in across]
+    names = [wrapped_label(arms[arm], _LONGEST_NAME, 2 if len(arms) <= 4 else 1) for arm in across]
     axes.set_xticks(across, names, rotation=90 if sum(map(len, names)) > 20 else 0, fontsize="small")
     down = range(0, len(rows), (len(rows) - 1) // _MOST_TICKS + 1)
-    axes.set_yticks(down, [f"{label(rows[at].name, 20)}, c = {_short(rows[at].c)}" for at in down])
+    most_lines = 2 if len(rows) <= _WRAPPED_ROWS else 1
+    titles = [
+        f"{wrapped_label(rows[at].name, _LONGEST_NAME, most_lines)}, c = {_short(rows[at].c)}" for at in down
+    ]
+    axes.set_yticks(down, titles)
     axes.tick_params("y", labelsize="small")
 
 

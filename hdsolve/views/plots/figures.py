@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +14,6 @@ from hdsolve.views.text.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# The Okabe-Ito palette, which stays distinct under the common kinds of colour blindness.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
 # Without dates, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
@@ -38,6 +36,13 @@ def label(text: object, longest: int = 40) -> str:
     line = line if len(line) <= longest else line[: longest - 1] + "…"
     # A legend leaves out the labels that start with an underscore.
     return (" " if line.startswith("_") else "") + line.replace("$", r"\$")
+
+
+def wrapped_label(text: object, width: int, most_lines: int) -> str:
+    """A `label` that takes several lines before it is shortened."""
+    lines = textwrap.wrap(printable(text), width)
+    last = " ".join(lines[most_lines - 1 :])
+    return "\n".join(label(line, width) for line in [*lines[: most_lines - 1], last] if line)
 
 
 class PlotFile:

@@ -1,12 +1,15 @@
 """A simulation as a plot."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hdsolve.bandits.simulation.result import Regret, SimulationResult
 from hdsolve.model.names import counted
-from hdsolve.views.plots.figures import COLOURS, label, new_figure
+from hdsolve.views import colours
+from hdsolve.views.plots.figures import label, new_figure, wrapped_label
 from hdsolve.views.text.regret import c_ln_n
 
 if TYPE_CHECKING:
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 _DASHES = ("-", "-.", (0, (5, 1, 1, 1, 1, 1)))
 # From this many rows on, only an even sample of them gets a line of its own.
 _MOST_THIN_LINES = 60
+_TITLE_WIDTH = 30
 
 
 def regret_figure(result: SimulationResult) -> "Figure":
@@ -24,9 +28,9 @@ def regret_figure(result: SimulationResult) -> "Figure":
     axes = figure.subplots()
     reached = 2
     has_partial = False
-    for place, (name, policy) in enumerate(result.policies.items()):
-        colour = COLOURS[place % len(COLOURS)]
-        dashes = _DASHES[place // len(COLOURS) % len(_DASHES)]
+    styles = _styles(result.policies)
+    for name, policy in result.policies.items():
+        colour, dashes = styles[name]
         rows = [row[name] for row in (result.truths or {}).values()]
         _draw_rows(axes, [row for row in rows if row.curve], colour)
         rounds, regrets, errors = np.array(policy.curve).reshape(-1, 3).T
@@ -59,6 +63,15 @@ def regret_figure(result: SimulationResult) -> "Figure":
     return figure
 
 
+def _styles(names: Iterable[str]) -> dict[str, tuple[str, Any]]:
+    """Each policy's colour and dashes. The one that walks greedy's tree has greedy's colour, and no other does."""
+    greedy_styles = cycle((colours.GREEDY, dashes) for dashes in _DASHES)
+    other_styles = cycle((colour, dashes) for dashes in _DASHES for colour in colours.OTHERS)
+    return {
+        name: next(greedy_styles if name.lower().startswith("greedy") else other_styles) for name in names
+    }
+
+
 def _draw_rows(axes: "Axes", rows: list[Regret], colour: str) -> None:
     for row in rows[:: len(rows) // _MOST_THIN_LINES + 1]:
         rounds, regrets, _ = np.array(row.curve).T
@@ -83,9 +96,9 @@ def _title(result: SimulationResult) -> str:
     if result.truths is not None:
         truth = f"The worst of {counted(result.rows, 'row')}" if result.runs else "Single rows"
     elif result.nearest is not None:
-        truth = f"A truth near {label(result.nearest.row)}"
+        truth = wrapped_label(f"A truth near {result.nearest.row}", _TITLE_WIDTH, most_lines=3)
     else:
-        truth = f"Truth {label(result.truth)}"
+        truth = wrapped_label(f"Truth {result.truth}", _TITLE_WIDTH, most_lines=3)
     if not result.runs:
         return f"{truth}, cut short"
     if result.runs < result.runs_asked:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hdsolve.model.exact import spell
 from hdsolve.model.names import counted, either, some
-from hdsolve.model.nouns import Nouns
+from hdsolve.model.nouns import NO_NOUNS, Nouns
 from hdsolve.model.rules import rules_of
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.result import QueryTreeData, heights
@@ -112,7 +112,9 @@ def levels_that_fit(nodes: Nodes, most_lines: int) -> int:
     return len(nodes)
 
 
-def unfolded(nodes: Nodes, unfold: int | None = None, most_lines: int = 60) -> list[TreeLine]:
+def unfolded(
+    nodes: Nodes, unfold: int | None = None, most_lines: int = 60, nouns: Nouns = NO_NOUNS
+) -> list[TreeLine]:
     """The lines of `unfold` levels, or of as many as fit in `most_lines`, in preorder.
 
     A shared node is unfolded once, where it is nearest to the root.
@@ -129,7 +131,7 @@ def unfolded(nodes: Nodes, unfold: int | None = None, most_lines: int = 60) -> l
         hidden = ""
         if node.branches and (level >= levels or level > nearest[index] or index in opened):
             queries = counted(below[index], "query", "queries")
-            hidden = f"{counted(node.rows, 'row')}, at most {queries} from here"
+            hidden = f"{nouns.counted(node.rows)}, at most {queries} from here"
             if nearest[index] < levels:
                 hidden += ", as shown elsewhere"
         elif node.branches:
