@@ -5,6 +5,7 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.haystack.blocks import largest_blocks
 from hdsolve.haystack.witness import find_witness
+from hdsolve.model.origin import TableOrigin
 from hdsolve.model.problem import Problem
 from hdsolve.model.setting import Setting
 from hdsolve.model.table import Table
@@ -28,7 +29,9 @@ def witness_rows(problem: Problem, budget: Budget) -> Array:
     rows = one_row_a_label(problem)
     costs = problem.setting.costs
     setting = Setting() if costs is None else Setting(costs=costs, guess_cost=max(costs))
-    table = Table._from_codes(problem.table.codes[rows], problem.table.values)
+    # The user has been warned about the whole table, and would not know this one's names.
+    origin = TableOrigin(is_literal=True)
+    table = Table._from_codes(problem.table.codes[rows], problem.table.values, origin=origin)
     witness: Array = rows[find_witness(Problem(table, "guess", setting=setting), budget).rows]
     return witness
 
