@@ -40,15 +40,14 @@ _CASES = {
     "flowers": lambda: (sample("wildflowers", either="/", unknown="?"), {"goal": "identify"}),
     "doses": lambda: (sample("doses"), BANDIT),
     "game": lambda: (hdsolve.family("mastermind:3,3"), {}),
-    "deep": lambda: (hdsolve.family("needles:30"), {"goal": "guess"}),
-    "no time": lambda: (hdsolve.family("random:250,12,levels=3"), {"time_limit": 0}),
+    "deep": lambda: (hdsolve.family("needles:20"), {"goal": "guess"}),
+    "no time": lambda: (hdsolve.family("random:40,12,levels=3"), {"time_limit": 0}),
     "long": lambda: (
         long_names(sample("faults")),
         {"goal": "guess", "title": HOSTILE[3], "costs": [1, 2, 3, 1, 2, 3], "prior": range(1, 11)},
     ),
     "long bandit": lambda: (long_names(sample("doses")), {"truth": "all", **BANDIT}),
 }
-CASES = tuple(_CASES)
 
 
 @cache

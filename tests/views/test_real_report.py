@@ -56,11 +56,11 @@ def test_the_page_answers_the_question_that_tree_does(cli, write, arguments, lef
 
 def test_a_priced_page_speaks_of_costs_and_names_merged_rows(write):
     _, html = write(*PUMP, "--goal", "guess", "--costs", MINUTES, "--guess-cost", 20)
-    assert "The best strategy costs" in html and "Numbers of queries" not in html
+    assert "<b>45 minutes</b>" in html and "Numbers of queries" not in html
     sections = dict(re.findall(r'<section id="([a-z-]+)">(.*?)</section>', html, re.S))
     assert "stuck relay or broken wire" in sections["table"]
     assert "stuck relay or broken wire" in sections["trees"]
-    assert '<th scope="row">cost</th><td>0.5</td>' in sections["table"]
+    assert "<span>minutes</span></th><td>0.5</td>" in sections["table"]
 
 
 def test_the_witness_shows_an_uncertain_cell_kept_by_any_of_its_responses():

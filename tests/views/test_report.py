@@ -30,7 +30,17 @@ def test_a_bandit_has_every_part_and_certificates_that_verify(cli, tmp_path):
     assert result["regret"]["truth"] == "f2"  # The largest c.
     assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
     html = (tmp_path / "page.html").read_text(encoding="utf-8")
-    wanted = ["hardness", "table", "ladder", "trees", "dimensions", "allocations", "regret", "certificates"]
+    wanted = [
+        "trees",
+        "greedy",
+        "table",
+        "hardness",
+        "ladder",
+        "dimensions",
+        "allocations",
+        "regret",
+        "certificates",
+    ]
     assert sections(html) == wanted and "592/25" in html
     files = re.findall(r'download="([^"]+\.gz)" href="data:[^,]+,([^"]+)"', html)
     assert len(files) == 3

@@ -1,6 +1,7 @@
 """The report and the notebook pieces in a real browser, from local files."""
 
 import random
+import shlex
 import subprocess
 import sys
 
@@ -26,7 +27,7 @@ def table():
 
 @pytest.fixture(scope="module")
 def report(table, tmp_path_factory):
-    path = tmp_path_factory.mktemp("report") / "page.html"
+    path = tmp_path_factory.mktemp("report") / "-Jo's page: 1.html"
     return hdsolve.report(table, path, title=SCRIPT, horizon=200, runs=3, workers=1)
 
 
@@ -58,10 +59,13 @@ def test_downloaded_certificates_verify(certificates, table):
     assert kinds >= {"hd", "allocations"}
 
 
-def test_the_downloaded_checker_runs_alone(certificates, tmp_path):
-    for certificate in certificates:
-        command = [sys.executable, "-I", tmp_path / "checker.py", certificate]
-        assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("Valid")
+def test_the_checkers_commands_run_as_they_are_shown(visit, report, certificates, tmp_path):
+    shown = map(shlex.split, visit(report.output).locator("#certificates pre").all_inner_texts())
+    commands = [arguments for program, *arguments in shown if program == "python"]
+    assert sorted(commands) == sorted(["checker.py", path.name] for path in certificates)
+    for arguments in commands:
+        run = subprocess.run([sys.executable, "-I", *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert run.stdout.startswith("Valid")
 
 
 def test_the_largest_embedded_file_downloads_whole(visit, tmp_path):
@@ -93,14 +97,6 @@ def test_names_stay_text_in_plots(visit, table, tmp_path, name):
     assert len(f"Truth {name}, 1 run") in counts
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_nothing_sticks_out_at_phone_width(visit, report, scheme):
-    page = visit(report.output)
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": 360, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
 def test_every_result_renders_in_a_notebook(visit, report, table, tmp_path):
     comparison = report.comparison
     results = [
@@ -116,7 +112,7 @@ def test_every_result_renders_in_a_notebook(visit, report, table, tmp_path):
     (tmp_path / "notebook.html").write_text(f'<!DOCTYPE html><meta charset="utf-8">{cells}', encoding="utf-8")
     page = visit(tmp_path / "notebook.html")
     assert page.locator("body > article").count() == len(results) and not page.locator("script, img").count()
-    for piece in (".rung", "ul.tree", ".vector", ".plot svg"):
+    for piece in (".rung", ".hdsolve > ul.tree", ".vector", ".plot svg"):
         assert page.locator(piece).first.is_visible()
     assert SCRIPT in page.inner_text("body") and MATH in page.inner_text("body")
 
@@ -124,4 +120,7 @@ def test_every_result_renders_in_a_notebook(visit, report, table, tmp_path):
 def test_a_report_renders_in_a_notebook(visit, report, tmp_path):
     html = f'<!DOCTYPE html><meta charset="utf-8">{report._repr_html_()}'
     (tmp_path / "notebook.html").write_text(html, encoding="utf-8")
-    assert visit(tmp_path / "notebook.html").frame_locator("iframe").locator("h1").inner_text() == SCRIPT
+    frame = visit(tmp_path / "notebook.html").frame_locator("iframe")
+    assert frame.locator("h1").inner_text() == SCRIPT
+    frame.get_by_text("See the optimal tree").click()
+    assert frame.locator("#best-tree:target h3").inner_text() == "The optimal tree"

@@ -10,6 +10,9 @@ from hdsolve.views.text.folding import TreeLine, caption, remarks, unfolded, wra
 from hdsolve.views.text.terminal import printable
 
 _MOST_NODES = 250
+# The letters in a line of a box, and of a response.
+_BOX_LINE = 56
+_RESPONSE_LINE = 28
 # Lengths in pixels.
 _MARGIN = 12
 _GAP = 4  # Between one leaf and the next.
@@ -33,7 +36,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     texts = [_box_text(nodes[line.node], tree, line.hidden) for line in lines]
     widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
     heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
-    responses = [wrapped(line.response) for line in lines]
+    responses = [wrapped(line.response, _RESPONSE_LINE) for line in lines]
     lefts, forks = _columns(lines, widths, responses)
     heading = [part for remark in remarks(tree) for part in wrapped(remark)]
     middles = _middles(
@@ -72,7 +75,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
 
 def _box_text(node: Node, tree: QueryTreeData, hidden: str) -> list[str]:
     folded = f" … {hidden}" if hidden else ""
-    return wrapped(caption(node, tree.goal, tree._nouns) + folded)
+    return wrapped(caption(node, tree.goal, tree._nouns) + folded, _BOX_LINE)
 
 
 def _text(lines: list[str], x: int, first_baseline: int, style: str) -> str:
@@ -148,7 +151,9 @@ def _width(text: str) -> int:
 
 def _advance(letter: str) -> float:
     if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW@%…":
-        return 14.0 if letter > "z" else 12.0
+        return 14.0 if letter > "z" else 13.0
     if letter in " fijlrtI.,:;'!|()[]/-":
-        return 4.3
-    return 7.4 if letter.isascii() and not letter.isupper() else 9.5
+        return 4.9
+    if letter in "<>=+#&^~≤":
+        return 11.0
+    return 8.2 if letter.isascii() and not letter.isupper() else 10.0

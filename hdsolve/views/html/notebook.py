@@ -42,7 +42,7 @@ def tree_result_html(result: "TreeData") -> str:
         "tree_result",
         facts=summary(result),
         warnings=result.warnings,
-        rule=result.rule if result.method == "greedy" else None,
+        is_greedy=result.method == "greedy",
         tree=result._tree,
         words=None if result._tree is None else ReaderWords.of_tree(result._tree),
         tree_lines=_TREE_LINES,

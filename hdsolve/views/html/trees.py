@@ -62,6 +62,8 @@ def tree_items(
         if line.hidden:
             note = f"{'shown elsewhere' if line.node in opened_nodes else 'not shown'}: {note}"
         is_at_margin = line.level > 0 and line.level % WRAP_LEVELS == 0
+        # A fold would take as many lines as these leaves do.
+        is_twig = below[line.node] == 1 and len(node.branches) <= 2
         item = TreeItem(
             level=line.level,
             response=line.response,
@@ -71,7 +73,7 @@ def tree_items(
             note=note,
             leaf=not node.branches,
             fork=is_fork,
-            unfolded=line.level < open_levels or position in ways_to_mistakes,
+            unfolded=line.level < open_levels or is_twig or position in ways_to_mistakes,
             wraps=is_fork and is_at_margin and below[line.node] > _LAST_LEVELS,
             closes=max(0, line.level - next_levels[position]),
             mistakes=mistakes_by_line.get(position, ()),

@@ -90,6 +90,8 @@ def _depths_figure(trees: dict[str, TreeData]) -> "Figure":
         if deepest <= _MOST_LABELLED_BARS:
             axes.bar_label(bars, fontsize=7, padding=1)
     nouns = tree_of(next(iter(trees.values())))._nouns
+    # The bar of a lone tree stands beside its depth, whose tick would otherwise be off the axis.
+    axes.set_xlim(right=deepest + 0.5)
     is_uncertain = any(tree._is_uncertain for tree in trees.values())
     axes.set(
         xlabel="Queries, with the worst responses" if is_uncertain else "Queries",

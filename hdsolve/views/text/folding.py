@@ -88,9 +88,9 @@ def remarks(tree: QueryTreeData, with_warnings: bool = True) -> list[str]:
     return lines
 
 
-def wrapped(text: str) -> list[str]:
+def wrapped(text: str, width: int = _LINE_OF_A_PICTURE) -> list[str]:
     """A list of names or a remark as the lines of a picture."""
-    return textwrap.wrap(printable(text), _LINE_OF_A_PICTURE, break_on_hyphens=False) or [""]
+    return textwrap.wrap(printable(text), width, break_on_hyphens=False) or [""]
 
 
 def levels_that_fit(nodes: Nodes, most_lines: int) -> int:
