@@ -23,7 +23,7 @@ def number(value: Fraction | int, digits: int = _LONGEST_FRACTION) -> str:
 
 def decimal(value: Fraction | int) -> str:
     """`51.5` or `≈ 1.333`."""
-    return _exact_decimal(value) or f"≈\N{NO-BREAK SPACE}{approximate(value)}"
+    return _exact_decimal(value) or f"≈ {approximate(value)}"
 
 
 def fraction_after(value: Fraction | int) -> str:

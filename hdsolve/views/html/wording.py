@@ -61,7 +61,7 @@ class ReaderWords:
     @property
     def takes(self) -> str:
         """The verb before an amount."""
-        return "costs" if self.priced else "takes"
+        return "costs" if self.cost_unit else "takes"
 
     @property
     def cost_unit(self) -> str:
