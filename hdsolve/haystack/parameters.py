@@ -1,4 +1,7 @@
-"""The switches, tuning values and counters of the search for HD. docs/haystack.md explains each switch."""
+"""The switches, tuning values and counters of the search for HD.
+
+docs/development/haystack-search.md explains each switch.
+"""
 
 from dataclasses import dataclass
 
