@@ -1,5 +1,6 @@
 """The manual's examples run and print what the pages show, and its links lead somewhere."""
 
+import re
 import shlex
 import shutil
 
@@ -9,7 +10,10 @@ from hdsolve.cli.main import COMMANDS, build_parser
 from tests.support.folders import INSTANCES, ROOT
 from tests.support.manual import Reader, broken_links, is_shown_by
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+CHECKER = "hdsolve/certificates/checker.py"
+PICTURE = "docs/images/faults-tree.svg"
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def name_of(page):
@@ -18,8 +22,10 @@ def name_of(page):
 
 @pytest.fixture
 def reader(cli, capsys, tmp_path, monkeypatch):
-    """A reader in a new folder that holds the samples, as the root of a clone does."""
+    """A reader in a new folder that holds the samples and the lone checker, as the root of a clone does."""
     shutil.copytree(INSTANCES, tmp_path / "instances")
+    (tmp_path / CHECKER).parent.mkdir(parents=True)
+    shutil.copy(ROOT / CHECKER, tmp_path / CHECKER)
     monkeypatch.chdir(tmp_path)
     return Reader(cli, capsys)
 
@@ -34,6 +40,20 @@ def test_the_examples_print_what_the_page_shows(page, reader):
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     assert broken_links(page) == []
+
+
+def test_the_readme_shows_todays_picture(reader, tmp_path):
+    reader.read(README.read_text(encoding="utf-8"))
+    is_current = (tmp_path / "faults.svg").read_bytes() == (ROOT / PICTURE).read_bytes()
+    assert is_current, f"the picture is stale; run the README's command with -o {PICTURE}"
+    assert f"]({PICTURE})" in README.read_text(encoding="utf-8")
+
+
+def test_the_readme_shows_a_corner_of_the_sample():
+    first_table = re.search(r"(^\|.*\n)+", README.read_text(encoding="utf-8"), re.M)[0]
+    header, _, *rows = (line.strip("| ").replace(" | ", ",") for line in first_table.splitlines())
+    shown = "\n".join([header, rows[0], *(f"…\n{row}" for row in rows[1:]), "…"])
+    assert is_shown_by((INSTANCES / "faults.csv").read_text(encoding="utf-8"), shown)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

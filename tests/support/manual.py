@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from markdown_it import MarkdownIt
 
 RUNNABLE = ("sh", "python")
-UNCHECKED = ("none", "json", "lean", "latex", "toml")
+UNCHECKED = ("none", "json", "lean", "latex", "pyi", "toml")
 PROGRAMS = {name: name for name in ("cat", "echo", "grep", "head", "printf", "tail")} | {
     "python": sys.executable
 }
