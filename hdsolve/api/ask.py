@@ -1,11 +1,15 @@
 """Following a tree one answer at a time."""
 
 import os
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from hdsolve.api.presenting import presented
 from hdsolve.api.querytree import QueryTree, load_tree
 from hdsolve.api.running import open_run
+from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_problem, make_task
 from hdsolve.api.tree import check_greedy_options
 from hdsolve.api.tree_result import TreeResult
@@ -13,20 +17,29 @@ from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.names import some
 from hdsolve.model.problem import Problem
+from hdsolve.model.table import Table
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
-from hdsolve.trees.greedy import RuleChoice
+from hdsolve.trees.greedy import GREEDY_RULES, RuleChoice
 from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.following import WalkState
 from hdsolve.trees.named.given import named_answers
+from hdsolve.trees.named.nodes import Node
+from hdsolve.trees.named.replanning import Replanner
 from hdsolve.trees.named.windows import responses_of
-from hdsolve.trees.solving import solve_greedy, warn_of_unknowns
+from hdsolve.trees.solving import search_for, solve_greedy, warn_of_unknowns
+from hdsolve.trees.task import Solved, Task
 from hdsolve.views.text.walk import describe_walk
+
+_SECONDS_TO_PLAN_AGAIN = 10
 
 
 class Walk(WalkState):
-    """One pass through a tree: read `query`, call `answer`, and repeat until `done`. `ask` starts one."""
+    """One pass through a tree: read `query`, call `answer`, and repeat until `done`. `ask` starts one.
+
+    `skip` and `choose` leave the tree, and the walk then plans again.
+    """
 
     def __str__(self) -> str:
         """The question to ask, or what was found."""
@@ -56,12 +69,19 @@ def ask(
     A tree brings its own goal, ε, costs and given answers; without one, the goal is "max". With `eps` and no
     tree, it follows ε-greedy: answers are any numbers, and each query is picked when it is reached. An optimal tree
     for an ε-maximum takes exact answers. Under any ε, `table` may be a covering oracle.
+
+    A tree that finds labels brings the name of their column too. Off the tree, the walk goes on by greedy's rule
+    `largest`. If `tree` is a result, it keeps to that result's prior, and to its rule or its objective.
     """
     prices = {"costs": costs, "cost_column": cost_column, "guess_cost": guess_cost}
     if tree is None:
         problem = make_problem(table, goal or "max", label, eps, given=given, **prices)
         return _greedy_walk(problem, "largest" if rule is None else rule, first)
+    result = tree if isinstance(tree, TreeResult) else None
     tree = _tree_to_play(tree)
+    if not callable(table):
+        table = _as_tree_was_made(as_table(table, label), tree)
+        label = None
     eps = tree.eps if eps is None else eps
     given = tree.given if given is None else given
     problem = make_problem(table, goal or tree.goal, label, eps, side=tree.side, given=given, **prices)
@@ -89,30 +109,89 @@ def ask(
     if costs is not None or guess_cost is not None:
         _require_same_costs(problem, tree)
     warnings = (*result_warnings(problem.whole_table, problem.goal), *tree.warnings)
-    return Walk(problem, tree.nodes, warnings=tuple(dict.fromkeys(warnings)))
+    return Walk(_replanner(problem, tree, result), tree.nodes, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _as_tree_was_made(table: Table, tree: QueryTree) -> Table:
+    """The table with the tree's column of labels, and without the columns that held its prior."""
+    label = tree._nouns.label_title
+    if table.labels is None and label is not None and label in table.query_names:
+        table = table._labelled(label)
+    if tree._problem is None:
+        return table
+    others = tree._problem.whole_table._origin.other_columns
+    kept = [query for query, name in enumerate(table.query_names) if name not in others]
+    if len(kept) in (0, table.shape[1]):
+        return table
+    return table._part(np.arange(len(table.source_names)), kept, table._origin)
+
+
+def _replanner(problem: Problem, tree: QueryTree, result: TreeResult | None) -> Replanner:
+    """How to go on off the tree. Only a tree that was made here, for this very table, knows all of its terms."""
+    made_for = tree._problem
+    if made_for is None or made_for.whole_table != problem.whole_table:
+        return Replanner(
+            problem=problem, weights=problem.given_weights, obstacle=_unknown_costs(problem, tree)
+        )
+    if result is None:
+        return Replanner(problem=made_for, weights=made_for.given_weights)
+    rule = "entropy" if result.objective == "average" else "largest"
+    is_searched = result.method == "optimal" and result.mix is None
+    return Replanner(
+        problem=made_for,
+        weights=result._weights,
+        rule=result.rule if result.rule is not None and result.rule in GREEDY_RULES else rule,
+        search=partial(_search_again, result.objective) if is_searched else None,
+        max_depth=result.max_depth,
+    )
+
+
+def _search_again(objective: str, task: Task) -> Solved:
+    with open_run(task.problem.whole_table, RunOptions(time_limit=_SECONDS_TO_PLAN_AGAIN)) as run:
+        return search_for(objective)(task, run)
+
+
+def _unknown_costs(problem: Problem, tree: QueryTree) -> str | None:
+    """A saved tree holds the costs of the queries that it asks, and of no others."""
+    is_priced = tree.nodes[0].cost is not None
+    if not is_priced or (problem.setting.is_priced and _priced_otherwise(problem, tree) is None):
+        return None
+    return (
+        "leaving this tree takes the cost of every query, and it holds only those that it asks; start again "
+        f"with the {option('costs')} and {option('guess_cost')} that it was made with"
+    )
 
 
 def _require_same_costs(problem: Problem, tree: QueryTree) -> None:
+    node = _priced_otherwise(problem, tree)
+    if node is not None:
+        raise InputError(
+            f"the tree was made with another cost for {brief(node.query)}, {node.cost or 1}; leave out "
+            f"{option('costs')} and {option('guess_cost')}, or make a new tree"
+        )
+
+
+def _priced_otherwise(problem: Problem, tree: QueryTree) -> Node | None:
+    """A node whose query has another cost in the problem."""
     responses = responses_of(problem)
     for node in tree.nodes:
         if node.query is not None and (node.cost or 1) != (responses.cost(responses.query_of(node)) or 1):
-            raise InputError(
-                f"the tree was made with another cost for {brief(node.query)}, {node.cost or 1}; leave out "
-                f"{option('costs')} and {option('guess_cost')}, or make a new tree"
-            )
+            return node
+    return None
 
 
 def _greedy_walk(problem: Problem, rule: RuleChoice, first: str | int | None) -> Walk:
     check_greedy_options(problem, rule)
     task = make_task(problem, first=first)
+    replanner = Replanner(problem=problem, weights=task.weights, rule=rule)
     if not problem.rules.exact_answers:
-        return Walk(problem, first=task.first, warnings=result_warnings(problem.whole_table, problem.goal))
+        return Walk(replanner, first=task.first, warnings=result_warnings(problem.whole_table, problem.goal))
     with open_run(problem.whole_table, RunOptions()) as run:
         # The average is the objective whose cheap bound needs no witness.
         greedy = solve_greedy(task, run, "average", rule)
     warn_of_unknowns(problem.table, greedy)
     nodes = _tree_to_play(presented(TreeResult, greedy)).nodes
-    return Walk(problem, nodes, warnings=result_warnings(problem.whole_table, problem.goal))
+    return Walk(replanner, nodes, warnings=result_warnings(problem.whole_table, problem.goal))
 
 
 def _tree_to_play(tree: object) -> QueryTree:

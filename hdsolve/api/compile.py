@@ -127,6 +127,7 @@ def _exercise_greedy(is_wide: bool) -> None:
     table = _game(is_wide)
     walk = ask(table, greedy_tree(table))
     walk.answer(walk.answers[0])
+    ask(table).skip()
     problem = Problem(table, "max")
     greedy_strategy(problem, rule="entropy")
     tally = new_tally(problem, peel(problem, Budget()))

@@ -60,7 +60,9 @@ class Problem:
         eps: Fraction = Fraction(0),
         side: str = "lower",
         setting: Setting = PLAIN,
+        among: Array | None = None,
     ) -> None:
+        """`among` keeps only some rows of the table, ascending. No certificate or checkpoint can state that."""
         require_choice("the goal", goal, GOALS)
         require_choice("the side", side, SIDES)
         self.whole_table = table
@@ -75,6 +77,9 @@ class Problem:
         self.given_weights = None
         if setting.given:
             self.whole_rows = rows_left(table, self.rules, setting.given)
+        if among is not None:
+            self.whole_rows = np.intersect1d(self.whole_rows, among)
+        if setting.given or among is not None:
             self.given_weights = given_weights(table, self.whole_rows, setting.given)
             self.table = table._of_rows(self.whole_rows)
         self.rows, self.queries = self.table.shape

@@ -56,6 +56,7 @@ class TreeData(Bound):
     _is_priced: bool = field(default=False, repr=False)
     _is_uncertain: bool = field(default=False, repr=False)
     _is_weighted: bool = field(default=False, repr=False)
+    _weights: tuple[int, ...] | None = field(default=None, repr=False, compare=False)
     mix: Mix | None = field(default=None, repr=False)
     _tree: QueryTreeData | None = field(default=None, repr=False, compare=False)
 

@@ -150,6 +150,7 @@ def _without_tree(
         _is_priced=problem.setting.is_priced,
         _is_uncertain=not problem.rules.certain_cells,
         _is_weighted=task.weights not in (None, problem.given_weights),
+        _weights=task.weights,
     )
 
 

@@ -29,7 +29,11 @@ class GainChooser:
         queries = self._queries
         if problem.rules.has_guesses:
             # No guess gains more than that of the heaviest row.
-            queries[-1] = problem.queries + open_set.rows[open_set.weights.argmax()]
+            guesses = problem.queries + open_set.rows
+            weights = open_set.weights
+            if open_set.asked:
+                weights = np.where(np.isin(guesses, open_set.asked), -1, weights)
+            queries[-1] = guesses[weights.argmax()]
         surveys = self._surveyor.survey(open_set, queries, self._rule)
         if len(open_set.rows) == 1:
             return self._cheapest(queries, surveys)

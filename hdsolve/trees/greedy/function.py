@@ -86,7 +86,8 @@ class FunctionChooser:
         surveys = self._surveyor.survey(open_set, np.arange(problem.queries), "parts")
         numbers = np.flatnonzero(surveys["may_remove"]).tolist()
         if problem.rules.has_guesses:
-            numbers += (problem.queries + open_set.rows).tolist()
+            guesses = (problem.queries + open_set.rows).tolist()
+            numbers += [guess for guess in guesses if guess not in open_set.asked]
         candidates = [Candidate(problem, open_set, number) for number in numbers]
         picked = self._function(candidates.copy())
         for candidate in candidates:

@@ -60,6 +60,7 @@ class _GreedyState(NamedTuple):
     rows: Array  # Every waiting set is a range of this, in ascending order.
     waiting: Array  # A stack of _WaitingSet.
     scans: Array  # A _Scan for each query.
+    is_barred: Array  # For each query and each guess, whether it must not be asked.
     blocks: Partition
     block_sizes: Array  # By code. It is all 0 between scans.
     block_labels: Array  # By code: the block's one label, or _MIXED.
@@ -86,6 +87,14 @@ def grow_by_largest(
     )
 
 
+def query_by_largest(problem: Problem, open_set: OpenSet) -> int | None:
+    """The rule's choice among the queries and guesses outside `asked`. None if none is sure to remove a row."""
+    state = _new_state(problem, [open_set])
+    state.is_barred[list(open_set.asked)] = True
+    query = _choose_from_python(state, 0, len(open_set.rows), False)
+    return None if query == _NO_QUERY else query
+
+
 def _new_state(problem: Problem, stack: Sequence[OpenSet]) -> _GreedyState:
     last_code = int(problem.responses.max())
     state = _GreedyState(
@@ -96,6 +105,7 @@ def _new_state(problem: Problem, stack: Sequence[OpenSet]) -> _GreedyState:
         rows=np.concatenate([each.rows for each in stack]),
         waiting=np.zeros(problem.rows + len(stack), record_type(_WaitingSet)),
         scans=np.zeros(problem.queries, record_type(_Scan)),
+        is_barred=np.zeros(problem.queries_and_guesses, bool),
         blocks=new_partition(problem.rows, last_code),
         block_sizes=np.zeros(last_code + 1, np.int64),
         block_labels=np.zeros(last_code + 1, np.int64),
@@ -160,6 +170,11 @@ def _grow(state: _GreedyState, first: int, hurry: bool) -> bool:
     return totals.waiting_sets == 0
 
 
+@lean_kernel
+def _choose_from_python(state: _GreedyState, start: int, stop: int, hurry: bool) -> int:
+    return _choose(refer(state), start, stop, hurry)
+
+
 @inner_kernel
 def _ask(state: _GreedyState, query: int) -> None:
     """Ask a query of the set that was just taken off the stack, and stack its blocks in its place."""
@@ -219,8 +234,11 @@ def _choose(state: _GreedyState, start: int, stop: int, hurry: bool) -> int:
     best_largest = size
     best_finished = 0
     best_cost = 1
-    if rules.has_guesses:
-        best = queries + state.rows[start]
+    guessed = start
+    while rules.has_guesses and guessed < stop and state.is_barred[queries + state.rows[guessed]]:
+        guessed += 1
+    if rules.has_guesses and guessed < stop:
+        best = queries + state.rows[guessed]
         best_largest = size - 1
         best_finished = 1
         best_cost = game.costs[best]
@@ -242,6 +260,8 @@ def _choose(state: _GreedyState, start: int, stop: int, hurry: bool) -> int:
         if at_least == size or at_least > allowed:
             continue
         if is_tie and at_least == allowed and state.finished_counts[query] <= best_finished:
+            continue
+        if state.is_barred[query]:
             continue
         if rules.certain_cells or is_certain_on(game, query, state.rows[start:stop]):
             largest, finished = _scan(state, query, start, stop, allowed)

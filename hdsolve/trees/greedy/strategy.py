@@ -20,7 +20,7 @@ from hdsolve.trees.greedy.growing import (
     require_plan_size,
     root_set,
 )
-from hdsolve.trees.greedy.largest import grow_by_largest
+from hdsolve.trees.greedy.largest import grow_by_largest, query_by_largest
 from hdsolve.trees.greedy.rules import GREEDY_RULES, RuleChoice, require_rule
 from hdsolve.trees.task import Task
 
@@ -55,6 +55,16 @@ def greedy_strategy(
         strategy = _grow_by_steps(problem, root, FunctionChooser(problem, rule), budget, first, free_cells=0)
     require_plan_size(problem, len(strategy.plan))
     return strategy
+
+
+def greedy_query(problem: Problem, open_set: OpenSet, rule: RuleChoice) -> int | None:
+    """A rule's choice among the queries and guesses outside `asked`. None if none is sure to remove a row."""
+    sure = query_by_largest(problem, open_set)
+    if sure is None or rule == "largest":
+        return sure
+    if isinstance(rule, str):
+        return GainChooser(problem, rule, Budget())(open_set)
+    return FunctionChooser(problem, rule)(open_set)
 
 
 def greedy_plans(task: Task, budget: Budget | None = None) -> list[Array]:

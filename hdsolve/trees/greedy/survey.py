@@ -79,6 +79,7 @@ class Surveyor:
             is_asked = np.zeros(self._problem.queries_and_guesses, bool)
             is_asked[list(open_set.asked)] = True
             surveys["may_remove"][is_asked[queries]] = 0
+            surveys["must_remove"][is_asked[queries]] = 0
         return surveys
 
     def error(self, open_set: OpenSet) -> float:

@@ -1,42 +1,40 @@
-"""Following a tree one answer at a time."""
+"""Following a tree one answer at a time, and leaving it."""
 
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hdsolve._jit.kernels import Array
-from hdsolve.model.errors import InputError
+from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, spell, to_value
-from hdsolve.model.names import either, some
-from hdsolve.model.problem import Problem
-from hdsolve.model.thresholds import Threshold
+from hdsolve.model.names import either, locate
+from hdsolve.model.setting import GivenAnswer
+from hdsolve.trees.greedy.growing import OpenSet, root_set, shares_of
+from hdsolve.trees.named.answers import WalkAnswer, WalkQuestion, allowing
 from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.nodes import Node, Nodes
+from hdsolve.trees.named.replanning import GREEDY, OWN_TREE, Replanner, Route
 from hdsolve.trees.named.responses import NO, YES
-from hdsolve.trees.named.typed import column_spellings, how_to_type, loose_match, table_spelling
-from hdsolve.trees.named.windows import Windows, responses_of
-
-_NUMBERS_SHOWN = 12
-_ANSWERS_SHOWN = 15
-
-
-class _WalkAnswer(NamedTuple):
-    response: str
-    fitting: Array  # The rows of the whole table that fit this answer and all before it.
-    value: Fraction = Fraction(0)  # The response as a number, if it is one.
+from hdsolve.trees.named.typed import loose_match
+from hdsolve.trees.named.windows import responses_of
 
 
 class _WalkStep(NamedTuple):
-    """Where an answer leads. Under `max`, a row that fits but is no longer `live` may still be the true one."""
+    """Where an answer or a skip leads.
 
-    answer: _WalkAnswer
-    live: Array  # Rows of the problem's own table.
-    node: int | None  # None once ε-greedy has left the part of its tree that was unfolded.
-    query: int | None  # None when the walk is done.
+    Under `max`, a row that is `fitting` but no longer `live` may still be the true one.
+    """
+
+    fitting: Array  # Rows of the whole table.
+    live: OpenSet  # Rows of the problem's own table. Its `asked` holds the skipped queries too.
+    route: Route
+    query: int | None  # The one to ask next. None when the walk is done.
     measurements: Mapping[str, Fraction]  # By column, those typed so far.
+    answer: WalkAnswer | None = None
+    cost: Fraction = Fraction(0)  # Of the answer.
+    skipped: int | None = None
     is_implied: bool = False  # Whether an earlier measurement gave the answer.
 
 
@@ -44,26 +42,32 @@ class WalkState:
     """All of `hdsolve.Walk` but its text. The nodes must fit the problem; ε-greedy needs none."""
 
     def __init__(
-        self, problem: Problem, nodes: Nodes = (), first: int | None = None, warnings: tuple[str, ...] = ()
+        self,
+        replanner: Replanner,
+        nodes: Nodes = (),
+        first: int | None = None,
+        warnings: tuple[str, ...] = (),
     ) -> None:
+        problem = replanner.problem
+        self._replanner = replanner
         self._problem = problem
         self._table = problem.whole_table
         self._nodes = nodes
         self._warnings = warnings
         self._responses = responses_of(problem)
+        self._chosen: int | None = None  # The user's own query, until it is answered.
         fitting = np.arange(self._table.shape[0])
         for query, entry in problem.setting.given:
-            fitting = self._allowing(fitting, query, entry)
-        live = np.arange(problem.rows)
-        root = 0 if nodes else None
+            fitting = allowing(self._table, fitting, query, entry)
+        live = root_set(problem, replanner.weights)
+        route = Route(OWN_TREE, nodes, 0 if nodes else None)
         if first is None:
-            first = self._next_query(live, root)
-        self._steps = [
-            _WalkStep(_WalkAnswer("", fitting), live=live, node=root, query=first, measurements={})
-        ]
+            first = self._next_query(live, route)
+        self._steps = [_WalkStep(fitting, live, route, first, measurements={})]
 
     @property
     def eps(self) -> Fraction:
+        """The ε that the tree was made for, or 0."""
         return self._problem.eps
 
     @property
@@ -73,33 +77,35 @@ class WalkState:
 
     @property
     def done(self) -> bool:
-        return self._steps[-1].query is None
+        """Whether there is nothing more to ask: the search has ended, or only skipped queries could end it."""
+        return self._question is None
 
     @property
     def query(self) -> str | None:
         """The query to ask now or, for a guess, the row to name. None when the walk is done."""
-        query = self._steps[-1].query
-        return None if query is None else self._responses.name(query)
+        question = self._question
+        return None if question is None else question.name
 
     @property
     def is_guess(self) -> bool:
-        query = self._steps[-1].query
-        return query is not None and self._problem.is_guess(query)
+        """Whether `query` names a row, and asks whether it is the true one."""
+        question = self._question
+        return question is not None and question.is_guess
 
     @property
     def answers(self) -> tuple[str, ...]:
         """The responses that some row still gives. For ε-greedy, any number within ε of one will do."""
-        step = self._steps[-1]
-        if step.query is None:
-            return ()
-        if self.is_guess:
-            return tuple(outcome.response for outcome in self._responses.outcomes(step.query, step.live))
-        given = dict(self._problem.setting.given)
-        if step.query in given:
-            return (self._table._spelling(given[step.query]),)
-        codes = np.unique(self._table.codes[self._fitting, step.query]).tolist()
-        entries = {entry for code in codes for entry in self._table._responses_of(code)}
-        return tuple(map(self._table._spelling, sorted(entries)))
+        question = self._question
+        return () if question is None else question.answers
+
+    @property
+    def plan(self) -> str:
+        """Where the next query comes from. It is "tree" until the walk leaves its tree.
+
+        After that it is "greedy", or a new tree for the rows that are left: "optimal" if that is proved, and
+        otherwise "best found".
+        """
+        return self._steps[-1].route.plan
 
     @property
     def rows(self) -> tuple[str, ...]:
@@ -109,34 +115,50 @@ class WalkState:
     @property
     def names(self) -> tuple[str, ...]:
         """`rows`, and the rows that were merged into them, in the table's order."""
-        sources = np.flatnonzero(np.isin(self._table.source_rows, self._fitting))
-        return tuple(self._table.source_names[source] for source in sources.tolist())
+        return tuple(self._table.source_names[source] for source in self._sources)
+
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """The labels that are still possible, each with its rows among `names`. It is empty without labels."""
+        if self._table._source_labels is None:
+            return {}
+        names: dict[str, list[str]] = {}
+        for source in self._sources:
+            names.setdefault(self._table._source_labels[source], []).append(self._table.source_names[source])
+        return {label: tuple(names[label]) for label in sorted(names)}
 
     @property
     def history(self) -> tuple[tuple[str, str], ...]:
         """The queries asked and their responses."""
-        return tuple(
-            (self._responses.name(before.query), after.answer.response)
-            for before, after in pairwise(self._steps)
-            if before.query is not None
-        )
+        return tuple((self._responses.name(answer.query), answer.response) for answer in self._answers)
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        """The queries and guesses that were skipped, and not answered since. A threshold goes by its column."""
+        answered = {answer.query for answer in self._answers}
+        queries = [step.skipped for step in self._steps if step.skipped is not None]
+        subjects = (self._subject(query) for query in queries if query not in answered)
+        return tuple(dict.fromkeys(name for name in subjects if name not in self._steps[-1].measurements))
 
     @property
     def cost(self) -> Fraction:
         """What the queries of `history` cost. Without costs, each counts 1."""
-        return sum((self._asking(step).cost or Fraction(1) for step in self._steps[:-1]), Fraction(0))
+        return sum((step.cost for step in self._steps), Fraction(0))
 
     @property
     def found(self) -> str | None:
         """When done: under `max` the best query asked, and otherwise the row or its label.
 
-        Rows or labels that cannot be told apart are joined: "relay or wire".
+        Rows or labels that cannot be told apart are joined: "relay or wire". Under `max` it is None if a skipped
+        query may be better than all that were asked.
         """
         if not self.done:
             return None
         if self._problem.rules.maxima_finish:
-            return self._largest_answer()[0]
+            return None if self._is_stuck else self._largest_answer()[0]
         rows = self._problem.whole_rows.searchsorted(self._fitting).tolist()
+        if self._is_stuck and self.labels:
+            return " or ".join(self.labels)
         return self._responses.label(rows) or either(self.names)
 
     def answer(self, response: object) -> None:
@@ -144,11 +166,9 @@ class WalkState:
 
         A number in answer to a threshold is the measurement, and answers all later questions on that column too.
         """
-        step = self._steps[-1]
-        if step.query is None:
-            raise InputError("the walk is done; go back to change an answer")
-        measurements = step.measurements
-        threshold = self._threshold
+        question = self._open_question()
+        measurements = self._steps[-1].measurements
+        threshold = question.threshold
         if threshold is not None:
             measurement = None if isinstance(response, bool | np.bool_) else to_value(response)
             if measurement is None:
@@ -157,11 +177,47 @@ class WalkState:
                 self._require_agreement(threshold.column, measurement)
                 measurements = {**measurements, threshold.column: measurement}
                 response = threshold.response_to(measurement)
-        self._advance(step.query, response, measurements, is_implied=False)
+        self._advance(question, response, measurements, is_implied=False)
         self._answer_implied()
 
+    def skip(self) -> None:
+        """Go on without `query`, which cannot be answered. For a threshold, go on without its column.
+
+        If `query` is the user's own, this only withdraws it.
+        """
+        question = self._open_question()
+        step = self._steps[-1]
+        if question.query != step.query:
+            self._chosen = None
+            return
+        self._require_way_off()
+        barred = [question.query]
+        if question.threshold is not None:
+            barred = self._thresholds_of(question.threshold.column)
+        live = step.live._replace(asked=(*step.live.asked, *barred))
+        route = Route(GREEDY)
+        query = self._next_query(live, route)
+        self._push(_WalkStep(step.fitting, live, route, query, step.measurements, skipped=question.query))
+        self._answer_implied()
+
+    def choose(self, query: str | int, *, guess: bool = False) -> None:
+        """Make a query of your own the one to `answer` now. After its answer, the walk plans again.
+
+        `query` is a name, a position from 1, or a measured column. With `guess`, it is the row to name.
+        """
+        step = self._steps[-1]
+        if len(step.live.rows) == 0:
+            raise InputError("the walk is done; go back to change an answer")
+        number = self._own_guess(query) if guess else self._own_query(query)
+        if number != step.query:
+            self._require_way_off()
+        self._chosen = None if number == step.query else number
+
     def back(self) -> None:
-        """Take back the last answer, and all that followed from it."""
+        """Take back the last answer, skip or choice, and all that followed from it."""
+        if self._chosen is not None:
+            self._chosen = None
+            return
         if len(self._steps) == 1:
             raise InputError("there is no answer to take back")
         while self._steps[-1].is_implied:
@@ -174,48 +230,174 @@ class WalkState:
         return not self._problem.rules.exact_answers
 
     @property
-    def _fitting(self) -> Array:
-        return self._steps[-1].answer.fitting
+    def _is_stuck(self) -> bool:
+        """Whether the walk is done only for want of the queries that were skipped."""
+        return self.done and not self._problem.is_done(self._steps[-1].live.rows)
 
     @property
-    def _threshold(self) -> Threshold | None:
-        """The threshold that is asked now, if one is."""
-        if self.query is None or self.is_guess:
-            return None
-        return self._table._thresholds.get(self.query)
+    def _fitting(self) -> Array:
+        return self._steps[-1].fitting
 
-    def _asking(self, step: _WalkStep) -> Node:
-        """A step's question. Its cost is the one that the tree was made with, and its names are the table's."""
-        if step.query is None:
-            raise ValueError("the step asks nothing")
-        cost = None if step.node is None else self._nodes[step.node].cost
-        return self._responses.asking(step.query, len(step.live))._replace(cost=cost)
+    @property
+    def _sources(self) -> list[int]:
+        """The fitting rows, as they were before merging."""
+        sources: list[int] = np.flatnonzero(np.isin(self._table.source_rows, self._fitting)).tolist()
+        return sources
 
-    def _advance(
-        self, query: int, response: object, measurements: Mapping[str, Fraction], is_implied: bool
-    ) -> None:
+    @property
+    def _answers(self) -> list[WalkAnswer]:
+        return [step.answer for step in self._steps if step.answer is not None]
+
+    @property
+    def _question(self) -> WalkQuestion | None:
+        query = self._steps[-1].query if self._chosen is None else self._chosen
+        return None if query is None else WalkQuestion(self._responses, query, self._fitting)
+
+    def _open_question(self) -> WalkQuestion:
+        question = self._question
+        if question is None:
+            raise InputError("the walk is done; go back to change an answer")
+        return question
+
+    def _asking(self, query: int) -> Node:
+        """A question in the table's names. On the walk's own tree, its cost is the one that the tree was made with."""
         step = self._steps[-1]
-        answer = self._read(query, response)
-        if len(answer.fitting) == 0:
-            earlier = " after the earlier answers (go back if one was wrong)" if self.history else ""
-            raise InputError(f"no row fits {brief(answer.response)}{earlier}; {self._expected()}")
-        finished, _ = self._problem.partition(query, step.live)
-        still_fits = np.isin(self._problem.whole_rows[step.live], answer.fitting)
-        live = np.setdiff1d(step.live[still_fits], finished)
-        node = self._child(step.node, query, answer.response, live)
-        self._steps.append(
-            _WalkStep(answer, live, node, self._next_query(live, node), measurements, is_implied)
+        asking = self._responses.asking(query, len(step.live.rows))
+        if step.route.plan == OWN_TREE and step.route.node is not None and query == step.query:
+            return asking._replace(cost=self._nodes[step.route.node].cost)
+        return asking
+
+    def _subject(self, query: int) -> str:
+        """What must be looked at to answer a query."""
+        threshold = self._responses.asking(query, 0).threshold
+        return self._responses.name(query) if threshold is None else threshold.column
+
+    def _thresholds_of(self, column: str) -> list[int]:
+        thresholds = self._table._thresholds
+        return [
+            query
+            for query, name in enumerate(self._table.query_names)
+            if name in thresholds and thresholds[name].column == column
+        ]
+
+    def _own_query(self, wanted: str | int) -> int:
+        names = self._table.query_names
+        columns = {threshold.column for threshold in self._table._thresholds.values()}
+        if isinstance(wanted, str) and wanted not in names:
+            written = wanted.strip().replace("<=", "≤")
+            wanted = loose_match(written, {*names, *columns}) or wanted
+        queries = self._thresholds_of(str(wanted)) or [locate(names, wanted, "query")]
+        known = {given.query for given in self._problem.setting.given}
+        known |= {answer.query for answer in self._answers}
+        unanswered = [query for query in queries if query not in known]
+        if not unanswered:
+            raise InputError(f"{brief(str(wanted))} has been answered already; go back to change that answer")
+        step = self._steps[-1]
+        if step.query is not None and step.query in unanswered:
+            return step.query
+        # Of a column's thresholds, take the one that parts the rows most evenly.
+        return min(
+            unanswered, key=lambda query: max(map(len, self._problem.split(query, step.live.rows)), default=0)
         )
 
+    def _own_guess(self, wanted: str | int) -> int:
+        if not self._problem.rules.has_guesses:
+            raise InputError(
+                f"a guess goes with {option('goal', 'guess')} only, and the goal is {self._problem.goal}"
+            )
+        names = self._table.source_names
+        if isinstance(wanted, str) and wanted not in names:
+            wanted = loose_match(wanted.strip(), names) or wanted
+        source = locate(names, wanted, "row")
+        row = self._table.source_rows[source]
+        if row not in self._fitting:
+            raise InputError(
+                f"{brief(names[source])} does not fit the answers so far; go back if one was wrong"
+            )
+        return self._problem.queries + int(self._problem.whole_rows.searchsorted(row))
+
+    def _require_way_off(self) -> None:
+        if self._replanner.obstacle is not None:
+            raise InputError(self._replanner.obstacle)
+
+    def _push(self, step: _WalkStep) -> None:
+        self._steps.append(step)
+        self._chosen = None
+
+    def _advance(
+        self, question: WalkQuestion, response: object, measurements: Mapping[str, Fraction], is_implied: bool
+    ) -> None:
+        answer = question.read(response)
+        if len(answer.fitting) == 0:
+            earlier = " after the earlier answers (go back if one was wrong)" if self.history else ""
+            raise InputError(f"no row fits {brief(answer.response)}{earlier}; {question.expected}")
+        live = self._live_after(answer, measurements)
+        route = self._route_after(answer, live)
+        step = _WalkStep(
+            fitting=answer.fitting,
+            live=live,
+            route=route,
+            query=self._next_query(live, route),
+            measurements=measurements,
+            answer=answer,
+            cost=self._asking(answer.query).cost or Fraction(1),
+            is_implied=is_implied,
+        )
+        self._push(step)
+
+    def _live_after(self, answer: WalkAnswer, measurements: Mapping[str, Fraction]) -> OpenSet:
+        before = self._steps[-1].live
+        finished, _ = self._problem.partition(answer.query, before.rows)
+        is_live = np.isin(self._problem.whole_rows[before.rows], answer.fitting)
+        is_live &= ~np.isin(before.rows, finished)
+        shares, _ = shares_of(self._problem, answer.query, before)
+        asked = {*before.asked, answer.query}
+        for column in measurements.keys() - self._steps[-1].measurements.keys():
+            # A column that was skipped has been measured after all, so its other thresholds can be answered.
+            answered = {each.query for each in (*self._answers, answer)}
+            asked -= set(self._thresholds_of(column)) - answered
+        return OpenSet(before.rows[is_live], shares[is_live], depth=before.depth + 1, asked=tuple(asked))
+
+    def _route_after(self, answer: WalkAnswer, live: OpenSet) -> Route:
+        step = self._steps[-1]
+        if answer.query == step.query:
+            return step.route._replace(node=self._child(step.route, answer, live.rows))
+        entries = [
+            GivenAnswer(each.query, each.entry) for each in (*self._answers, answer) if each.entry is not None
+        ]
+        has_skipped = any(each.skipped is not None for each in self._steps)
+        return self._replanner.route(live, entries, has_skipped)
+
+    def _child(self, route: Route, answer: WalkAnswer, live: Array) -> int | None:
+        """The node below the route's that holds the rows `live`."""
+        if route.node is None:
+            return None
+        outcomes = self._responses.outcomes(answer.query, self._steps[-1].live.rows)
+        for branch, (_, rows, done) in zip(route.nodes[route.node].branches, outcomes, strict=False):
+            # Uncertain cells may put the same rows on two branches, with a different tree under each.
+            if not self._problem.rules.certain_cells and branch.response != answer.response:
+                continue
+            if not done and len(rows) == len(live) and np.array_equal(np.sort(rows), live):
+                return branch.child
+        return None
+
+    def _next_query(self, live: OpenSet, route: Route) -> int | None:
+        if self._problem.is_done(live.rows):
+            return None
+        if route.node is not None and not route.nodes[route.node].pending:
+            return self._responses.query_of(route.nodes[route.node])
+        return self._replanner.greedy_query(live)
+
     def _answer_implied(self) -> None:
-        while (threshold := self._threshold) is not None:
-            step = self._steps[-1]
-            if step.query is None or threshold.column not in step.measurements:
+        while (question := self._question) is not None:
+            threshold = question.threshold
+            measurements = self._steps[-1].measurements
+            if threshold is None or threshold.column not in measurements:
                 return
-            response = threshold.response_to(step.measurements[threshold.column])
-            if response not in self.answers:
+            response = threshold.response_to(measurements[threshold.column])
+            if response not in question.answers:
                 return
-            self._advance(step.query, response, step.measurements, is_implied=True)
+            self._advance(question, response, measurements, is_implied=True)
 
     def _require_agreement(self, column: str, measurement: Fraction) -> None:
         for name, response in (*named_answers(self._problem), *self.history):
@@ -226,86 +408,8 @@ class WalkState:
                     "measure again, or go back"
                 )
 
-    def _next_query(self, live: Array, node: int | None) -> int | None:
-        if self._problem.is_done(live):
-            return None
-        if node is not None and not self._nodes[node].pending:
-            return self._responses.query_of(self._nodes[node])
-        if isinstance(self._responses, Windows):
-            return self._responses.choose(live)
-        raise ValueError("the tree ends before the search does")
-
-    def _child(self, node: int | None, query: int, response: str, live: Array) -> int | None:
-        """The node below `node` that holds the rows `live`."""
-        if node is None:
-            return None
-        outcomes = self._responses.outcomes(query, self._steps[-1].live)
-        for branch, (_, rows, done) in zip(self._nodes[node].branches, outcomes, strict=False):
-            # Uncertain cells may put the same rows on two branches, with a different tree under each.
-            if not self._problem.rules.certain_cells and branch.response != response:
-                continue
-            if not done and len(rows) == len(live) and np.array_equal(np.sort(rows), live):
-                return branch.child
-        return None
-
-    def _read(self, query: int, response: object) -> _WalkAnswer:
-        if self.is_guess:
-            spelled = _yes_or_no(response)
-            is_guessed = self._fitting == self._problem.whole_rows[query - self._problem.queries]
-            return _WalkAnswer(spelled, self._fitting[is_guessed if spelled == YES else ~is_guessed])
-        if isinstance(self._responses, Windows):
-            number = to_value(response)
-            if isinstance(number, str):
-                raise InputError(f"{brief(response)} is not a number; {self._expected()}")
-            return _WalkAnswer(spell(number), self._responses.near(query, self._fitting, number), number)
-        return self._read_entry(query, response)
-
-    def _read_entry(self, query: int, response: object) -> _WalkAnswer:
-        entries = column_spellings(self._table, query)
-        spelled = table_spelling(self._table, response, entries)
-        if spelled is None:
-            raise InputError(f"{brief(response)} is not a response; {self._hint() or self._expected()}")
-        if spelled not in self.answers:
-            return _WalkAnswer(spelled, self._fitting[:0])
-        fitting = self._allowing(self._fitting, query, entries[spelled])
-        value = self._table.values[entries[spelled]]
-        if isinstance(value, str):
-            return _WalkAnswer(spelled, fitting)
-        return _WalkAnswer(spelled, fitting, value)
-
-    def _allowing(self, rows: Array, query: int, entry: int) -> Array:
-        """Those of some rows of the whole table whose cell allows a response."""
-        cells = self._table.codes[rows, query]
-        allowing = [code for code in np.unique(cells).tolist() if entry in self._table._responses_of(code)]
-        kept: Array = rows[np.isin(cells, allowing)]
-        return kept
-
-    def _hint(self) -> str:
-        """How to type the responses of a game, if the table is one."""
-        if self._table.legend and not self.is_guess:
-            return how_to_type(self.answers[0])
-        return ""
-
-    def _expected(self) -> str:
-        answers = self.answers
-        if self._takes_any_number:
-            return f"give a number within {spell(self.eps)} of one of: {some(answers, _NUMBERS_SHOWN)}"
-        if len(answers) == 1:
-            return f"only {answers[0]} is possible"
-        measured = "" if self._threshold is None else ", or the measurement itself"
-        return f"the possible answers are {some(answers, _ANSWERS_SHOWN)}{measured}"
-
     def _largest_answer(self) -> tuple[str, str]:
-        """A query and its response. Every row that fits has had a maximum, or an ε-maximum, so this is one."""
+        """A query and its response. Once every row that fits has had a maximum, or an ε-maximum, this is one."""
         values = [self._table.values[answer.entry] for answer in self._problem.setting.given]
-        values += [step.answer.value for step in self._steps[1:]]
+        values += [answer.value for answer in self._answers]
         return (*named_answers(self._problem), *self.history)[values.index(max(values))]
-
-
-def _yes_or_no(response: object) -> str:
-    if isinstance(response, bool | np.bool_):
-        return YES if response else NO
-    spelled = loose_match(str(response).strip(), (YES, NO))
-    if spelled is None:
-        raise InputError(f"{brief(response)} is not an answer to a guess; give yes or no")
-    return spelled

@@ -4,7 +4,7 @@ The answer is any number, so the blocks are overlapping windows of entries, whic
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import cast
@@ -51,10 +51,21 @@ class Windows(Responses):
 
     def choose(self, rows: Array) -> int:
         """The query of the smallest largest block. Ties go to the most rows finished, then the first."""
+        return int(self._all_scores(rows).argmin())
+
+    def choose_without(self, rows: Array, barred: Sequence[int]) -> int | None:
+        """As `choose`, among the other queries. None if none of them is sure to remove a row."""
+        scores = self._all_scores(rows)
+        useless = len(rows) * (len(rows) + 1)
+        scores[list(barred)] = useless
+        return int(scores.argmin()) if scores.min() < useless else None
+
+    def _all_scores(self, rows: Array) -> Array:
         queries_per_slice = max(1, _SLICE_CELLS // len(rows))
         starts = range(0, self.problem.queries, queries_per_slice)
-        scores = [self._scores(rows, slice(start, start + queries_per_slice)) for start in starts]
-        return int(np.concatenate(scores).argmin())
+        return np.concatenate(
+            [self._scores(rows, slice(start, start + queries_per_slice)) for start in starts]
+        )
 
     def _scores(self, rows: Array, queries: slice) -> Array:
         """A number for each query, which orders them as `choose` does."""

@@ -1,28 +1,11 @@
 """Following a tree, from Python and at the terminal."""
 
-import io
-
 import pytest
 
 import hdsolve
 from hdsolve.api.ask import ask
 from hdsolve.trees.named.typed import as_players_write
 from tests.support.strategies import literal_greedy, play, seeded_case
-
-PETS = "pet,sound,legs\ncat,meow,4\ndog,woof,4\nhen,cluck,2\nseal,woof,0\nbird,back,2\n"
-
-
-@pytest.fixture
-def answering(cli, monkeypatch, tmp_path):
-    """Run `ask` on scripted lines, in a folder that holds pets.csv."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "pets.csv").write_text(PETS)
-
-    def run(lines, *arguments):
-        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\r\n" for line in lines)))
-        return cli("ask", *arguments)
-
-    return run
 
 
 def test_every_row_is_found_in_as_many_steps_as_the_tree_says():
@@ -90,8 +73,9 @@ def test_a_saved_tree_brings_its_goal_and_must_fit(answering, cli, tmp_path):
     assert answering(["4", "woof"], "pets.csv", "--tree", "t.json").out.endswith(
         "Found dog after 2 queries.\n"
     )
-    (tmp_path / "other.csv").write_text(PETS.replace("hen,cluck,2", "hen,cluck,4"))
-    (tmp_path / "renamed.csv").write_text(PETS.replace("legs", "feet"))
+    pets = (tmp_path / "pets.csv").read_text()
+    (tmp_path / "other.csv").write_text(pets.replace("hen,cluck,2", "hen,cluck,4"))
+    (tmp_path / "renamed.csv").write_text(pets.replace("legs", "feet"))
     for arguments, reason in [
         (["other.csv"], "does not fit this table"),
         (["renamed.csv"], "has no query 'legs'"),
