@@ -1,5 +1,6 @@
 """The manual as a site. Its source is the root of the project, so that the pages' relative links hold as they are."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -92,6 +93,16 @@ def add_navigation(app: Sphinx, name: str, source: list[str]) -> None:
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
 
 
+def unlink_folders(app: Sphinx, name: str, source: list[str]) -> None:
+    """A folder can be browsed in the repository, but is neither a page nor a download. Its link keeps only its text."""
+    here = (ROOT / name).parent
+    source[0] = re.sub(
+        r"\[([^\[\]]+)\]\(([\w./-]+)\)",
+        lambda link: link[1] if (here / link[2]).is_dir() else link[0],
+        source[0],
+    )
+
+
 def add_index(app: Sphinx, error: Exception | None) -> None:
     """Browsers and servers look for index.html."""
     if error is None:
@@ -101,4 +112,5 @@ def add_index(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> None:
     app.add_lexer("csv", TextLexer)
     app.connect("source-read", add_navigation)
+    app.connect("source-read", unlink_folders)
     app.connect("build-finished", add_index)
