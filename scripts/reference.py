@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -159,6 +160,7 @@ def describe_commands() -> Iterator[str]:
         yield options_table(options)
 
 
+@cache
 def definition(thing: Any) -> Any:
     """The syntax tree of a function or a class that stands at the top of its module."""
     module = ast.parse(Path(str(sys.modules[thing.__module__].__file__)).read_bytes())
@@ -204,13 +206,26 @@ def signature(name: str, function: ast.FunctionDef, *, wrap: bool = True) -> str
     return "".join([f"{name}(\n", *(f"    {parameter},\n" for parameter in listed), f"){result}"])
 
 
+def entries(body: str) -> Iterator[tuple[str, str]]:
+    """The names in a section of a docstring, such as "Args:", with their meanings as Markdown."""
+    for entry in re.split(r"\n {4}(?! )", body):
+        names, _, meaning = " ".join(entry.split()).partition(": ")
+        yield names, escaped(meaning)
+
+
+def attribute_meanings(node: ast.ClassDef) -> dict[str, str]:
+    section = (ast.get_docstring(node) or "").partition("Attributes:\n")[2].partition("\n\n")[0]
+    return {name: meaning for names, meaning in entries(section) for name in names.split(", ")}
+
+
 def prose(node: ast.FunctionDef | ast.ClassDef) -> Iterator[str]:
     """The paragraphs of a docstring. A section such as "Args:" becomes a list, and what is indented, a block."""
     for paragraph in filter(None, (ast.get_docstring(node) or "").split("\n\n")):
         heading, _, body = paragraph.partition("\n")
+        if heading == "Attributes:":
+            continue  # They are listed with their types.
         if re.fullmatch(r"[A-Z]\w+:", heading):
-            items = [" ".join(item.split()).partition(": ") for item in re.split(r"\n {4}(?! )", body)]
-            yield "\n".join(f"- `{name}`: {escaped(meaning)}" for name, _, meaning in items)
+            yield "\n".join(f"- `{names}`: {meaning}" for names, meaning in entries(body))
         elif paragraph.startswith((" ", ">>>")):
             yield fenced("none", paragraph)
         else:
@@ -236,14 +251,16 @@ def is_method(node: ast.AnnAssign | ast.FunctionDef) -> bool:
     return not any(ast.unparse(decorator).endswith("property") for decorator in node.decorator_list)
 
 
-def describe_member(name: str, node: ast.AnnAssign | ast.FunctionDef) -> str:
+def describe_member(name: str, node: ast.AnnAssign | ast.FunctionDef, stated: str) -> str:
+    """`stated` is what the class's docstring says of the member. The member's own docstring wins."""
     if isinstance(node, ast.AnnAssign):
-        return f"- `{name}: {spelled_type(node.annotation)}`"
-    if node.returns and not is_method(node):
+        head = f"{name}: {spelled_type(node.annotation)}"
+    elif node.returns and not is_method(node):
         head = f"{name}: {spelled_type(node.returns)}"
     else:
         head = signature(name, node, wrap=False)
-    meaning = "\n\n".join(prose(node))
+    own = "\n\n".join(prose(node)) if isinstance(node, ast.FunctionDef) else ""
+    meaning = own or stated[:1].upper() + stated[1:]
     item = f"- `{head}`. {meaning}" if meaning else f"- `{head}`"
     return re.sub(r"\n(?=.)", "\n  ", item)
 
@@ -255,10 +272,12 @@ def describe_class(name: str, public: type) -> Iterator[str]:
     if public is hdsolve.Table and isinstance(constructor, ast.FunctionDef):
         yield fenced("pyi", signature(f"hdsolve.{name}", constructor))
     yield from prose(definition(public))
+    meanings = attribute_meanings(definition(public))
     kinds: dict[str, list[str]] = {"Attributes": [], "Methods": []}
     for member, node in found.items():
         if not member.startswith("_") or member in OPERATORS:
-            kinds["Methods" if is_method(node) else "Attributes"].append(describe_member(member, node))
+            item = describe_member(member, node, meanings.get(member, ""))
+            kinds["Methods" if is_method(node) else "Attributes"].append(item)
     for kind, items in kinds.items():
         if items:
             yield f"**{kind}**"
