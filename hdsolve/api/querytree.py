@@ -1,9 +1,10 @@
 """A query tree as users hold it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from hdsolve.model.errors import option, require_count
+from hdsolve.api.tree_table import problem_of_tree
+from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.trees.named import storage
 from hdsolve.trees.named.collector import collector_paused
@@ -46,9 +47,24 @@ class QueryTree(QueryTreeData):
         """The tree that `to_json` stored."""
         return cls(*storage.decode(data, "the object"))
 
-    def save(self, path: PathLike, unfold: int | None = None) -> None:
-        """Write the form that the suffix names: .json, .svg, .dot or .gv, or .txt for the whole outline."""
-        text = form_of(path)(self, checked_unfold(unfold))
+    def save(
+        self, path: PathLike, unfold: int | None = None, *, table: Any = None, costs: Any = None
+    ) -> None:
+        """Write the form that the suffix names.
+
+        .md is a numbered key, .html a key to click through, and .txt the whole outline. .svg, .tex, .dot and .gv
+        are pictures, and .json loads back.
+
+        A page lets its reader skip a question or pick another only if it holds the table. A tree from a file has
+        none, so give the `table` that it was made for, and its `costs` if it had any.
+        """
+        form = form_of(path)
+        tree = self
+        if table is not None:
+            tree = replace(self, _problem=problem_of_tree(self, table, costs))
+        elif costs is not None:
+            raise InputError(f"{option('costs')} goes with {option('table')}; give both, or neither")
+        text = form(tree, checked_unfold(unfold))
         with atomic_write(path) as stream:
             stream.write(text.encode())
 

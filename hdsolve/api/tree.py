@@ -1,6 +1,7 @@
 """Greedy and optimal query trees."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 from hdsolve.api.presenting import presented
@@ -18,6 +19,7 @@ from hdsolve.trees.greedy import RuleChoice, require_rule
 from hdsolve.trees.result import OBJECTIVES, TreeData
 from hdsolve.trees.solving import solve_greedy, solve_optimal, warn_of_unknowns, with_warnings
 from hdsolve.views.exports.tree_file import TreeFile
+from hdsolve.views.keys.verdict import key_verdict
 
 
 @collects_warnings
@@ -120,7 +122,8 @@ def optimal_tree(
             unlike ε-greedy's. `table` may then be a covering oracle, a function from ε to a table.
         seed: under "randomized", draw the tree from the mix instead of taking the likeliest.
         memory: the cap on the search's cache, such as "4G"; a bare number is megabytes.
-        output: where to save the tree, in the form that the suffix names, with `unfold` levels shown.
+        output: where to save the tree, in the form that the suffix names, with `unfold` levels shown. A key,
+            which is .md or .html, is always whole.
     """
     _check_objective(objective, prior)
     if rank is not None:
@@ -181,6 +184,8 @@ def _finish(
     if tree_file is not None and data._tree is None:
         warn(f"There is no tree, so {tree_file.path} is not written.")
     data = with_warnings(data, result_warnings(problem.whole_table, problem.goal))
+    if data._tree is not None:
+        data = replace(data, _tree=replace(data._tree, _verdict=key_verdict(data)))
     if tree_file is not None and data._tree is not None:
         tree_file.write(data._tree, unfold)
     return run.finish(presented(TreeResult, data))

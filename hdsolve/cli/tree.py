@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "also list the N best first queries, each with its proved value"
     parser.add_argument("--rank", type=int, metavar="N", help=text)
     text = (
-        "save the tree: .json loads back, .svg is a picture, .dot is for Graphviz, .txt is the whole outline"
+        "save the tree: .md is a numbered key, .html a key to click through, .svg a picture, .tex one for a "
+        "paper, .dot is for Graphviz, .txt is the whole outline, and .json loads back"
     )
     parser.add_argument("-o", "--output", type=options.OutputPath, metavar="FILE", help=text)
     text = "show N levels of the tree (default: as many as stay readable)"

@@ -27,6 +27,8 @@ class QueryTreeData:
     _nouns: Nouns = field(default=NO_NOUNS, compare=False)
     # What the tree was made for, which leaving it takes. A tree from a file has none.
     _problem: Problem | None = field(default=None, compare=False)
+    # What the solve proved of the tree, in words for a key. A tree from a file has none.
+    _verdict: str | None = field(default=None, compare=False)
 
     @property
     def depth(self) -> int:

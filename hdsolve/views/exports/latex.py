@@ -25,20 +25,23 @@ _ESCAPES = str.maketrans(
 
 def latex_table(rows: Sequence[RowAllocation], arms: Sequence[str]) -> str:
     """A `tabular` with one line for each of a row's vectors."""
-    lines = [rf"\begin{{tabular}}{{lrl{'r' * len(arms)}}}", _line(["$f$", "$c(f)$", "", *map(_text, arms)])]
+    lines = [
+        rf"\begin{{tabular}}{{lrl{'r' * len(arms)}}}",
+        _line(["$f$", "$c(f)$", "", *map(latex_text, arms)]),
+    ]
     for row in rows:
         lines.append(r"\hline")
         for program in PROGRAMS:
             if (vector := getattr(row, program)) is not None:
                 spell = _near if program == "gamma" and row.noise != "gaussian" else _number
-                head = [_text(row.name), spell(row.c)] if program == "gamma" else ["", ""]
+                head = [latex_text(row.name), spell(row.c)] if program == "gamma" else ["", ""]
                 lines.append(_line([*head, f"$\\{program}$", *map(spell, vector)]))
     return "\n".join([*lines, r"\end{tabular}"])
 
 
 def latex_text_table(rows: Sequence[Sequence[str]]) -> str:
     """A `tabular` of texts, whose first row is the header."""
-    header, *body = (_line(list(map(_text, row))) for row in rows)
+    header, *body = (_line(list(map(latex_text, row))) for row in rows)
     return "\n".join(
         [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", header, r"\hline", *body, r"\end{tabular}"]
     )
@@ -48,7 +51,7 @@ def _line(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _text(name: str) -> str:
+def latex_text(name: str) -> str:
     return printable(name).translate(_ESCAPES)
 
 

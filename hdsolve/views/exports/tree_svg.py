@@ -20,7 +20,8 @@ _BASELINE = 16  # From the top of a box to its first line.
 _LEADING = 16  # From one line of text to the next.
 _PADDING = 9
 _STEM = 12  # From a box to the fork of its edges.
-_FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="13"'
+FONT_SIZE = 13
+_FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}"'
 _STYLES = {
     "query": 'rx="4" fill="#e3f0f9" stroke="#0072b2"',
     "leaf": 'rx="12" fill="#e2f5ee" stroke="#009e73"',
@@ -32,13 +33,13 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     nodes = tree.nodes
     lines = unfolded(nodes, unfold, _MOST_NODES)
     texts = [_box_text(nodes[line.node], tree, line.hidden) for line in lines]
-    widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
+    widths = [max(map(text_width, text)) + 2 * _PADDING for text in texts]
     heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
     lefts, forks = _columns(lines, widths)
     heading = [part for remark in remarks(tree) for part in wrapped(remark)]
     middles = _middles(lines, heights, top=_MARGIN + (len(heading) * _LEADING + _GAP if heading else 0))
     right_ends = [lefts[line.level] + own for line, own in zip(lines, widths, strict=True)]
-    width = max(right_ends + [_MARGIN + _width(part) for part in heading]) + _MARGIN
+    width = max(right_ends + [_MARGIN + text_width(part) for part in heading]) + _MARGIN
     height = max(middle + own // 2 for middle, own in zip(middles, heights, strict=True)) + _MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -108,7 +109,7 @@ def _columns(lines: list[TreeLine], widths: list[int]) -> tuple[list[int], list[
     responses = [0] * levels
     for line in lines[1:]:
         parents[line.level] = max(parents[line.level], widths[line.parent] + _STEM)
-        responses[line.level] = max(responses[line.level], _width(_shorten(line.response)) + _STEM + 2)
+        responses[line.level] = max(responses[line.level], text_width(_shorten(line.response)) + _STEM + 2)
     steps = [parent + response for parent, response in zip(parents, responses, strict=True)]
     lefts = [_MARGIN + left for left in accumulate(steps)]
     return lefts, [left - response for left, response in zip(lefts, responses, strict=True)]
@@ -139,7 +140,7 @@ def _shorten(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     """A generous estimate in pixels, since the viewer picks the font."""
     return round(sum(map(_advance, text)))
 
