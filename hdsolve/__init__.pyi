@@ -18,6 +18,7 @@ from .api.panel import PanelResult as PanelResult
 from .api.panel import panel as panel
 from .api.policies import load_policy as load_policy
 from .api.policies import policy as policy
+from .api.predict import Predictions as Predictions
 from .api.querytree import QueryTree as QueryTree
 from .api.querytree import load_tree as load_tree
 from .api.report import Report as Report

@@ -1,8 +1,10 @@
 """A query tree as users hold it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from hdsolve.api.predict import Predictions, predict
 from hdsolve.model.errors import option, require_count
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.trees.named import storage
@@ -40,6 +42,16 @@ class QueryTree(QueryTreeData):
     def to_networkx(self) -> Any:
         """The whole tree as a `DiGraph` on the nodes' indices. Edges have a `response`."""
         return graphs.to_networkx(self)
+
+    def predict(self, data: Any, *, columns: Iterable[object] | None = None, **reading: Any) -> Predictions:
+        """What the tree finds for each row of `data`: the label, the row's name or, under `max`, the best query.
+
+        `data` is a data frame, an array, a list of rows, a mapping, a list of mappings, a `Table` or a file.
+        Columns that have no names are taken in the table's order; `columns` names them, as a loaded tree needs.
+        A file takes these keywords of `read_table`: `delimiter`, `encoding`, `decimal`, `sheet`, `header`,
+        `names`, `transpose`, `blank`, `unknown`, `either`, `round` and `max_cells`.
+        """
+        return predict(self, data, columns, reading)
 
     @classmethod
     def from_json(cls, data: Any) -> "QueryTree":

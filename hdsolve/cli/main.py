@@ -24,6 +24,7 @@ COMMANDS = {
     "tree": "an optimal or a greedy query tree",
     "compare": "greedy against optimal, between the haystack bounds",
     "ask": "follow a tree at the terminal",
+    "predict": "what a saved tree finds for each row of a file",
     "panel": "the cheapest fixed set of queries that tells the rows apart",
     "dims": "the haystack dimension beside the other dimensions",
     "allocate": "the exact allocations c, gamma, phi and psi of each row",

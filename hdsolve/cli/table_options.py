@@ -20,15 +20,8 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
     group = parser.add_argument_group(
         "reading the table", "A COLUMN is a name, or a position from 1 such as @3."
     )
+    add_dialect(group)
     add = group.add_argument
-    add(
-        "--delimiter",
-        metavar="CHAR",
-        help="what parts the cells (default: comma, semicolon, tab or space, as found)",
-    )
-    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
-    add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first line names the queries")
     naming = group.add_mutually_exclusive_group()
     naming.add_argument("--names", metavar="COLUMN", help="the column that names the rows")
@@ -53,6 +46,19 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
     add("--round", type=int, metavar="DIGITS", help="round numbers to this many decimals")
     add("--levels", type=int, metavar="N", help="put numbers at the midpoints of N equal bins")
     add_max_cells(group)
+
+
+def add_dialect(parser: "argparse._ActionsContainer") -> None:
+    """The options that say how to get at a file's cells."""
+    add = parser.add_argument
+    add(
+        "--delimiter",
+        metavar="CHAR",
+        help="what parts the cells (default: comma, semicolon, tab or space, as found)",
+    )
+    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
+    add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")
 
 
 def add_max_cells(parser: "argparse._ActionsContainer") -> None:

@@ -138,6 +138,8 @@ def collect(
     """
     lines = _encode(name, records, options.max_cells)
     skipped = _title_length(lines, may_have_header=options.header is not False) if may_have_title else 0
+    if may_have_title and options.known_titles:
+        skipped = _line_of_titles(lines, options.known_titles, otherwise=skipped)
     if skipped:
         notes.facts.append(f"{counted(skipped, 'title line')} passed over")
     extents = lines.extents[skipped:]
@@ -232,6 +234,22 @@ def _title_length(lines: _FilledLines, may_have_header: bool) -> int:
         if may_have_header and _is_surely_header(lines, index + 1):
             titles_over_header = index + 1
     return max(sure_titles, titles_over_header)
+
+
+def title_key(title: str) -> str:
+    """What two titles share if they differ only in letter case and spacing."""
+    return " ".join(cleaned(title).casefold().split())
+
+
+def _line_of_titles(lines: _FilledLines, titles: tuple[str, ...], otherwise: int) -> int:
+    """The line near the top that holds most of these titles; of several, the longest."""
+    keys = set(map(title_key, titles))
+    scores = []
+    for index in range(min(_MAX_TITLE_LINES + 1, len(lines.extents))):
+        held = {title_key(lines.spellings[code]) for code in lines.cells(index).tolist()}
+        scores.append((len(keys & held), lines.extents[index]))
+    most_titles, _ = max(scores)
+    return scores.index(max(scores)) if most_titles else otherwise
 
 
 def _filled_cells(lines: _FilledLines, index: int) -> Codes:

@@ -34,6 +34,7 @@ class ReadOptions:
     round: int | None = None
     levels: int | None = None
     max_cells: int = MAX_CELLS
+    known_titles: tuple[str, ...] = ()  # No option of the user's: the line with most of these is the header.
 
     def __post_init__(self) -> None:
         for name in ("drop", "unknown", "threshold"):

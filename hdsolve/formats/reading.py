@@ -25,6 +25,7 @@ from hdsolve.model.limits import require_size
 from hdsolve.model.names import listing
 from hdsolve.model.nouns import Nouns
 from hdsolve.model.origin import TableOrigin, TableWarnings
+from hdsolve.model.table import Table
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",
@@ -39,15 +40,28 @@ _MOST_WARNINGS = 3
 
 
 def read_file(path: object, options: ReadOptions) -> TableReading:
-    """The table in a file. Its first bytes tell its format, so a wrong suffix or a pipe does no harm."""
+    """The table in a file."""
     notes = ReaderNotes()
-    either = options.either  # Records may bring a separator of their own, which the user never sees.
+    content, settled = read_content(path, options, notes)
+    if isinstance(content, Table):
+        return reshaped(content, options, "a saved table")
+    if options.either is not None:  # Records may bring a separator of their own, which the user never sees.
+        notes.facts.append(f"{options.either!r} between possible responses")
+    return _interpret(content, settled, notes)
+
+
+def read_content(
+    path: object, options: ReadOptions, notes: ReaderNotes
+) -> tuple[CellGrid | Table, ReadOptions]:
+    """A file's cells or its saved table, and the options with what the format itself settles.
+
+    The first bytes tell the format, so a wrong suffix or a pipe does no harm.
+    """
     with open_source(path) as source:
         if is_json(source):
             document = stored.parse(source, options.encoding)
             if not isinstance(document, list):
-                table = stored.table_of(source.name, document, options.max_cells)
-                return reshaped(table, options, "a saved table")
+                return stored.table_of(source.name, document, options.max_cells), options
             if records.are_records(document):
                 grid, options = records.read_records(source.name, document, options, notes)
             else:
@@ -58,9 +72,7 @@ def read_file(path: object, options: ReadOptions) -> TableReading:
             grid = read_grid(source, options, notes)
     if options.transpose:
         grid = grid.transposed()
-    if either is not None:
-        notes.facts.append(f"{either!r} between possible responses")
-    return _interpret(grid, options, notes)
+    return grid, options
 
 
 def is_json(source: Source) -> bool:

@@ -80,7 +80,7 @@ def ranked(codes: Codes, cells: Sequence[Cell]) -> RankedCells:
     coded_values += [(len(cells), value) for value in frozenset().union(*used_sets.values())]
     values: list[Value] = []
     ranks = np.zeros(len(cells) + 1, np.uint32)
-    for code, value in sorted(coded_values, key=lambda pair: _order(pair[1])):
+    for code, value in sorted(coded_values, key=lambda pair: value_order(pair[1])):
         if not values or values[-1] != value:
             values.append(value)
         ranks[code] = len(values) - 1
@@ -96,7 +96,7 @@ def ranked(codes: Codes, cells: Sequence[Cell]) -> RankedCells:
     return RankedCells(_mapped(codes, count, ranks.astype(code_type(count)).take), tuple(values), tuple(sets))
 
 
-def _order(value: Value) -> tuple[bool, float, Value]:
+def value_order(value: Value) -> tuple[bool, float, Value]:
     """Rounding keeps order, so the float settles most comparisons cheaply and the exact value the rest."""
     if isinstance(value, str):
         return True, 0.0, value

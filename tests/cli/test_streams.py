@@ -22,6 +22,7 @@ pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /d
 READERS = {
     "verify": ["verify", FIXTURES / "formats" / "hd-v1.cert"],
     "ask": ["ask", "needles:3"],
+    "predict": ["predict", FIXTURES / "formats" / "tree-v1.json", FIXTURES / "formats" / "table-v1.json"],
     "make": ["make", "needles:3"],
     "list": ["make"],
     "help": ["hd", "--help"],

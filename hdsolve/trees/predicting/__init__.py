@@ -1,0 +1,1 @@
+"""What a tree finds for rows that it has not seen."""
