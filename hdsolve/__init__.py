@@ -1,4 +1,8 @@
-"""Exact, certified solvers for finite function classes: tables of hypotheses by queries."""
+"""Exact, certified solvers for finite function classes: tables of hypotheses by queries.
+
+Wherever a function takes a table, it takes a `Table`, anything that `Table` accepts, a file's name, or a family's name
+such as `"mastermind:4,6"`.
+"""
 
 import lazy_loader as _lazy_loader
 

@@ -5,6 +5,7 @@ from .api.allocate_result import Allocation as Allocation
 from .api.allocate_result import Allocations as Allocations
 from .api.ask import Walk as Walk
 from .api.ask import ask as ask
+from .api.claims import Claims as Claims
 from .api.compare import compare as compare
 from .api.comparison import Comparison as Comparison
 from .api.dims import dims as dims
@@ -38,5 +39,6 @@ from .certificates.checker import CertificateError as CertificateError
 from .model.bounds import Bound as Bound
 from .model.errors import InputError as InputError
 from .model.table import Table as Table
+from .trees.result import RankedQueries as RankedQueries
 
 __version__: str

@@ -20,7 +20,7 @@ from hdsolve.views.plots.figures import PlotFile
 
 
 def allocations(
-    table: Table,
+    table: Any,
     sigma2: object = None,
     *,
     noise: str = "gaussian",

@@ -13,6 +13,7 @@ from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.names import some
 from hdsolve.model.problem import Problem
+from hdsolve.model.reprs import shortened
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
@@ -33,7 +34,7 @@ class Walk(WalkState):
         return describe_walk(self)
 
     def __repr__(self) -> str:
-        return f"<Walk: {self}>"
+        return f"<Walk: {shortened(str(self), 120)}>"
 
 
 @collects_warnings

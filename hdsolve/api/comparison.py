@@ -1,16 +1,25 @@
 """What `compare` returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hdsolve.api.hd import HaystackResult
 from hdsolve.api.panel import PanelResult
 from hdsolve.api.presenting import presented
 from hdsolve.api.tree_result import TreeResult
-from hdsolve.trees.compare.result import ComparisonData, MistakeData
+from hdsolve.model.names import counted
+from hdsolve.model.reprs import short_name, short_number
+from hdsolve.trees.compare.result import ComparisonData, MistakeData, paid_by
+from hdsolve.views.exports.frames import comparison_frame
 from hdsolve.views.exports.latex import latex_text_table
 from hdsolve.views.plots.comparison import comparison_figure
-from hdsolve.views.text.comparison import bounds_table, describe_comparison, describe_mistake, remarks
+from hdsolve.views.text.comparison import (
+    bounds_table,
+    describe_comparison,
+    describe_mistake,
+    measure_name,
+    remarks,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,6 +31,12 @@ class Mistake(MistakeData):
 
     def __str__(self) -> str:
         return describe_mistake(self)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Mistake for the {self.objective}, after {counted(len(self.path), 'answer')}: "
+            f"{short_name(self.greedy_query)} in place of {short_name(self.better_query)}>"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +73,29 @@ class Comparison(ComparisonData):
         """The table of `ladder`, as a `tabular` that needs no package."""
         return latex_text_table(self.ladder())
 
+    def to_pandas(self, *, exact: bool = True) -> Any:
+        """A data frame with a line for each cost: its `strategy`, `objective`, `value`, `lower` and `upper`.
+
+        The strategies are "optimal", each rule, as in "greedy (largest)", and, where they apply, "panel",
+        "lower bound from HD" and "guarantee from HD". `value` is missing where a search did not close.
+        The numbers are `Fraction`s, or floats with `exact=False`.
+        """
+        return comparison_frame(self, exact)
+
     def figure(self) -> "Figure":
         """The rows by number of queries, or else the costs, for greedy's trees and the optimal ones."""
         return comparison_figure(self)
 
     def __str__(self) -> str:
         return describe_comparison(self)
+
+    def __repr__(self) -> str:
+        worst, average = map(short_number, paid_by(self.greedy))
+        return (
+            f"<Comparison: {measure_name('depth', self.priced)} {self.depth._sides()} (greedy {worst}), "
+            f"{measure_name('average', self.priced)} {self.average._sides()} (greedy {average}), "
+            f"randomized {self.randomized._sides()}>"
+        )
 
     def _repr_html_(self) -> str:
         from hdsolve.views.html.notebook import comparison_html

@@ -9,7 +9,6 @@ from hdsolve.api.hd import haystack_problem
 from hdsolve.haystack import milp
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import to_number
-from hdsolve.model.table import Table
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.views.exports.programs import WRITERS
 
@@ -17,7 +16,7 @@ MAX_TERMS = 200_000_000
 
 
 def export(
-    table: Table,
+    table: Any,
     output: PathLike,
     *,
     k: int | None = None,

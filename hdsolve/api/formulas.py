@@ -1,14 +1,18 @@
 """c and γ of a structured bandit whose means hold symbols."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hdsolve.api.presenting import presented
+from hdsolve.api.tables import as_table
 from hdsolve.bandits.formulas.entries import read_matrix
 from hdsolve.bandits.formulas.request import FormulaRequest
 from hdsolve.bandits.formulas.result import FormulaResult
 from hdsolve.bandits.formulas.solver import solve_formulas
 from hdsolve.model.names import counted
+from hdsolve.model.reprs import short_name
+from hdsolve.model.table import Table
 from hdsolve.views.exports.formulas import formulas_latex
 from hdsolve.views.text.formulas import formulas_text
 
@@ -24,7 +28,7 @@ class AllocationFormulas(FormulaResult):
         return formulas_text(self)
 
     def __repr__(self) -> str:
-        return f"<AllocationFormulas of {self.name!r}: {counted(len(self.pieces), 'piece')}>"
+        return f"<AllocationFormulas of {short_name(self.name)}: {counted(len(self.pieces), 'piece')}>"
 
     def _repr_latex_(self) -> str:
         return f"$${self.to_latex()}$$"
@@ -44,11 +48,18 @@ def allocation_formulas(
 
     Args:
         matrix: mean rewards, rows by arms: a SymPy matrix or a list of rows. Each is a rational function.
+            A table of numbers, in any of its forms, will do too.
         row: the row, by name or by position from 1.
         at: a rational value for each symbol. Alone, it is the point around which the formula holds.
         over: (symbol, low, high), with both ends included. The other symbols are replaced by their values in `at`.
         sigma2: the variance of the Gaussian noise: a number, or an expression whose own symbols need no value.
         rows, queries: the names of the rows and the arms. A family's matrix brings its own.
     """
+    if isinstance(matrix, Table | str | os.PathLike) or hasattr(matrix, "columns"):
+        table = as_table(matrix)
+        table._require_numbers("a formula")
+        matrix = table.to_numpy(object)
+        rows = table.row_names if rows is None else rows
+        queries = table.query_names if queries is None else queries
     request = FormulaRequest(read_matrix(matrix, rows, queries), row, at, over, sigma2)
     return presented(AllocationFormulas, solve_formulas(request))

@@ -1,6 +1,6 @@
 """The haystack dimension of a table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,15 +15,15 @@ from hdsolve.haystack.naming import named_rows
 from hdsolve.haystack.result import HaystackData
 from hdsolve.model.errors import InputError, option, require_choice
 from hdsolve.model.exact import to_number
+from hdsolve.model.names import counted
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import rules_of
-from hdsolve.model.table import Table
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
 from hdsolve.trees.hd import solve_hd
-from hdsolve.views.text.haystack import describe_haystack
+from hdsolve.views.text.haystack import describe_haystack, hd_symbol
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +40,12 @@ class HaystackResult(HaystackData):
     def __str__(self) -> str:
         return describe_haystack(self)
 
+    def __repr__(self) -> str:
+        witness = counted(len(self.witness), "row")
+        return (
+            f"<HaystackResult: {hd_symbol(self)} {self._verdict()}; goal {self.goal}, a witness of {witness}>"
+        )
+
     def _repr_html_(self) -> str:
         from hdsolve.views.html.notebook import haystack_html
 
@@ -48,7 +54,7 @@ class HaystackResult(HaystackData):
 
 @collects_warnings
 def haystack_dimension(
-    table: Table | Callable[[Fraction], Table],
+    table: Any,
     goal: str = "max",
     *,
     engine: str = "search",

@@ -7,6 +7,7 @@ from hdsolve.api.presenting import presented
 from hdsolve.api.running import open_run
 from hdsolve.api.tasks import make_problem
 from hdsolve.model.errors import InputError, option, require_choice
+from hdsolve.model.reprs import first_few, short_name
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.panels.cpsat import PanelCpSatSolver
 from hdsolve.panels.result import PanelData
@@ -30,6 +31,11 @@ class PanelResult(PanelData):
 
     def __str__(self) -> str:
         return describe_panel(self)
+
+    def __repr__(self) -> str:
+        measure = "cost" if self.priced else "size"
+        queries = first_few([short_name(query) for query in self.panel]) or "nothing"
+        return f"<PanelResult: {measure} {self._verdict()}; asks {queries}>"
 
 
 @collects_warnings

@@ -21,6 +21,7 @@ from hdsolve.bandits.noise import read_noise
 from hdsolve.bandits.simulation.truths import GivenTruth, read_truths
 from hdsolve.model.errors import InputError, option, require_choice, require_count
 from hdsolve.model.problem import Problem
+from hdsolve.model.reprs import short_name
 from hdsolve.model.warnings import collects_warnings
 from hdsolve.reporting.parts import PartSolvers, why_no_bandit
 from hdsolve.reporting.result import ReportData
@@ -50,6 +51,10 @@ class Report(ReportData):
     def __str__(self) -> str:
         written = [f"Wrote {printable(path)}" for path in (self.output, *self.beside) if path]
         return "\n".join([aligned(self._summary), *written])
+
+    def __repr__(self) -> str:
+        place = "not written" if self.output is None else f"written to {short_name(self.output.name)}"
+        return f"<Report on {self.rows} by {self.queries}, goal {self.goal}; {place}>"
 
     def _repr_html_(self) -> str:
         return report_html(self.html)

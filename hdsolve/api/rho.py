@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from hdsolve.api.hd import haystack_problem
 from hdsolve.haystack.naming import named_rows
 from hdsolve.haystack.witness import best_query, measure
+from hdsolve.model.reprs import short_name, short_number
 
 
 class Rho(NamedTuple):
@@ -18,6 +19,9 @@ class Rho(NamedTuple):
 
     value: Fraction
     query: str
+
+    def __repr__(self) -> str:
+        return f"<Rho: {short_number(self.value)}, attained by {short_name(self.query)}>"
 
 
 def rho(

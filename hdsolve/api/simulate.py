@@ -16,10 +16,11 @@ from hdsolve.bandits.model import BanditModel
 from hdsolve.bandits.simulation.bounds import WorstRegretBounds, worst_regret_bounds
 from hdsolve.bandits.simulation.experiment import Experiment, GivenPolicies, GivenPolicy
 from hdsolve.bandits.simulation.parameters import SimulationParameters
-from hdsolve.bandits.simulation.result import SimulationResult
+from hdsolve.bandits.simulation.result import SimulationResult, regrets_in_short
 from hdsolve.bandits.simulation.solver import SimulationSolver
 from hdsolve.bandits.simulation.truths import GivenTruth, read_truths
 from hdsolve.model.errors import InputError, option
+from hdsolve.model.names import counted
 from hdsolve.model.problem import Problem
 from hdsolve.model.table import Table
 from hdsolve.model.warnings import collects_warnings, result_warnings
@@ -27,6 +28,7 @@ from hdsolve.runtime.budget import Progress
 from hdsolve.runtime.driver import drive
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import Run, RunOptions
+from hdsolve.views.exports.frames import regret_frame
 from hdsolve.views.exports.regret import RegretFile, regret_csv
 from hdsolve.views.plots.figures import PlotFile
 from hdsolve.views.plots.regret import regret_figure
@@ -49,6 +51,11 @@ class Simulation(SimulationResult):
     def __str__(self) -> str:
         return regret_text(self)
 
+    def __repr__(self) -> str:
+        played = f"{counted(self.runs, 'run')} of {counted(self.horizon, 'round')}"
+        regret = "regret" if self.truths is None else "worst regret"
+        return f"<Simulation of {played}; {regret}: {regrets_in_short(self.policies)}>"
+
     def _repr_html_(self) -> str:
         from hdsolve.views.html.notebook import simulation_html
 
@@ -57,6 +64,13 @@ class Simulation(SimulationResult):
     def to_csv(self) -> str:
         """The curves, with the columns policy, round, regret and stderr; and truth, if every row was played."""
         return regret_csv(self)
+
+    def to_pandas(self) -> Any:
+        """The curves of the finished runs as a data frame, with the columns `policy`, `round`, `regret` and `stderr`.
+
+        If every row was played, it has each row's curves, and a first column `truth`.
+        """
+        return regret_frame(self)
 
     def figure(self) -> "Figure":
         """The curves with their error bands, beside c(f)·ln n, the lower bound for large n."""

@@ -1,13 +1,14 @@
 """Getting a table: from a file, from a family, or from Python values."""
 
 import logging
+import os
 from collections.abc import Iterable
 from typing import Any
 
 from hdsolve.families import registry
 from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.reading import read_file
-from hdsolve.formats.reshaping import TableReading
+from hdsolve.formats.reshaping import TableReading, reshaped
 from hdsolve.model.errors import InputError, option, require_choice, require_count
 from hdsolve.model.exact import brief
 from hdsolve.model.goal_checks import check_goal
@@ -43,6 +44,8 @@ def read_table(
 ) -> Table:
     """The table in delimited text, a workbook, an array or our JSON; `-` is standard input.
 
+    As on the command line, `path` may also name a family, such as `"mastermind:4,6"`. A file of that name wins.
+
     Each keyword is the command line's option of that name; `header=False` is `--no-header` and `names=False`
     is `--no-names`. The checks that depend on the goal are made now if `goal` is given, and else when the
     table is solved.
@@ -70,7 +73,21 @@ def read_table(
         levels=levels,
         max_cells=max_cells,
     )
-    return accept_reading(read_file(path, options), path, goal)
+    return accept_reading(read_source(path, options), path, goal)
+
+
+def read_source(source: PathLike, options: ReadOptions) -> TableReading:
+    """The table that a name means: the file if there is one, and else the family. A `Path` is always a file."""
+    if not isinstance(source, str):
+        return read_file(source, options)
+    path = os.path.expanduser(source)  # noqa: PTH111
+    exists = source == "-" or os.path.exists(path)  # noqa: PTH110
+    if registry.lookup(source) and (not exists or os.path.isdir(path)):  # noqa: PTH112
+        generated = registry.build(source, {}, options.max_cells, options.encoding)
+        return reshaped(generated, options, "a family")
+    if exists or any(mark in source.partition(":")[0] for mark in "./\\"):
+        return read_file(source, options)
+    raise InputError(f"{source[:200]!r} is neither a file nor a family; {registry.suggestion(source)}")
 
 
 def accept_reading(reading: TableReading, source: object, goal: str | None) -> Table:
@@ -108,5 +125,7 @@ def family(
 
 def as_table(table: Any, label: str | int | None = None) -> Table:
     """A public function's argument as a Table, with the column `label` as its labels."""
+    if isinstance(table, str | os.PathLike):
+        return read_table(table, label=label)
     made = table if isinstance(table, Table) else Table(table)
     return made if label is None else made._labelled(label)

@@ -5,10 +5,14 @@ from functools import cached_property
 
 from hdsolve.api.querytree import QueryTree, checked_unfold, presented_tree
 from hdsolve.model.errors import InputError, option, require_count
+from hdsolve.model.names import counted
+from hdsolve.model.reprs import short_number
 from hdsolve.trees.named.mix import draw_plan
 from hdsolve.trees.named.result import tree_of_plan
 from hdsolve.trees.result import TreeData
 from hdsolve.views.text.trees import describe_tree, summary
+
+_COST_NAMES = {"depth": "worst-case cost", "average": "average cost", "randomized": "randomized cost"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,7 @@ class TreeResult(TreeData):
 
     @cached_property
     def tree(self) -> QueryTree | None:
-        """Naming the nodes of a large tree takes a while, so it waits until they are wanted."""
+        """The tree, or None if there is none. Its nodes are named on first use, which takes a while if it is large."""
         return None if self._tree is None else presented_tree(self._tree)
 
     def draw(self, seed: int | None = None) -> QueryTree:
@@ -49,6 +53,13 @@ class TreeResult(TreeData):
 
     def __str__(self) -> str:
         return describe_tree(self)
+
+    def __repr__(self) -> str:
+        measure = _COST_NAMES[self.objective] if self._is_priced else self.objective
+        found = self._verdict() if self.lower is None else f"{measure} {self._verdict()}"
+        if self.status == "heuristic" and self.upper is not None:
+            found = f"greedy's {measure} {short_number(self.upper)}, optimum {self._sides()}"
+        return f"<TreeResult: {found}; goal {self.goal}, {counted(self.rows, 'row')}>"
 
     def _repr_html_(self) -> str:
         from hdsolve.views.html.notebook import tree_result_html

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hdsolve.api.claims import Claims
 from hdsolve.certificates import checker
 from hdsolve.certificates.binding.restating import own_counterpart, restated
 from hdsolve.certificates.quick.checking import QuickCheck
@@ -33,7 +34,7 @@ def verify(
     workers: int | None = None,
     max_bytes: int = checker.MAX_BYTES,
     progress: Callable[[str], None] | None = None,
-) -> list[dict[str, Any]]:
+) -> Claims:
     """The claims that a certificate proves, each with a `statement` in words. Otherwise a CertificateError.
 
     With `table`, the certificate must be about that table, whose rows and queries may have other names and another
@@ -57,13 +58,13 @@ def verify(
     except OSError as error:
         raise InputError(f"cannot read {certificate}: {error.strerror}") from error
     if question is None:
-        return restated(stated, claims, own_counterpart(stated))
+        return Claims(restated(stated, claims, own_counterpart(stated)))
 
     from hdsolve.certificates.binding.holding import counterpart_in
 
     counterpart = counterpart_in(question, stated, claims)
     _note_what_is_not_held(question, stated, claims)
-    return restated(stated, claims, counterpart)
+    return Claims(restated(stated, claims, counterpart))
 
 
 def _refuse_without_table(**options: object) -> None:

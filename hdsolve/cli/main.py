@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 
 from hdsolve import __version__
@@ -89,10 +89,19 @@ def _run(arguments: Sequence[str]) -> int:
         with streams.writing_output():
             sys.stdout.flush()  # The help or the version.
         raise
-    with options_as_flags(), console.notes(quiet=args.quiet):
+    with options_as_flags(), console.notes(quiet=args.quiet), _usage_warning(args):
         refuse_overwrites(args)
         code: int = args.run(args)
     return code
+
+
+def _usage_warning(args: argparse.Namespace) -> AbstractContextManager[None]:
+    """Give the warning that parsing the options left, if it left one."""
+    if "usage_warning" not in args:
+        return nullcontext()
+    from hdsolve.model.warnings import standing_warning
+
+    return standing_warning(args.usage_warning)
 
 
 def launch() -> int:

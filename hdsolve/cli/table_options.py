@@ -1,7 +1,6 @@
 """The TABLE argument, and the options that say how to read it."""
 
 import argparse
-import os
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
@@ -62,12 +61,9 @@ def add_max_cells(parser: "argparse._ActionsContainer") -> None:
 
 def load_table(args: argparse.Namespace) -> "Table":
     """Read the table, say in one line how, and check it against the goal."""
-    from hdsolve.api.tables import accept_reading
-    from hdsolve.families import registry
+    from hdsolve.api.tables import accept_reading, read_source
     from hdsolve.formats.options import ReadOptions
     from hdsolve.formats.own_amounts import without_own_amounts
-    from hdsolve.formats.reading import read_file
-    from hdsolve.formats.reshaping import reshaped
 
     spec = str(args.table)
     goal = getattr(args, "goal", None)
@@ -78,14 +74,7 @@ def load_table(args: argparse.Namespace) -> "Table":
         raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
     if options.text and goal == "max":
         raise InputError("--text makes every cell text, and the goal max needs numbers; add --goal guess")
-    exists = spec == "-" or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
-    if registry.lookup(spec) and (not exists or os.path.isdir(spec)):  # noqa: PTH112
-        generated = registry.build(spec, {}, options.max_cells, options.encoding)
-        reading = reshaped(generated, options, "a family")
-    elif exists or any(mark in spec.partition(":")[0] for mark in "./\\"):
-        reading = read_file(spec, options)
-    else:
-        raise InputError(f"{spec[:200]!r} is neither a file nor a family; {registry.suggestion(spec)}")
+    reading = read_source(spec, options)
     amounts = {name: getattr(args, name, None) for name in ("prior", "prior_column", "costs", "cost_column")}
     reading = reading._replace(table=without_own_amounts(reading.table, **amounts))
     return accept_reading(reading, spec, goal)

@@ -8,6 +8,7 @@ from hdsolve.cli.options import InputPath
 from hdsolve.cli.run_options import RUN_FLAGS
 from hdsolve.cli.setting_options import SETTING_FLAGS, add_setting
 from hdsolve.model.errors import InputError, option
+from hdsolve.model.exact import brief
 from hdsolve.runtime.budget import Progress
 
 if TYPE_CHECKING:
@@ -15,6 +16,20 @@ if TYPE_CHECKING:
     from hdsolve.model.table import Table
 
 RULE_NAMES = ("largest", "expected", "parts", "entropy")
+
+
+class _FirstQuery(argparse.Action):
+    """The last `--first` counts. Who gives several most likely means an opening, so that draws a warning."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        if args.first is not None:
+            args.usage_warning = (
+                f"--first is given more than once, and only the last, {brief(value)}, counts; "
+                "to start after queries that were already asked, give each answer as --given QUERY=RESPONSE"
+            )
+        args.first = value
 
 
 def add_prior(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +57,10 @@ def add_strategy(parser: argparse.ArgumentParser, default_method: str) -> None:
     add_prior(parser)
     parser.add_argument("--max-depth", type=int, metavar="D", help="ask no row more than D queries")
     parser.add_argument(
-        "--first", metavar="QUERY", help="start with this query: a name, or a position from 1"
+        "--first",
+        action=_FirstQuery,
+        metavar="QUERY",
+        help="start with this query: a name, or a position from 1",
     )
     text = "find a maximum to within E from exact answers; for greedy, to within 2E from answers off by E"
     parser.add_argument("--eps", metavar="E", help=text)

@@ -19,7 +19,7 @@ TITLES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Dimension(Bound):
     """One dimension, with the witness of its lower bound.
 
@@ -51,7 +51,7 @@ class Dimension(Bound):
         return fields
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class MaximinVolume(Dimension):
     """The best chance, on the worst row, that one random query is within `eps` of the row's maximum.
 

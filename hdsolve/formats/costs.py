@@ -37,8 +37,7 @@ def cost_request(table: Table) -> AmountRequest:
 
 def query_columns(table: Table) -> list[str]:
     """For each query, the name of the column that it asks about."""
-    thresholds = table._thresholds
-    return [thresholds[name].column if name in thresholds else name for name in table.query_names]
+    return list(map(table._column_name, table.query_names))
 
 
 def _by_column(columns: list[str], costs: Amounts) -> dict[str, Fraction]:

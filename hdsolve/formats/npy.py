@@ -15,7 +15,7 @@ from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
 from hdsolve.model.coding import code_array
 from hdsolve.model.errors import InputError
-from hdsolve.model.exact import Value, brief, to_value
+from hdsolve.model.exact import Value, as_double, brief
 from hdsolve.model.limits import require_size
 from hdsolve.model.table import Table
 
@@ -77,13 +77,6 @@ def write_array(table: Table, stream: BinaryIO) -> None:
     else:
         values = np.array([_double(value) for value in table.values])
     np.save(stream, values[table.codes[table.source_rows]], allow_pickle=False)
-
-
-def as_double(value: Value) -> float | None:
-    """The double whose shortest spelling is this value, if there is one."""
-    if isinstance(value, str) or abs(value) > 10**300:
-        return None
-    return float(value) if to_value(float(value)) == value else None
 
 
 def _double(value: Value) -> float:

@@ -10,14 +10,13 @@ from typing import Any, BinaryIO
 from hdsolve.formats import worksheet
 from hdsolve.formats.grid import CellGrid, Record, collect
 from hdsolve.formats.notes import ReaderNotes
-from hdsolve.formats.npy import as_double
 from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.source import Source
 from hdsolve.formats.spellings import spells_number
 from hdsolve.formats.spreadsheet import as_text, as_written
 from hdsolve.formats.worksheet import MergedRange, SheetFacts
 from hdsolve.model.errors import InputError, option
-from hdsolve.model.exact import brief, spell
+from hdsolve.model.exact import as_double, brief, spell
 from hdsolve.model.limits import MAX_SIDE, MAX_UNPACKED
 from hdsolve.model.names import counted, listing, locate
 from hdsolve.model.table import Table

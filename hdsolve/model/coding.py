@@ -5,14 +5,13 @@ Arrays are worked on in bands of rows, since NumPy widens every index to eight b
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
-from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdsolve.model.errors import InputError
-from hdsolve.model.exact import Value, brief, to_value
+from hdsolve.model.exact import Value, brief, nearest_double, to_value
 from hdsolve.model.limits import MAX_UNCERTAIN_RESPONSES, require_spellings
 
 Codes = NDArray[Any]
@@ -100,10 +99,7 @@ def _order(value: Value) -> tuple[bool, float, Value]:
     """Rounding keeps order, so the float settles most comparisons cheaply and the exact value the rest."""
     if isinstance(value, str):
         return True, 0.0, value
-    try:
-        return False, value.numerator / value.denominator, value
-    except OverflowError:
-        return False, inf if value > 0 else -inf, value
+    return False, nearest_double(value), value
 
 
 def merge_rows(codes: Codes) -> tuple[NDArray[np.int64], list[int]]:
@@ -193,7 +189,7 @@ def _values_of_array(cells: NDArray[Any]) -> tuple[Codes, list[Cell]]:
 
 
 def _code_rows(rows: Any) -> tuple[Codes, list[Cell]]:
-    known: dict[tuple[type, object], int] = {}  # By type too: 0.1 equals a Fraction that is not 1/10.
+    known: dict[tuple[object, object], int] = {}  # By type too: 0.1 equals a Fraction that is not 1/10.
     values: list[Cell] = []
     lines: list[Codes] = []
     for row_index, row in enumerate(
@@ -204,11 +200,12 @@ def _code_rows(rows: Any) -> tuple[Codes, list[Cell]]:
             try:
                 if isinstance(cell, Set):
                     cell = _uncertain_cell(cell)
-                code = known.setdefault((type(cell), cell), len(values))
+                kind = _types(cell) if isinstance(cell, tuple) else type(cell)
+                code = known.setdefault((kind, cell), len(values))
                 if code == len(values):
                     values.append(cell if isinstance(cell, frozenset) else _entry(cell))
             except (InputError, TypeError) as error:
-                fault = error if isinstance(error, InputError) else f"{brief(cell)} is not a single value"
+                fault = error if isinstance(error, InputError) else _not_single(cell)
                 raise _cell_error(row_index, column, fault) from None
             line.append(code)
         if lines and len(line) != len(lines[0]):
@@ -218,6 +215,10 @@ def _code_rows(rows: Any) -> tuple[Codes, list[Cell]]:
             )
         lines.append(np.array(line, code_type(len(values))))
     return np.array(lines), values
+
+
+def _types(parts: tuple[object, ...]) -> tuple[object, ...]:
+    return tuple([_types(part) if isinstance(part, tuple) else type(part) for part in parts])
 
 
 def _items(given: Any, what: str, of: str) -> Iterable[Any]:
@@ -241,6 +242,11 @@ def _entry(cell: object) -> Value:
     if not isinstance(value, Fraction) and not value:
         raise InputError("the cell is empty")
     return value
+
+
+def _not_single(cell: object) -> str:
+    hint = " (a tuple is one response, and a set lists the possible ones)" if isinstance(cell, list) else ""
+    return f"{brief(cell)} is not a single value{hint}"
 
 
 def _cell_error(row: int, column: int, fault: object) -> InputError:

@@ -1,9 +1,10 @@
 """Exact values: text and Python objects as rationals, never through a float."""
 
+import math
 import numbers
 import re
 import reprlib
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 from hdsolve.model.errors import InputError, option
@@ -18,6 +19,12 @@ _NUMBER = re.compile(
     r"[+-]?(?:(\d++)/(0*+[1-9]\d*+)|(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE]([+-]?\d++))?)", re.ASCII
 )
 _TOO_LARGE = 10**MAX_DIGITS
+
+
+class VerbatimText(str):
+    """Text that stays as it is, though it may spell a number. A table that was read as text exports these."""
+
+    __slots__ = ()
 
 
 def is_number(text: str) -> bool:
@@ -41,7 +48,14 @@ def parse_number(text: str) -> Fraction | None:
 
 
 def to_value(cell: object) -> Value:
-    """A Python value as a rational or as text. A float means its shortest decimal spelling."""
+    """A Python value as a rational or as text. A float means its shortest decimal spelling.
+
+    A tuple is one response, and becomes the text that Python prints for it, such as `(1, 2)`.
+    """
+    if isinstance(cell, VerbatimText):
+        return str(cell)
+    if isinstance(cell, tuple):
+        return _tuple_text(cell)
     if isinstance(cell, str):
         text = str(cell.strip())
         number = parse_number(text)
@@ -56,6 +70,23 @@ def to_value(cell: object) -> Value:
     if isinstance(cell, numbers.Real | Decimal) and (number := parse_number(str(cell))) is not None:
         return number
     raise InputError(f"{brief(cell)} is neither a finite number nor text")
+
+
+def _tuple_text(parts: tuple[object, ...]) -> str:
+    """Equal numbers are spelled alike. Text is quoted, so that no two tuples of other values share a spelling."""
+    spelled = []
+    for part in parts:
+        value = to_value(part)
+        is_text = isinstance(value, str) and not isinstance(part, tuple)
+        spelled.append(repr(value) if is_text else spell(value))
+    return f"({spelled[0]},)" if len(spelled) == 1 else f"({', '.join(spelled)})"
+
+
+def verbatim(value: Value) -> Value:
+    """The value in a form that `to_value` reads back unchanged."""
+    if isinstance(value, str) and (is_number(value) or value != value.strip()):
+        return VerbatimText(value)
+    return value
 
 
 def _is_numpy_bool(cell: object) -> bool:
@@ -85,6 +116,26 @@ def spell(value: Value) -> str:
     whole, part = divmod(abs(value.numerator) * 10**places // value.denominator, 10**places)
     sign = "-" if value < 0 else ""
     return f"{sign}{whole}.{part:0{places}}"
+
+
+def as_double(value: Value) -> float | None:
+    """The double whose shortest spelling is this value, if there is one."""
+    if isinstance(value, str) or abs(value) > 10**300:
+        return None
+    return float(value) if to_value(float(value)) == value else None
+
+
+def nearest_double(number: Fraction) -> float:
+    """`float(number)`, which is infinite past the largest double."""
+    try:
+        return number.numerator / number.denominator
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
+
+
+def decimal(number: Fraction, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:
+    """A rational to some digits, however large or small."""
+    return f"{Context(digits, rounding).divide(Decimal(number.numerator), Decimal(number.denominator)):g}"
 
 
 def brief(given: object) -> str:

@@ -17,15 +17,19 @@ def locate(names: Sequence[str], wanted: str | int, what: str) -> int:
         return names.index(text)
     if is_position and 1 <= int(digits) <= len(names):
         return int(digits) - 1
+    raise InputError(
+        f"there is no {what} {brief(text)}; {close_name_hint(names, text)}give a name ({listing(names)}) "
+        f"or a position from 1 to {len(names)}"
+    )
+
+
+def close_name_hint(names: Sequence[str], text: str) -> str:
+    """`did you mean 'relay'? `, or nothing if no name is close to the text."""
     close = [name for name in names if name.casefold() == text.strip().casefold()]
     if not close:
         candidates = [name[:60] for name in names[:2000]]
         close = difflib.get_close_matches(text[:60], candidates, n=1, cutoff=0.8)
-    hint = f"did you mean {brief(close[0])}? " if close else ""
-    raise InputError(
-        f"there is no {what} {brief(text)}; {hint}give a name ({listing(names)}) "
-        f"or a position from 1 to {len(names)}"
-    )
+    return f"did you mean {brief(close[0])}? " if close else ""
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

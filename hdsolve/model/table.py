@@ -3,32 +3,41 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from html import escape
+from os import PathLike
 from types import MappingProxyType
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
+from hdsolve.model.arrays import cell_array
 from hdsolve.model.coding import Cell, code_array, code_cells, code_type, first_cell, merge_rows, ranked
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import Value, brief, spell
+from hdsolve.model.frames import frame_of, table_of_frame
 from hdsolve.model.names import counted, distinct_names, locate
 from hdsolve.model.nouns import Nouns
-from hdsolve.model.origin import TableOrigin, TableWarnings
+from hdsolve.model.origin import TableOrigin
+from hdsolve.model.preview import preview_html, preview_text
+from hdsolve.model.selection import TableAxis, is_single, position_of, sources_of, split_key
 from hdsolve.model.thresholds import Threshold
 
 __all__ = ["Table", "code_type", "locate"]
-
-_PREVIEW = 10
 
 
 class Table:
     """Rows by queries, immutable. Equal rows are merged; a merged row takes the first name.
 
-    `cells` is a list of rows, an array, a data frame or a SymPy matrix. An entry is a number, text that
-    spells one, or other text; a set lists the responses of an uncertain cell. `rows` and `queries` are
-    names; a data frame brings its own.
+    `cells` is a list of rows, an array, a data frame, a SymPy matrix or another table. An entry is a number, text
+    that spells one, other text, or a tuple of these, which is held as text such as `(1, 2)`. A set lists the
+    responses of an uncertain cell. `rows` and `queries` are names; a data frame brings its own.
+
+    Rows that were merged count once: in `shape`, `len`, positions, iteration, `to_numpy` and `to_pandas`.
+
+    `table[rows]` and `table[rows, queries]` take names, positions from 0, slices, lists and masks. They give a
+    table, with its labels, costs and thresholds. One row or one query gives a tuple, and one of each gives the
+    cell. A row brings along those that were merged into it, and what is picked twice counts once. A mask may also
+    have an entry for each row before merging.
 
     Attributes:
         codes: (rows, queries) indices into `values`. An uncertain cell has a code past them, and `row` reads it.
@@ -38,7 +47,6 @@ class Table:
         source_rows: for each row before merging, the row that it became.
         labels: each row's label, or None. Equal rows with different labels have them joined: "x or y".
         costs: each query's cost, if the table was read with them; else None.
-        legend: how players write a response, for the values that have such a spelling.
     """
 
     codes: NDArray[Any]
@@ -58,25 +66,19 @@ class Table:
     def __init__(
         self, cells: Any, *, rows: Iterable[object] | None = None, queries: Iterable[object] | None = None
     ) -> None:
-        is_frame = hasattr(cells, "columns")
-        if is_frame and rows is None:
-            rows = _axis_names(getattr(cells, "index", None))
-        if is_frame and queries is None:
-            queries = _axis_names(cells.columns)
-        codes, values = code_cells(cells)
-        state = _state(codes, values, rows, queries)
-        if is_frame and rows is None:
-            state["_origin"] = _frame_origin(state["codes"], state["values"], state["query_names"])
-        title = getattr(getattr(cells, "index", None), "name", None) if is_frame else None
-        if isinstance(title, str):
-            state["_origin"] = replace(state["_origin"], nouns=Nouns(row_title=title))
+        if isinstance(cells, Table):
+            state = vars(cells._renamed(rows, queries))
+        elif hasattr(cells, "columns"):
+            state = vars(table_of_frame(type(self), cells, rows, queries))
+        else:
+            state = _state(*code_cells(cells), rows, queries)
         self.__setstate__(state)
 
     @classmethod
     def from_function(
         cls, function: Callable[[Any, Any], object], rows: Iterable[object], queries: Iterable[object]
     ) -> "Table":
-        """The table of `function(row, query)`."""
+        """The table of `function(row, query)`, which may return any entry. Each row and query is named by `str`."""
         if not (callable(function) and isinstance(rows, Iterable) and isinstance(queries, Iterable)):
             raise InputError(
                 "from_function takes a function, then the rows and the queries, such as range(8)"
@@ -132,6 +134,23 @@ class Table:
         """This table with these costs, one a query, and these thresholds among its queries."""
         return self._from_state({**vars(self), "costs": costs, "_thresholds": dict(thresholds)})
 
+    def _renamed(self, rows: Iterable[object] | None, queries: Iterable[object] | None) -> "Table":
+        """This table under other names. Those of the rows are before merging."""
+        if rows is None and queries is None:
+            return self
+        renamed = Table._from_codes(
+            self.codes[self.source_rows],
+            self._cells,
+            self.source_names if rows is None else rows,
+            self.query_names if queries is None else queries,
+            self._legend,
+            self._source_labels,
+            TableOrigin(nouns=self._nouns, is_literal=self._origin.is_literal),
+        )
+        new_names = dict(zip(self.query_names, renamed.query_names, strict=True))
+        thresholds = {new_names[name]: threshold for name, threshold in self._thresholds.items()}
+        return renamed._with_query_facts(self.costs, thresholds)
+
     def _of_rows(self, rows: NDArray[np.int64]) -> "Table":
         """The table of some rows, ascending, and of those that were merged into them."""
         sources = np.flatnonzero(np.isin(self.source_rows, rows))
@@ -180,38 +199,104 @@ class Table:
         return f"<Table of {self._size()}>"
 
     def __str__(self) -> str:
-        lines = [[cell if cell.isprintable() else ascii(cell) for cell in line] for line in self._preview()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join([*("  ".join(map(str.rjust, line, widths)) for line in lines), self._size()])
+        return preview_text(self)
 
     def _repr_html_(self) -> str:
-        head, *body = ([escape(cell) for cell in line] for line in self._preview())
-        lines = ["".join(f"<th>{cell}</th>" for cell in head)]
-        lines += [f"<th>{name}</th>" + "".join(f"<td>{cell}</td>" for cell in cells) for name, *cells in body]
-        rows = "".join(f"<tr>{line}</tr>" for line in lines)
-        return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{self._size()}</caption>{rows}</table>'
+        return preview_html(self)
 
     def _size(self) -> str:
         rows, queries = self.shape
         return f"{counted(rows, 'row')} by {counted(queries, 'query', 'queries')}"
 
-    def _preview(self) -> list[list[str]]:
-        """The top left corner, under its names."""
-        rows, queries = self.shape
-        more = ["…"] if queries > _PREVIEW else []
-        header = ["", *self.query_names[:_PREVIEW], *more]
-        if self.labels is not None:
-            header.append("label")
-        lines = [header]
-        for row, name in enumerate(self.row_names[:_PREVIEW]):
-            shown = [self._spelling(code) for code in self.codes[row, :_PREVIEW].tolist()]
-            line = [name, *shown, *more]
-            if self.labels is not None:
-                line.append(self.labels[row])
-            lines.append(line)
-        if rows > _PREVIEW:
-            lines.append(["…"] * len(header))
-        return [[cell if len(cell) <= 24 else cell[:23] + "…" for cell in line] for line in lines]
+    def __len__(self) -> int:
+        return len(self.row_names)
+
+    # `for row in table` works through this method. There is no `__iter__`, on purpose: with one, a table would
+    # pass for a list wherever an option takes names, weights or answers.
+    def __getitem__(self, key: Any) -> Any:
+        rows = TableAxis("row", self.row_names, self.source_names, self.source_rows)
+        if is_single(key):
+            return self.row(position_of(rows, key))
+        queries = TableAxis("query", self.query_names, self.query_names, np.arange(self.shape[1]))
+        row_key, query_key = split_key(key, rows, queries)
+        if is_single(row_key):
+            codes = self.codes[position_of(rows, row_key)]
+            if is_single(query_key):
+                return self._cell(int(codes[position_of(queries, query_key)]))
+            return tuple(map(self._cell, codes[sources_of(queries, query_key)].tolist()))
+        sources = sources_of(rows, row_key)
+        if is_single(query_key):
+            picked = list(dict.fromkeys(self.source_rows[sources].tolist()))
+            return tuple(map(self._cell, self.codes[picked, position_of(queries, query_key)].tolist()))
+        return self._selected(sources, sources_of(queries, query_key).tolist())
+
+    def _selected(self, sources: NDArray[np.int64], queries: list[int]) -> "Table":
+        """A part that the user picked. A prior or costs for the whole table still fit it by name."""
+        kept_rows = {self.source_names[source] for source in sources}
+        columns = [self._column_name(name) for name in self.query_names]
+        kept_columns = {columns[query] for query in queries}
+        left_rows = (name for name in self.source_names if name not in kept_rows)
+        left_columns = (name for name in dict.fromkeys(columns) if name not in kept_columns)
+        origin = replace(
+            self._origin,
+            first_text_place=None,
+            names_question=self._origin.names_question if 0 in queries else None,
+            other_rows=(*self._origin.other_rows, *left_rows),
+            other_columns=(*self._origin.other_columns, *left_columns),
+        )
+        if origin.warnings.about_cells is None:
+            # Doubts that are yet to be found are kept with this object, and the part's are not the whole table's.
+            about_first_column = origin.warnings.about_telling_apart if 0 in queries else ()
+            origin = replace(
+                origin, warnings=replace(origin.warnings, about_telling_apart=about_first_column)
+            )
+        return self._part(sources, queries, origin)
+
+    def _column_name(self, query: str) -> str:
+        """The column that a query asks about."""
+        return self._thresholds[query].column if query in self._thresholds else query
+
+    def __contains__(self, name: object) -> bool:
+        """Whether a row has this name, or these entries."""
+        if isinstance(name, str):
+            return name in self.source_names
+        return any(self.row(row) == name for row in range(len(self)))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a Table holds codes and not entries, so its array is always a copy")
+        return self.to_numpy(dtype)
+
+    def to_numpy(self, dtype: DTypeLike | None = None) -> NDArray[Any]:
+        """The entries as a new array of this table's `shape`, as `np.asarray(table)` gives them.
+
+        By default nothing is lost. The type is `int64` for whole numbers, and `float64` if every entry is a decimal
+        that a float spells in full, such as 0.1. Otherwise it is `object`, and holds `Fraction`s, text and
+        `frozenset`s. `dtype=float` rounds to the nearest floats, and `dtype=object` always gives `Fraction`s.
+        A type of whole numbers that cannot hold an entry is refused.
+        """
+        entries: NDArray[Any] = cell_array(self._cells, dtype)[self.codes]
+        return entries
+
+    def to_pandas(self, *, aliases: bool = False) -> Any:
+        """A data frame with the rows' names as its index, a column for each query, and then one of any labels.
+
+        Each column is typed as by `to_numpy`. Costs, thresholds and the legend are kept in the frame's `attrs`, so the
+        solving functions take the frame, or a part of it, as they take the table. With `aliases`, the rows that were
+        merged have lines of their own, and `Table(frame)` equals this table.
+        """
+        return frame_of(self, aliases)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the table in the format that the suffix names: .json, .csv, .tsv, .txt, .xlsx or .npy.
+
+        Rows that were merged are all written. `.json` keeps everything, and `read_table` reads it back equal. The
+        other formats refuse a table with uncertain cells, costs, thresholds, or text that spells a number. Text
+        files and workbooks hold labels in a last column, which is read back with `label`. An array holds no names.
+        """
+        from hdsolve.formats.writing import save_table
+
+        save_table(self, path)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -220,11 +305,18 @@ class Table:
 
     @property
     def legend(self) -> Mapping[Value, str]:
+        """How players write a response, such as `1B2W` for 12, for the values that have such a spelling."""
         return MappingProxyType(self._legend)
 
     @property
     def _nouns(self) -> Nouns:
         return self._origin.nouns
+
+    @property
+    def _label_column(self) -> str:
+        """The title under which the labels stand beside the queries."""
+        titles = [*self.query_names, self._nouns.label_title or "label"]
+        return distinct_names(titles, len(titles), "x")[-1]
 
     @property
     def aliases(self) -> dict[str, tuple[str, ...]]:
@@ -289,6 +381,8 @@ class Table:
 
     def _labelled(self, column: str | int) -> "Table":
         """This table with one column taken out of the queries to be the rows' labels."""
+        if self.labels is not None and column == self._label_column:
+            return self
         if self.labels is not None:
             raise InputError(f"the table has labels already; leave out the label {brief(column)}")
         at = locate(self.query_names, column, "column")
@@ -353,26 +447,3 @@ def _merged_labels(labels: Sequence[str], source_rows: list[int]) -> tuple[str, 
     for row, label in zip(source_rows, labels, strict=True):
         merged.setdefault(row, set()).add(label)
     return tuple(" or ".join(sorted(own)) for own in merged.values())
-
-
-def _frame_origin(codes: NDArray[Any], values: Sequence[Value], query_names: Sequence[str]) -> TableOrigin:
-    """The origin of a data frame with no index, whose first column may hold the rows' names."""
-    distinct = np.unique(codes[:, 0])
-    looks_like_names = (
-        len(distinct) == len(codes) > 2
-        and distinct[-1] < len(values)
-        and isinstance(values[distinct[0]], str)
-    )
-    if not looks_like_names:
-        return TableOrigin()
-    warning = (
-        f"column {brief(query_names[0])} has other text in every row, so that one query tells all rows apart; "
-        "if it holds names, make it the data frame's index"
-    )
-    return TableOrigin(warnings=TableWarnings(about_telling_apart=(warning,)))
-
-
-def _axis_names(axis: Any) -> Iterable[object] | None:
-    """The names along a data frame's axis, unless they are only its default count from 0."""
-    unnamed = type(axis).__name__ == "RangeIndex" and axis.name is None and (axis.start, axis.step) == (0, 1)
-    return None if unnamed else axis

@@ -1,7 +1,8 @@
 """Warnings, which are both logged and kept for the result of the call that gave them."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -13,6 +14,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _COLLECTED: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
+_STANDING: ContextVar[tuple[str, ...]] = ContextVar("standing_warnings", default=())
 
 
 def warn(text: str) -> None:
@@ -25,12 +27,23 @@ def warn(text: str) -> None:
     logging.getLogger("hdsolve").warning("%s", text)
 
 
+@contextmanager
+def standing_warning(text: str) -> Iterator[None]:
+    """Log a warning now, and keep it for the result of every call within the block."""
+    warn(text)
+    token = _STANDING.set((*_STANDING.get(), text))
+    try:
+        yield
+    finally:
+        _STANDING.reset(token)
+
+
 def collects_warnings(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Mark a public function whose result has `warnings`, which it gets from `result_warnings`."""
 
     @wraps(function)
     def collecting(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        token = _COLLECTED.set([])
+        token = _COLLECTED.set(list(_STANDING.get()))
         try:
             return function(*arguments, **keywords)
         finally:

@@ -5,6 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from hdsolve.model.bounds import Bound
+from hdsolve.model.records import records_frame
+from hdsolve.model.reprs import first_few, short_name
 from hdsolve.trees.named.mix import Mix
 from hdsolve.trees.named.result import QueryTreeData
 
@@ -18,8 +20,31 @@ class RankedQuery(Bound):
     query: str
     alike: int
 
+    def __repr__(self) -> str:
+        return f"<RankedQuery {short_name(self.query)}: {self._verdict()}>"
+
     def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
         return {"query": self.query, "alike": self.alike, **super().to_json()}
+
+
+class RankedQueries(tuple[RankedQuery, ...]):
+    """The best first queries, best first: a tuple of bounds, each with its `query`."""
+
+    __slots__ = ()
+
+    def to_pandas(self, *, exact: bool = True) -> Any:
+        """A data frame indexed by query, with the columns `value`, `lower`, `upper`, `status` and `alike`.
+
+        The numbers are `Fraction`s, or floats with `exact=False`.
+        """
+        columns = ("query", "value", "lower", "upper", "status", "alike")
+        records = ([getattr(entry, column) for column in columns] for entry in self)
+        return records_frame(records, columns, index=1, exact=exact)
+
+    def __repr__(self) -> str:
+        entries = [f"{short_name(entry.query)} {entry._sides()}" for entry in self]
+        return f"<RankedQueries: {first_few(entries) or 'none'}>"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +73,7 @@ class TreeData(Bound):
     average_cost: Fraction | None = None
     rule: str | None = None
     given: tuple[tuple[str, str], ...] = ()
-    ranking: tuple[RankedQuery, ...] | None = None
+    ranking: RankedQueries | None = None
     unranked: int = 0
     unranked_lower: Fraction | None = None
     warnings: tuple[str, ...] = ()

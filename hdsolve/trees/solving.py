@@ -20,7 +20,7 @@ from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.mix import draw_plan, likeliest_plan, mix_of
 from hdsolve.trees.named.result import tree_of_nodes, tree_of_plan
 from hdsolve.trees.named.windows import Windows
-from hdsolve.trees.result import RankedQuery, TreeData
+from hdsolve.trees.result import RankedQueries, RankedQuery, TreeData
 from hdsolve.trees.strategy_claim import cheap_bound, prove_plan, strategy_claim
 from hdsolve.trees.task import Ranking, Solved, Task
 
@@ -66,7 +66,7 @@ def optimal_result(task: Task, run: Run, objective: str, solved: Solved, seed: i
 
 
 def _with_ranking(result: TreeData, task: Task, ranking: Ranking) -> TreeData:
-    entries = tuple(
+    entries = RankedQueries(
         RankedQuery(
             query=task.problem.table.query_names[leader.query],
             alike=leader.images,

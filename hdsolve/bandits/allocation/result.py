@@ -55,6 +55,7 @@ class RowAllocation:
 
     @property
     def noise(self) -> str:
+        """The noise that c, γ and T* are for: "gaussian", "bernoulli" or "poisson"."""
         return self._findings.noise.name
 
     @property
@@ -80,6 +81,7 @@ class RowAllocation:
 
     @property
     def best_arms(self) -> tuple[str, ...]:
+        """The arms with the largest mean."""
         return tuple(self.arms[arm] for arm in self._findings.rivals.best_arms(self._row))
 
     @property
@@ -115,10 +117,12 @@ class RowAllocation:
 
     @property
     def phi_binding(self) -> dict[str, Fraction] | None:
+        """The rivals that φ covers with equality, and their dual prices. None if φ is."""
         return None if self.phi is None else self._prices(self._findings.solved["phi", self._row])
 
     @property
     def psi_binding(self) -> dict[str, Fraction] | None:
+        """The rivals that ψ covers with equality, and their dual prices. None if ψ is."""
         return None if self.psi is None else self._prices(self._findings.solved["psi", self._row])
 
     @property

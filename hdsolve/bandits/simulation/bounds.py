@@ -12,6 +12,7 @@ from typing import Any
 
 from hdsolve.bandits.differences import least_difference, least_gap
 from hdsolve.bandits.model import BanditModel
+from hdsolve.model.reprs import short_interval, short_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,10 @@ class WorstRegretBounds:
     eps_min: Fraction | None
     b: int | None
 
+    def __repr__(self) -> str:
+        hd = short_number(self.hd) if self.hd == self.hd_upper else short_interval(self.hd, self.hd_upper)
+        return f"<WorstRegretBounds: HD {hd}, least gap {'none' if self.gap is None else short_number(self.gap)}>"
+
     def lower(self, rounds: int) -> Fraction:
         """Theorem 11: Δ·Σ max(0, 1 − t/HD) over t = 1, …, rounds. It grows with HD, so a lower end will do."""
         terms = min(rounds, math.floor(self.hd))
@@ -39,6 +44,7 @@ class WorstRegretBounds:
 
     @property
     def why_no_theorem_10(self) -> str | None:
+        """Why Theorem 10 does not apply to the class, or None if it does."""
         if self.b is None:
             return "it assumes bounded rewards, and Gaussian ones are not"
         if self.rows == 1 or self.hd * math.log(self.rows) <= 1:
@@ -46,6 +52,7 @@ class WorstRegretBounds:
         return None
 
     def to_json(self, horizon: int) -> dict[str, Any]:
+        """The fields that `--json` prints, with Theorem 11's bound at this horizon."""
         return {
             "hd": str(self.hd),
             "hd_upper": str(self.hd_upper),

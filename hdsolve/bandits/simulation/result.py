@@ -6,6 +6,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from hdsolve.bandits.simulation.bounds import WorstRegretBounds
+from hdsolve.model.names import counted
+from hdsolve.model.reprs import first_few, short_name
 
 
 class RegretPoint(NamedTuple):
@@ -56,7 +58,11 @@ class Regret:
     worst_truth: str | None = None
 
     def __repr__(self) -> str:
-        return f"Regret(regret={self.regret}, stderr={self.stderr})"
+        if not self.curve:
+            return "<Regret: no run finished>"
+        return (
+            f"<Regret: {self.regret:.4g} ± {self.stderr:.2g} after {counted(self.curve[-1].round, 'round')}>"
+        )
 
     @property
     def regret(self) -> float | None:
@@ -69,6 +75,7 @@ class Regret:
         return self.curve[-1].stderr if self.curve else None
 
     def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
         return {
             "regret": self.regret,
             "stderr": self.stderr,
@@ -89,6 +96,9 @@ class RowRegrets:
     c_upper: Fraction | None
     runs: int
 
+    def __repr__(self) -> str:
+        return f"<RowRegrets: {regrets_in_short(self.policies)}>"
+
     def __getitem__(self, policy: str) -> Regret:
         return self.policies[policy]
 
@@ -96,6 +106,7 @@ class RowRegrets:
         return iter(self.policies)
 
     def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
         return {
             "c": _exact(self.c),
             "c_upper": _exact(self.c_upper),
@@ -173,6 +184,14 @@ class SimulationResult:
             "cut_short": None if self.cut_short is None else self.cut_short._asdict(),
             "warnings": list(self.warnings),
         }
+
+
+def regrets_in_short(policies: Mapping[str, Regret]) -> str:
+    """The first few policies with their regret, for a repr."""
+    finished = [
+        f"{short_name(name)} {policy.regret:.4g}" for name, policy in policies.items() if policy.curve
+    ]
+    return first_few(finished) or "no run finished"
 
 
 def _exact(number: Fraction | None) -> str | None:

@@ -32,6 +32,7 @@ class MistakeData:
     _is_priced: bool = field(default=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
         return {
             "objective": self.objective,
             "path": [list(step) for step in self.path],

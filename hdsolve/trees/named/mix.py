@@ -13,7 +13,9 @@ import numpy as np
 
 from hdsolve._jit.kernels import Array
 from hdsolve.model.frozen import FrozenMapping
+from hdsolve.model.names import counted
 from hdsolve.model.problem import Problem
+from hdsolve.model.records import records_frame
 from hdsolve.model.replay import replay
 from hdsolve.trees.named.preorder import path_sums, sibling_offsets
 from hdsolve.trees.named.responses import Responses
@@ -39,6 +41,18 @@ class Mix:
     _problem: Problem = field(repr=False, compare=False)
     _plans: tuple[Array, ...] = field(repr=False, compare=False)
     _shuffles: tuple[tuple[Array, Array], ...] = field(repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        trees = counted(len(self.probabilities), "tree")
+        return f"<Mix of {trees}, with a hardest prior on {counted(len(self.hardest_prior), 'row')}>"
+
+    def to_pandas(self, *, exact: bool = True) -> Any:
+        """A data frame with a line for each tree: its `probability`, and its `first` query.
+
+        The probabilities are `Fraction`s, or floats with `exact=False`.
+        """
+        records = zip(self.probabilities, self.first_queries, strict=True)
+        return records_frame(records, ("probability", "first"), exact=exact)
 
     def to_json(self) -> dict[str, Any]:
         """Plans and symmetries count rows and queries from 0, as certificates do."""

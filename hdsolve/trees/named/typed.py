@@ -9,6 +9,7 @@ from hdsolve.model.uncertain import column_responses
 
 _COUNTS = re.compile(r"\d+([A-Z])\d+([A-Z])")
 _TILES = re.compile("[GY-]+")
+_TUPLE_PART = re.compile(r"""[^\s(),'"]+""")
 _SAME_TILE = str.maketrans({"🟩": "G", "🟨": "Y", "\ufe0f": "", " ": ""} | dict.fromkeys("⬛⬜BX._", "-"))
 
 
@@ -27,10 +28,22 @@ def table_spelling(table: Table, response: object, known: Collection[str]) -> st
         if legend:
             return as_players_write(typed, next(iter(legend.values())))
     value = to_value(response)
+    if isinstance(response, tuple):
+        if value in table.values or not legend:
+            return str(value)
+        parts = " ".join(spell(to_value(part)) for part in response)
+        return as_players_write(parts, next(iter(legend.values())))
     if isinstance(value, str):
         texts = [entry for entry in table.values if isinstance(entry, str)]
-        return loose_match(value, known) or loose_match(value, texts)
+        return loose_match(value, known) or loose_match(value, texts) or _tuple_match(value, known)
     return legend.get(value) or spell(value)
+
+
+def _tuple_match(typed: str, spellings: Iterable[str]) -> str | None:
+    """The one tuple that has the parts typed, with or without its brackets, commas and quotes."""
+    parts = _TUPLE_PART.findall(typed)
+    matches = [each for each in spellings if each.startswith("(") and _TUPLE_PART.findall(each) == parts]
+    return matches[0] if len(matches) == 1 and len(parts) > 1 else None
 
 
 def as_players_write(typed: str, example: str) -> str | None:

@@ -15,12 +15,18 @@ def describe_haystack(result: HaystackData) -> str:
     return "\n".join([_headline(result), *_witness(result), *_consequences(result)])
 
 
-def _headline(result: HaystackData) -> str:
+def hd_symbol(result: HaystackData) -> str:
+    """`HD`, `HD*`, `HD⁻` or `HD⁺`."""
     name = "HD"
     if result.eps:
         name += _SIGNS[result.side]
     if result.fractional:
         name += "*"
+    return name
+
+
+def _headline(result: HaystackData) -> str:
+    name = hd_symbol(result)
     if result.status == "optimal":
         headline = f"{name} = {with_decimal(result.lower)}"
     else:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 
 from hdsolve.model.bounds import Bound
+from hdsolve.model.exact import decimal as decimal
 
 _READABLE = 10**9
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -14,11 +15,6 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 def printable(text: object) -> str:
     """Text on one line, with its escape codes and other controls spelled out instead of obeyed."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
-
-def decimal(number: Fraction, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:
-    """A rational to some digits, however large or small."""
-    return f"{Context(digits, rounding).divide(Decimal(number.numerator), Decimal(number.denominator)):g}"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
