@@ -9,6 +9,7 @@ import pytest
 import hdsolve
 
 SPEC = "staircase"
+SLOW = ("compare", "report")
 SHORT = {"horizon": 20, "runs": 2}
 
 
@@ -56,7 +57,9 @@ def test_no_function_is_left_out():
     assert sorted(taking) == sorted(CALLS)
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.thorough) if name in SLOW else name for name in CALLS]
+)
 def test_a_name_or_a_frame_gives_what_the_table_gives(name, tmp_path):
     table = hdsolve.family(SPEC)
     table.save("saved.csv")

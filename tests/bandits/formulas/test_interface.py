@@ -43,7 +43,7 @@ MANY = sympy.symbols("s:7")
         ([[x, 1 / y]], {"at": {y: 0}, "over": (x, 0, 1)}, "column 'x2' divides by 0"),
         ([[1, 2], [1]], {}, "row 'f2' has 1 entries"),
         ([], {}, "with an entry at least"),
-        ("matrix.csv", {}, "give a SymPy matrix"),
+        ({"a": [1]}, {}, "give a SymPy matrix"),
         ([[1, (1 + x) ** 10**9]], {"at": {x: 1}}, "past the limit of degree 8"),
         ([[x, y**10**9]], {"at": {y: 2}, "over": (x, 0, 1)}, "past the limit of 100 digits"),
         ([[1, sum(MANY[:6]) ** 5]], {"at": dict.fromkeys(MANY, 1)}, "past the limit of 200 terms"),
