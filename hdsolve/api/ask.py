@@ -4,8 +4,6 @@ import os
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from hdsolve.api.presenting import presented
 from hdsolve.api.querytree import QueryTree, load_tree
 from hdsolve.api.running import open_run
@@ -13,11 +11,11 @@ from hdsolve.api.tables import as_table
 from hdsolve.api.tasks import make_problem, make_task
 from hdsolve.api.tree import check_greedy_options
 from hdsolve.api.tree_result import TreeResult
+from hdsolve.api.tree_table import as_tree_was_made, priced_otherwise
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief
 from hdsolve.model.names import some
 from hdsolve.model.problem import Problem
-from hdsolve.model.table import Table
 from hdsolve.model.warnings import collects_warnings, result_warnings
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.run import RunOptions
@@ -25,7 +23,6 @@ from hdsolve.trees.greedy import GREEDY_RULES, RuleChoice
 from hdsolve.trees.named.fit import require_fit
 from hdsolve.trees.named.following import WalkState
 from hdsolve.trees.named.given import named_answers
-from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.replanning import Replanner
 from hdsolve.trees.named.windows import responses_of
 from hdsolve.trees.solving import search_for, solve_greedy, warn_of_unknowns
@@ -80,7 +77,7 @@ def ask(
     result = tree if isinstance(tree, TreeResult) else None
     tree = _tree_to_play(tree)
     if not callable(table):
-        table = _as_tree_was_made(as_table(table, label), tree)
+        table = as_tree_was_made(as_table(table, label), tree)
         label = None
     eps = tree.eps if eps is None else eps
     given = tree.given if given is None else given
@@ -112,20 +109,6 @@ def ask(
     return Walk(_replanner(problem, tree, result), tree.nodes, warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _as_tree_was_made(table: Table, tree: QueryTree) -> Table:
-    """The table with the tree's column of labels, and without the columns that held its prior."""
-    label = tree._nouns.label_title
-    if table.labels is None and label is not None and label in table.query_names:
-        table = table._labelled(label)
-    if tree._problem is None:
-        return table
-    others = tree._problem.whole_table._origin.other_columns
-    kept = [query for query, name in enumerate(table.query_names) if name not in others]
-    if len(kept) in (0, table.shape[1]):
-        return table
-    return table._part(np.arange(len(table.source_names)), kept, table._origin)
-
-
 def _replanner(problem: Problem, tree: QueryTree, result: TreeResult | None) -> Replanner:
     """How to go on off the tree. Only a tree that was made here, for this very table, knows all of its terms."""
     made_for = tree._problem
@@ -154,7 +137,7 @@ def _search_again(objective: str, task: Task) -> Solved:
 def _unknown_costs(problem: Problem, tree: QueryTree) -> str | None:
     """A saved tree holds the costs of the queries that it asks, and of no others."""
     is_priced = tree.nodes[0].cost is not None
-    if not is_priced or (problem.setting.is_priced and _priced_otherwise(problem, tree) is None):
+    if not is_priced or (problem.setting.is_priced and priced_otherwise(problem, tree) is None):
         return None
     return (
         "leaving this tree takes the cost of every query, and it holds only those that it asks; start again "
@@ -163,21 +146,12 @@ def _unknown_costs(problem: Problem, tree: QueryTree) -> str | None:
 
 
 def _require_same_costs(problem: Problem, tree: QueryTree) -> None:
-    node = _priced_otherwise(problem, tree)
+    node = priced_otherwise(problem, tree)
     if node is not None:
         raise InputError(
             f"the tree was made with another cost for {brief(node.query)}, {node.cost or 1}; leave out "
             f"{option('costs')} and {option('guess_cost')}, or make a new tree"
         )
-
-
-def _priced_otherwise(problem: Problem, tree: QueryTree) -> Node | None:
-    """A node whose query has another cost in the problem."""
-    responses = responses_of(problem)
-    for node in tree.nodes:
-        if node.query is not None and (node.cost or 1) != (responses.cost(responses.query_of(node)) or 1):
-            return node
-    return None
 
 
 def _greedy_walk(problem: Problem, rule: RuleChoice, first: str | int | None) -> Walk:

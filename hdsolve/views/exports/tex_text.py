@@ -74,7 +74,7 @@ def _command(character: str) -> str | None:
         return _CHARACTERS[character]
     if character.isascii():
         return latex_text(character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS):
         return None
     accent = _ACCENTS[marks[0]]

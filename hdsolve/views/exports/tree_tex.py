@@ -4,6 +4,7 @@ Lines are broken here, so heights are exact. Widths are estimates, and TeX squee
 than its place. So nothing overlaps, whatever the document's font. All lengths are in em.
 """
 
+import re
 import textwrap
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _QUERY_LINE = 16
 _LEAF_LINE = 26
 _RESPONSE_LINE = 14
 _REMARK_LINE = 70
+_BAD_BREAK = re.compile(r"(≤|\([0-9]+) ")
 _LEADING = 1.2
 _PADDING = 0.3
 _GAP = 0.5  # Between one box and the next below it.
@@ -47,12 +49,13 @@ _OPENING = r"""% A query tree, made with hdsolve.
 \fi
 \begingroup
 \frenchspacing
-% \hdsolveline{WIDTH}{TEXT} is one line of a box.
-\def\hdsolveline#1#2{\hbox to #1em{\setbox2\hbox{#2}%
-  \ifdim\wd2>#1em \setbox2\hbox{\resizebox{#1em}{\height}{\box2}}\fi
-  \ht2=0.85em \dp2=0.35em \hss\box2\hss}}%
-\setbox0\hbox{\begin{tikzpicture}[x=1em, y=-1em,
-  every node/.style={anchor=west, inner sep=0.3em, outer sep=0pt, node font=\normalfont},
+% Lengths are in the em of the surrounding text. \hdsolveline{WIDTH}{TEXT} is one line of a box.
+\edef\hdsolveem{\the\dimexpr1em\relax}%
+\def\hdsolveline#1#2{{\dimen2=\hdsolveem \setbox2\hbox{#2}%
+  \ifdim\wd2>#1\dimen2 \edef\size{\the\dimexpr#1\dimen2}\setbox2\hbox{\resizebox{\size}{\height}{\box2}}\fi
+  \ht2=0.85\dimen2 \dp2=0.35\dimen2 \hbox to #1\dimen2{\hss\box2\hss}}}%
+\setbox0\hbox{\begin{tikzpicture}[x=\hdsolveem, y=-\hdsolveem,
+  every node/.style={anchor=west, inner sep=0.3*\hdsolveem, outer sep=0pt},
   query/.style={draw},
   leaf/.style={draw, rounded corners=0.5em, fill=black!8},
   folded/.style={draw, dashed},
@@ -111,9 +114,9 @@ def to_tex(tree: QueryTreeData, unfold: int | None = None) -> str:
         if line.parent != NO_PARENT:
             fork = forks[at]
             parts.append(rf"\node[response] (r{at}) at ({fork + _STEM:.2f}, {y}) {responses[at].tex()};")
+            bend = "" if y == f"{middles[line.parent]:.2f}" else f" -| ({fork:.2f}, {y})"
             parts.append(
-                rf"\draw[branch] (n{line.parent}.east) -| ({fork:.2f}, {y}) -- (r{at}.west) "
-                rf"(r{at}.east) -- (n{at}.west);"
+                rf"\draw[branch] (n{line.parent}.east){bend} -- (r{at}.west) (r{at}.east) -- (n{at}.west);"
             )
     return "\n".join([*parts, _CLOSING])
 
@@ -131,7 +134,8 @@ def _paragraphs(tree: QueryTreeData, line: TreeLine) -> list[str]:
 def _block(paragraphs: list[str], longest_line: int) -> _TextBlock:
     """Only a word that would fill two lines is broken."""
     lines = []
-    for paragraph in map(settable, paragraphs):
+    for text in paragraphs:
+        paragraph = _BAD_BREAK.sub("\\1\N{NO-BREAK SPACE}", settable(text))
         longest_word = max(map(len, paragraph.split(" ")))
         width = max(longest_line, min(longest_word, 2 * longest_line))
         lines += textwrap.wrap(paragraph, width, break_on_hyphens=False)

@@ -55,7 +55,7 @@ class KeyPageData:
     def to_json(self) -> dict[str, Any]:
         nouns = self._tree._nouns
         start = self._target(self._key.start)
-        steps = []
+        steps: list[dict[str, Any]] = []
         while len(steps) < len(self._steps):
             steps.append(self._step(self._steps[len(steps)]))
         yes = self._places_of([YES])[0]

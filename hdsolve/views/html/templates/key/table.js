@@ -41,10 +41,16 @@ class KeyTable {
     return this.finishing !== null && response >= this.finishing.get(row);
   }
 
-  /** Whether these live rows need no further question, or no query at all is sure to remove one. */
-  isDone(live) {
+  /** Whether the goal is reached for these live rows. */
+  isSettled(live) {
     if (this.labels === null) return live.length === 0;
-    if (live.every((row) => this.labels.get(row) === this.labels.get(live[0]))) return true;
+    return live.every((row) => this.labels.get(row) === this.labels.get(live[0]));
+  }
+
+  /** Whether the goal is reached or, with uncertain cells, no query at all is sure to remove a row. */
+  isDone(live) {
+    if (this.isSettled(live)) return true;
+    if (this.labels === null) return false;
     for (let query = 0; query < this.queries; query++) {
       if (this.effect(query, live).removed > 0) return false;
     }

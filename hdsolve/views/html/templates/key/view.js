@@ -189,7 +189,7 @@ function showResponses(most = MOST_RESPONSES) {
 function oneThresholdEach(questions) {
   const byColumn = new Map();
   for (const question of questions) {
-    const group = key.questions[question].column ?? question;
+    const group = walk.subjectOf(question);
     if (!byColumn.has(group)) byColumn.set(group, []);
     byColumn.get(group).push(question);
   }
@@ -197,7 +197,7 @@ function oneThresholdEach(questions) {
 }
 
 function showOthers() {
-  const isOpen = key.table !== null && (walk.state.question !== null || walk.isCutShort);
+  const isOpen = key.table !== null && !walk.table.isSettled(walk.state.live);
   const others = isOpen ? walk.unanswered.filter((question) => question !== walk.state.question) : [];
   const filter = byId("other-filter").value;
   const matching = filtered(others, (question) => key.questions[question].name, filter);

@@ -6,6 +6,7 @@
 //   place         {step} or {finding} in the key, or null once the walk has left it;
 //   fitting, live the rows that fit every answer, and those that are not finished; null without a table;
 //   measurements  the numbers that were typed, by column;
+//   skipped       the subjects of the questions that were skipped;
 //   event         what led here: {question, response, isImplied}, or {question, isSkip}.
 
 class KeyWalk {
@@ -19,7 +20,8 @@ class KeyWalk {
       fitting = Array.from({ length: this.table.rows }, (_, row) => row);
       for (const { question, response } of this.given) fitting = this.table.allowing(question, response, fitting);
     }
-    this.enter({ place: key.start, fitting, live: key.table?.live ?? null, measurements: new Map(), event: null });
+    const live = key.table?.live ?? null;
+    this.enter({ place: key.start, fitting, live, measurements: new Map(), skipped: new Set(), event: null });
   }
 
   get state() {
@@ -59,9 +61,13 @@ class KeyWalk {
     return answers.reduce((best, answer) => (answer.response > best.response ? answer : best), answers[0]);
   }
 
+  get answered() {
+    return new Set([...this.given, ...this.answers].map((answer) => answer.question));
+  }
+
   /** The questions that have no answer yet, but for the guesses of rows that are ruled out. */
   get unanswered() {
-    const answered = new Set([...this.given, ...this.answers].map((answer) => answer.question));
+    const answered = this.answered;
     const queries = Array.from({ length: this.table.queries }, (_, query) => query);
     const guesses = this.table.guesses === null ? [] : this.state.live.map((row) => this.table.guesses.get(row));
     return [...queries, ...guesses].filter((question) => !answered.has(question));
@@ -85,7 +91,7 @@ class KeyWalk {
   }
 
   answer(response) {
-    this.advance(response, this.state.measurements, false);
+    this.advance(response, false);
     this.answerImplied();
   }
 
@@ -100,13 +106,23 @@ class KeyWalk {
     }
     const response = this.responseTo(this.state.question, number);
     if (!this.responses.includes(response)) return `No ${this.key.nouns.row} fits that after the earlier answers.`;
-    this.advance(response, new Map(this.state.measurements).set(column, number), false);
+    const measurements = new Map(this.state.measurements).set(column, number);
+    // A column that was skipped has been measured after all.
+    const skipped = new Set([...this.state.skipped].filter((subject) => subject !== column));
+    this.advance(response, false, { measurements, skipped });
     this.answerImplied();
     return null;
   }
 
+  /** Go on without the current question. One of the reader's own is only withdrawn. */
   skip() {
-    this.enter({ ...this.state, place: null, event: { question: this.state.question, isSkip: true } });
+    const { question, planned } = this.state;
+    if (question !== planned) {
+      this.choose(planned);
+      return;
+    }
+    const skipped = new Set(this.state.skipped).add(this.subjectOf(question));
+    this.enter({ ...this.state, place: null, skipped, event: { question, isSkip: true } });
     this.answerImplied();
   }
 
@@ -128,6 +144,11 @@ class KeyWalk {
     this.choose(this.state.planned);
   }
 
+  /** What must be looked at to answer a question: for a threshold its column, and otherwise the question itself. */
+  subjectOf(question) {
+    return this.key.questions[question].column ?? question;
+  }
+
   responseTo(question, number) {
     return isAtMost(number, parseNumber(this.key.questions[question].atMost)) ? this.key.yes : this.key.no;
   }
@@ -139,11 +160,11 @@ class KeyWalk {
       if (number === undefined) return;
       const response = this.responseTo(question, number);
       if (!this.responses.includes(response)) return;
-      this.advance(response, measurements, true);
+      this.advance(response, true);
     }
   }
 
-  advance(response, measurements, isImplied) {
+  advance(response, isImplied, changes = {}) {
     const { question, planned, place } = this.state;
     let { fitting, live } = this.state;
     if (this.table !== null) {
@@ -157,7 +178,7 @@ class KeyWalk {
       // A response with no lead of its own takes the last, which is that of "anything else".
       next = leads.find((lead) => lead.responses.includes(response)) ?? leads.at(-1);
     }
-    this.enter({ place: next, fitting, live, measurements, event: { question, response, isImplied } });
+    this.enter({ ...this.state, ...changes, place: next, fitting, live, event: { question, response, isImplied } });
   }
 
   enter(state) {
@@ -166,15 +187,11 @@ class KeyWalk {
     this.states[this.states.length - 1] = { ...state, planned, question: planned };
   }
 
-  plan({ place, live }) {
+  plan({ place, live, skipped }) {
     if (place !== null) return place.step === undefined ? null : this.key.steps[place.step].question;
     if (this.table.isDone(live)) return null;
-    const events = [...this.given, ...this.events];
-    const closed = new Set(events.map((event) => event.question));
-    const skipped = events.filter((event) => event.isSkip).map((event) => this.key.questions[event.question]);
-    const closedColumns = new Set(skipped.map((question) => question.column));
-    closedColumns.delete(undefined);
-    const isOpen = (question) => !closed.has(question) && !closedColumns.has(this.key.questions[question].column);
+    const answered = this.answered;
+    const isOpen = (question) => !answered.has(question) && !skipped.has(this.subjectOf(question));
     return this.table.greedyQuestion(live, isOpen);
   }
 }
