@@ -57,13 +57,16 @@ def speed(setting: Setting) -> Iterator[Figure]:
     known, held_out = _split(pd.read_csv(setting.data("uci/iris.csv")), 0)
     frame = held_out.drop(columns="class").sample(_ROWS, replace=True, random_state=0, ignore_index=True)
     frame += np.random.default_rng(0).normal(0, 0.1, frame.shape)
-    path = setting.scratch / "new.csv"
-    frame[:_ROWS_IN_FILE].to_csv(path, index=False)
     tree = _our_tree(known, setting.scratch)
     ours = timed(partial(tree.predict, frame), 3)[1]
     yield at_least("A frame of a million rows", _ROWS / ours / 1000, 100, "thousand rows/s")
-    from_file = timed(partial(tree.predict, path), 3)[1]
-    yield at_least("A CSV file, reading included", _ROWS_IN_FILE / from_file / 1000, 5, "thousand rows/s")
+    path = setting.scratch / "new.csv"
+    for decimals in (2, 15):
+        frame[:_ROWS_IN_FILE].round(decimals).to_csv(path, index=False)
+        rate = _ROWS_IN_FILE / timed(partial(tree.predict, path), 3)[1]
+        yield at_least(
+            f"A CSV file with {decimals} decimals, reading included", rate / 1000, 5, "thousand rows/s"
+        )
     theirs = timed(partial(_their_tree(known).predict, frame), 3)[1]
     yield Figure("scikit-learn's tree on the frame", f"{_ROWS / theirs / 1000:.0f} thousand rows/s")
     yield Figure("Our time over scikit-learn's", f"{ours / theirs:.2g} ×")

@@ -237,8 +237,8 @@ def _title_length(lines: _FilledLines, may_have_header: bool) -> int:
 
 
 def title_key(title: str) -> str:
-    """What two titles share if they differ only in letter case and spacing."""
-    return " ".join(cleaned(title).casefold().split())
+    """What two titles share if they differ only in letter case, spacing and underscores."""
+    return " ".join(cleaned(title).casefold().replace("_", " ").split())
 
 
 def _line_of_titles(lines: _FilledLines, titles: tuple[str, ...], otherwise: int) -> int:

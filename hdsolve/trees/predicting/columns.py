@@ -130,7 +130,7 @@ def _checked_order(columns: Iterable[object] | None) -> tuple[str, ...] | None:
 
 
 def _orders(table: Table) -> list[Sequence[str]]:
-    """The ways to lay out a table's columns. Two that have one width are the same, or the first is meant."""
+    """The ways to lay out a table's columns. Of two that have one width, the first is meant."""
     questions = [Question(name, table._thresholds.get(name)) for name in table.query_names]
     measured_once = list(dict.fromkeys(question.columns[0] for question in questions))
     orders: list[Sequence[str]] = [measured_once]
@@ -147,8 +147,9 @@ def _lacks(source: str, lacking: list[str], titles: Sequence[str], way_out: str)
     candidates = [title[:60] for title in titles[:2000]]
     close = difflib.get_close_matches(lacking[0][:60], candidates, n=1, cutoff=0.8)
     hint = f"is it {brief(close[0])}? " if close and len(lacking) == 1 else ""
+    held = listing(list(filter(None, titles)), _NAMES_SHOWN)
     what = "column" if len(lacking) == 1 else "columns"
     return InputError(
         f"{source} lacks the {what} {some(list(map(brief, lacking)), _NAMES_SHOWN)}, which the tree asks; {hint}"
-        f"it has {listing(list(filter(None, titles)), _NAMES_SHOWN) or 'none'}. {way_out or 'Add what it lacks, or correct the names'}"
+        f"it has {held or 'none'}. {way_out or 'Add what it lacks, or correct the names'}"
     )

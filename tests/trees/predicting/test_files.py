@@ -95,6 +95,11 @@ def test_a_column_with_no_title_goes_by_its_place_as_in_a_table(new):
     assert list(tree_of(hdsolve.read_table(path, header=True)).predict(path)) == ["p", "q", "r"]
 
 
+def test_titles_may_be_written_as_words(new, tmp_path):
+    tree = written_tree(tmp_path, "petal_width,kind\n1,a\n2,b\n")
+    assert list(tree.predict(new("id,Petal  Width\n7,2\n"))) == ["b"]
+
+
 def test_doubts_about_a_file(tree, new):
     with pytest.raises(InputError, match="line 2, column 1: '1,234' reads as"):
         tree.predict(new("size;colour\n1,234;red\n"))
