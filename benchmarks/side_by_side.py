@@ -16,7 +16,7 @@ from hdsolve._jit.tricks import TRICKS
 _ROOT = Path(__file__).parents[1]
 _SECONDS_A_WORKLOAD = 3.0
 _MOST_TURNS = 25
-_README_COMMAND = "hd", _ROOT / "instances" / "faults.csv", "--goal", "guess"
+_SMALL_COMMAND = "hd", _ROOT / "instances" / "faults.csv", "--goal", "guess"
 # Between them these spend their time in each of the large kernels.
 _KERNEL_WORKLOADS = (
     "hd, mastermind:3,6",
@@ -81,9 +81,9 @@ def _ratio(what: str, times: tuple[float, float], most: float) -> Figure:
 def _beside_a_release(setting: Setting) -> Iterator[Figure]:
     folder = setting.peer("release").resolve()
     with closing(Checkout(_ROOT, setting)) as ours, closing(Checkout(folder, setting)) as theirs:
-        first = ours.command_seconds(*_README_COMMAND), theirs.command_seconds(*_README_COMMAND)
-        yield _ratio("The README's command, the first time", first, 0.5)
-        yield _ratio("The README's command, later", _best_start(ours, theirs, *_README_COMMAND), 1.1)
+        first = ours.command_seconds(*_SMALL_COMMAND), theirs.command_seconds(*_SMALL_COMMAND)
+        yield _ratio("A small command, the first time", first, 0.5)
+        yield _ratio("A small command, later", _best_start(ours, theirs, *_SMALL_COMMAND), 1.1)
         yield _ratio("--help", _best_start(ours, theirs, "--help"), 1.1)
         ratios = []
         for workload in workloads.list_workloads(setting.data(""), setting.scratch):

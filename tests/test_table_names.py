@@ -88,3 +88,13 @@ def test_a_files_label_is_read_as_on_the_command_line(cli, tmp_path):
     tree = hdsolve.greedy_tree("plants.csv", goal="identify", label=3).tree
     printed = cli("tree", "plants.csv", "--goal", "identify", "--label", 3, "--method", "greedy", "--json")
     assert tree.to_json() == printed.json["tree"]
+
+
+@pytest.mark.parametrize("keyword", ["output", "certificate"])
+def test_no_result_is_written_over_the_tables_own_file(keyword, tmp_path):
+    path = tmp_path / "table.json"
+    hdsolve.family(SPEC).save(path)
+    before = path.read_bytes()
+    with pytest.raises(hdsolve.InputError, match="the file that the table was read from"):
+        hdsolve.greedy_tree(path, **{keyword: tmp_path / "." / "table.json"})
+    assert path.read_bytes() == before

@@ -9,7 +9,7 @@ from hdsolve.api.hd import haystack_problem
 from hdsolve.haystack import milp
 from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.model.exact import to_number
-from hdsolve.runtime.files import PathLike, atomic_write
+from hdsolve.runtime.files import PathLike, atomic_write, require_other_file
 from hdsolve.views.exports.programs import WRITERS
 
 MAX_TERMS = 200_000_000
@@ -68,6 +68,7 @@ def export(
     lines = writer(
         milp.variable_names(problem, bound), problem.rows, milp.constraints(problem, k, bound), minimise
     )
+    require_other_file(output, problem.whole_table._origin.path)
     with atomic_write(output) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
     if suffix == ".mps" and not minimise:

@@ -34,7 +34,7 @@ def open_run(
     with (
         open_workers(options.workers, options.scheduler, options.executor) as workers,
         Budget(options.time_limit, options.progress) as budget,
-        Outputs() as outputs,
+        Outputs(table._origin.path) as outputs,
         shared_store() as store,
     ):
         proof = None

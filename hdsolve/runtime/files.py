@@ -114,3 +114,15 @@ def _clear_abandoned(folder: Path, prefix: str) -> None:
                 with draft.open("rb") as stream:
                     lock(stream)
                 draft.unlink()
+
+
+def require_other_file(output: PathLike, table_path: str | None) -> None:
+    """Refuse to write a result over the file that its table was read from."""
+    if table_path is None:
+        return
+    try:
+        is_same = Path(output).expanduser().samefile(table_path)
+    except (OSError, TypeError, ValueError, RuntimeError):
+        return  # It names no file yet, or is no name at all, which writing it will say.
+    if is_same:
+        raise InputError(f"{output} is the file that the table was read from; choose another name")

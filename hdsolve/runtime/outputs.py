@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from hdsolve.runtime.files import BadPathError, Draft, PathLike, WriteError
+from hdsolve.runtime.files import BadPathError, Draft, PathLike, WriteError, require_other_file
 
 
 class OutputFile:
@@ -57,7 +57,8 @@ class OutputFile:
 class Outputs:
     """All the output files of a run. Leaving the `with` block drops those that were not committed."""
 
-    def __init__(self) -> None:
+    def __init__(self, table_path: str | None = None) -> None:
+        self._table_path = table_path
         self._files: list[OutputFile] = []
 
     def __enter__(self) -> Self:
@@ -68,6 +69,7 @@ class Outputs:
             file.close()
 
     def open(self, path: PathLike) -> OutputFile:
+        require_other_file(path, self._table_path)
         self._files.append(OutputFile(path))
         return self._files[-1]
 
