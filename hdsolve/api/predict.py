@@ -12,6 +12,7 @@ from hdsolve.formats.options import ReadOptions
 from hdsolve.formats.reshaping import reshaped
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.names import counted
+from hdsolve.model.records import import_pandas
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.trees.predicting.columns import WantedColumns
@@ -51,11 +52,9 @@ class Predictions(PredictionData):
 
     def to_pandas(self) -> Any:
         """A data frame with the columns `found` and `reason`, and the data's own index or names."""
-        import pandas
-
         found = np.asarray(self)
         columns = {"found": found, "reason": np.array(self.reasons, object)}
-        return pandas.DataFrame(columns, index=self._names.index)
+        return import_pandas().DataFrame(columns, index=self._names.index)
 
     def save(self, path: PathLike) -> None:
         """Write the form that the suffix names: .csv or .json."""

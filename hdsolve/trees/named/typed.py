@@ -35,11 +35,11 @@ def table_spelling(table: Table, response: object, known: Collection[str]) -> st
         return as_players_write(parts, next(iter(legend.values())))
     if isinstance(value, str):
         texts = [entry for entry in table.values if isinstance(entry, str)]
-        return loose_match(value, known) or loose_match(value, texts) or _tuple_match(value, known)
+        return loose_match(value, known) or loose_match(value, texts) or tuple_match(value, known)
     return legend.get(value) or spell(value)
 
 
-def _tuple_match(typed: str, spellings: Iterable[str]) -> str | None:
+def tuple_match(typed: str, spellings: Iterable[str]) -> str | None:
     """The one tuple that has the parts typed, with or without its brackets, commas and quotes."""
     parts = _TUPLE_PART.findall(typed)
     matches = [each for each in spellings if each.startswith("(") and _TUPLE_PART.findall(each) == parts]

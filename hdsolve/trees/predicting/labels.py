@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from hdsolve.formats.npy import as_double
 from hdsolve.model.errors import InputError
-from hdsolve.model.exact import Value, to_value
+from hdsolve.model.exact import Value, as_double, to_value
 
 # Without a leading zero, which marks a code such as 007.
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,99})?")

@@ -8,7 +8,7 @@ from hdsolve.formats.spellings import read_values, spells_number
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import parse_number, spell
 from hdsolve.trees.named.result import QueryTreeData
-from hdsolve.trees.named.typed import as_players_write, column_spellings, loose_match
+from hdsolve.trees.named.typed import as_players_write, column_spellings, loose_match, tuple_match
 from hdsolve.trees.predicting.data import Observation
 
 _SAME_TRUTH = {"true": ("true", "yes"), "false": ("false", "no")}
@@ -56,14 +56,15 @@ class KnownResponses:
         if seen.is_typed or isinstance(seen.value, str):
             if written in by_number.get(self.number(written), ()):
                 return written
-            if self._game_code and (code := as_players_write(written, self._game_code)):
+            # The pair (1, 2) is a game's two counts.
+            if self._game_code and (code := as_players_write(written.strip("()"), self._game_code)):
                 return code if code in by_number.get(self.number(code), ()) else None
         if isinstance(seen.value, Fraction) and (equal := by_number.get(seen.value)):
             # Only a table that was read as text has two spellings of one number, such as 1 and 1.0.
             if written in equal:
                 return written
             return min(equal) if len(equal) == 1 else loose_match(spell(seen.value), equal)
-        return loose_match(written, texts) or _same_truth(written, by_number)
+        return loose_match(written, texts) or tuple_match(written, texts) or _same_truth(written, by_number)
 
     def _responses(self, query: str) -> dict[Fraction | None, set[str]]:
         """A query's spellings by the number that they stand for. Text is under None."""

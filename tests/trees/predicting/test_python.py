@@ -167,10 +167,16 @@ def test_numbers_that_the_table_spelled_its_own_way(tmp_path):
     assert list(tree.predict(tmp_path / "table.csv")) == [*"abc"]
 
 
+def test_tuples_as_responses():
+    tree = reloaded(labelled([(1, 2), (2, 1), (0, "x")], "abc"))
+    assert list(tree.predict({"q": [(1.0, 2), "2 1", "(0, 'x')", (2, 2)]})) == [*"abc", None]
+    assert list(tree.predict({"q": (2, 1)})) == ["b"]
+
+
 def test_the_codes_of_a_game():
     table = hdsolve.family("mastermind:2,3")
     tree = reloaded(tree_of(table))
-    for spelling in ("{}B{}W", "{}b{}w", "{} {}", "{}{}"):
+    for spelling in ("{}B{}W", "{}b{}w", "{} {}", "{}{}", "({}, {})"):
         rows = [[spelling.format(*table.legend[cell][::2]) for cell in table.row(row)] for row in range(9)]
         assert tuple(tree.predict(rows, columns=table.query_names)) == table.row_names
     assert tuple(tree.predict("mastermind:2,3")) == table.row_names
