@@ -70,6 +70,8 @@ class Option(NamedTuple):
 
 def spelling(action: argparse.Action) -> str:
     value = action.metavar or "|".join(action.choices or [action.dest.upper()])
+    if action.nargs in ("+", "*"):
+        value = f"{value} …"
     if not action.option_strings:
         return f"`{value}`"
     suffix = "" if action.nargs == 0 else f" {value}"
