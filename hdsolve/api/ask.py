@@ -110,23 +110,6 @@ def ask(
     return Walk(_replanner(problem, tree, result), tree.nodes, warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _as_tree_was_made(table: Table, tree: QueryTree) -> Table:
-    """The table with the tree's column of labels, and without the columns that were no queries of its.
-
-    Where maxima count, another column would change the question, so it stays and the tree must fit it.
-    """
-    label = tree._nouns.label_title
-    if table.labels is None and label is not None and label in table.query_names:
-        table = table._labelled(label)
-    if tree._problem is None or tree._problem.rules.maxima_finish:
-        return table
-    others = tree._problem.whole_table._origin.other_columns
-    kept = [query for query, name in enumerate(table.query_names) if name not in others]
-    if len(kept) in (0, table.shape[1]):
-        return table
-    return table._part(np.arange(len(table.source_names)), kept, table._origin)
-
-
 def _replanner(problem: Problem, tree: QueryTree, result: TreeResult | None) -> Replanner:
     """How to go on off the tree. Only a tree that was made here, for this very table, knows all of its terms."""
     made_for = tree._problem

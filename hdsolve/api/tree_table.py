@@ -37,11 +37,14 @@ def problem_of_tree(tree: QueryTreeData, table: Any, costs: Any) -> Problem:
 
 
 def as_tree_was_made(table: Table, tree: QueryTreeData) -> Table:
-    """The table with the tree's column of labels, and without the columns that held its prior."""
+    """The table with the tree's column of labels, and without the columns that were no queries of its.
+
+    Where maxima count, another column would change the question, so it stays and the tree must fit it.
+    """
     label = tree._nouns.label_title
     if table.labels is None and label is not None and label in table.query_names:
         table = table._labelled(label)
-    if tree._problem is None:
+    if tree._problem is None or tree._problem.rules.maxima_finish:
         return table
     others = tree._problem.whole_table._origin.other_columns
     kept = [query for query, name in enumerate(table.query_names) if name not in others]
