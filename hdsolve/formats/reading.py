@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -44,7 +45,8 @@ def read_file(path: object, options: ReadOptions) -> TableReading:
     notes = ReaderNotes()
     content, settled = read_content(path, options, notes)
     if isinstance(content, Table):
-        return reshaped(content, options, "a saved table")
+        saved = content._with_origin(replace(content._origin, path=resolved(path)))
+        return reshaped(saved, options, "a saved table")
     if options.either is not None:  # Records may bring a separator of their own, which the user never sees.
         notes.facts.append(f"{options.either!r} between possible responses")
     return _interpret(content, settled, notes)

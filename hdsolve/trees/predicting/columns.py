@@ -11,6 +11,7 @@ from hdsolve.formats.notes import ReaderNotes
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, parse_number
 from hdsolve.model.names import counted, distinct_names, listing, some
+from hdsolve.model.rules import rules_of
 from hdsolve.model.table import Table
 from hdsolve.model.thresholds import ABOVE, AT_MOST, Threshold
 from hdsolve.trees.named.result import QueryTreeData
@@ -40,17 +41,21 @@ def given_question(query: str, response: str) -> Question:
 
 
 class WantedColumns:
-    """`names` has every column that could answer one of a tree's queries, or contradict a given answer."""
+    """`names` has every column that could answer one of a tree's queries, or contradict a given answer or a guess."""
 
     def __init__(self, tree: QueryTreeData, columns: Iterable[object] | None, notes: ReaderNotes) -> None:
         self._notes = notes
         queries = {node.query: node.threshold for node in tree.nodes if not node.guess}
         self._asked = [Question(query, each) for query, each in queries.items() if query is not None]
         questions = [*self._asked, *(given_question(*answer) for answer in tree.given)]
+        self._table = None if tree._problem is None else tree._problem.whole_table
+        if self._table is not None and rules_of(tree.goal).has_guesses:
+            questions += [
+                Question(name, self._table._thresholds.get(name)) for name in self._table.query_names
+            ]
         self.names = tuple(dict.fromkeys(name for question in questions for name in question.columns))
         self.row_title = tree._nouns.row_title
         self.users_order = _checked_order(columns)
-        self._table = None if tree._problem is None else tree._problem.whole_table
 
     @property
     def knows_order(self) -> bool:

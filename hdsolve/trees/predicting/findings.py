@@ -64,6 +64,11 @@ class Endings:
             self._several.setdefault(row, [int(self.codes[row])]).append(code)
         self.codes[rows] = code
 
+    def replace(self, rows: Array, ending: Ending) -> None:
+        """Change the ending of some rows, after `close`."""
+        self.codes[rows] = len(self.distinct)
+        self.distinct.append(ending)
+
     def close(self) -> "Endings":
         """Give each row that ended in several places one ending."""
         joined: dict[tuple[int, ...], int] = {}

@@ -69,7 +69,7 @@ class KnownResponses:
     def _responses(self, query: str) -> dict[Fraction | None, set[str]]:
         """A query's spellings by the number that they stand for. Text is under None."""
         if query not in self._by_query:
-            spellings: Iterable[str] = self._in_tree[query]
+            spellings: Iterable[str] = self._in_tree.get(query, ())
             if self._table is not None:
                 spellings = column_spellings(self._table, self._positions[query])
             by_number: dict[Fraction | None, set[str]] = {}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from hdsolve._jit.kernels import Array
 from hdsolve.model.exact import brief
 from hdsolve.model.rules import rules_of
+from hdsolve.model.table import Table
 from hdsolve.model.thresholds import ABOVE, AT_MOST, Threshold
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.responses import NO
@@ -28,6 +30,7 @@ from hdsolve.trees.predicting.findings import (
     uncertain_under_max,
 )
 from hdsolve.trees.predicting.matching import KnownResponses
+from hdsolve.trees.predicting.narrowing import narrow_guesses
 
 _RESPONSES_SHOWN = 15
 _ANY_NUMBER = (-inf, inf)
@@ -90,7 +93,20 @@ class Router:
                 self._pass_guess(index, rows, path)
             else:
                 self._ask(node, Question(node.query, node.threshold), rows, path)
-        return self._endings.close()
+        endings = self._endings.close()
+        problem = self._tree._problem
+        if problem is not None and problem.rules.has_guesses:
+            narrow_guesses(endings, problem.whole_table, partial(self._responses, problem.whole_table))
+        return endings
+
+    def _responses(self, table: Table, query: str, rows: Array) -> Iterator[tuple[str | None, Array]]:
+        """The responses to any query of the tree's table. A row that lacks the cell has none."""
+        question = Question(query, table._thresholds.get(query))
+        if self._data.present.isdisjoint(question.columns):
+            return
+        for reply in self._replies(question, rows, _Path(ranges={})):
+            if reply.response is not None or not reply.seen.is_missing:
+                yield reply.response, reply.rows
 
     def _start(self) -> tuple[Array, _Path]:
         """The rows that do not contradict a given answer. Where the data is silent, the answer stands."""
@@ -130,7 +146,7 @@ class Router:
         return Finding((*self._guessed(path), *node.names), node.label)
 
     def _pass_guess(self, index: int, rows: Array, path: _Path) -> None:
-        """The data cannot say whether a guess is right. So its row remains, and the others are followed."""
+        """The tree cannot say whether a guess is right. So its row remains, and the others are followed."""
         self._guess_before[index] = path.last_guess
         path = path._replace(last_guess=index)
         child = dict(self._tree.nodes[index].branches).get(NO)

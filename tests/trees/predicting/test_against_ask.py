@@ -47,9 +47,26 @@ def specimens(table, row):
     return [dict(zip(table.query_names, each, strict=True)) for each in itertools.product(*cells)]
 
 
+def confirmed(table, tree, responses):
+    """What `ask` finds, if a guess is right when its row has all of these responses."""
+    walk = hdsolve.ask(table, tree)
+    while not walk.done:
+        if walk.is_guess:
+            walk.answer(table[walk.query] == tuple(map(responses.get, table.query_names)))
+        else:
+            walk.answer(responses[walk.query])
+    return named(walk.found)
+
+
 def require_agreement(table, tree, records):
     expected = [asked(table, tree, record) for record in records]
-    assert list(map(named, tree.predict(records))) == expected
+    found = list(map(named, tree.predict(records)))
+    if tree.goal != "guess":
+        assert found == expected
+    elif table._sets:
+        assert all(map(set.issubset, found, expected))
+    else:
+        assert found == [confirmed(table, tree, record) for record in records]
     assert list(map(named, reloaded(tree).predict(records))) == expected
     return expected
 
@@ -57,11 +74,12 @@ def require_agreement(table, tree, records):
 def require_agreement_on_every_row(table, tree):
     by_row = [require_agreement(table, tree, specimens(table, row)) for row in range(table.shape[0])]
     whole = [set().union(*by_row[row]) for row in table.source_rows]
-    assert list(map(named, tree.predict(table))) == whole
+    with_table = list(map(named, tree.predict(table)))
+    assert all(map(set.issubset, with_table, whole)) if tree.goal == "guess" else with_table == whole
     assert list(map(named, reloaded(tree).predict(table))) == whole
     if tree.goal != "max":
         truths = table._source_labels or table.source_names
-        assert all(named(truth) <= found for truth, found in zip(truths, whole, strict=True))
+        assert all(named(truth) <= found for truth, found in zip(truths, with_table, strict=True))
     return whole
 
 
@@ -91,7 +109,8 @@ def test_the_samples_with_labels_and_with_words():
         tree = tree_of(words, goal)
         rows = [specimens(words, row)[0] for row in range(words.shape[0])]
         expected = [asked(words, tree, row) for row in rows]
-        assert list(map(named, tree.predict(rows))) == expected
+        exact = [confirmed(words, tree, row) for row in rows]
+        assert list(map(named, tree.predict(rows))) == exact
         assert list(map(named, reloaded(tree).predict(words))) == expected
 
 
@@ -122,8 +141,17 @@ def test_given_answers(goal):
         table = hdsolve.Table(np.random.default_rng(seed).integers(0, 3, (24, 4)))
         tree = tree_of(table, goal, given={"x1": 1})
         records = [specimens(table, row)[0] for row in range(table.shape[0])]
-        expected = [asked(table, tree, record) if record["x1"] == 1 else set() for record in records]
+        find = confirmed if goal == "guess" else asked
+        expected = [find(table, tree, record) if record["x1"] == 1 else set() for record in records]
         assert list(map(named, tree.predict(records))) == expected
+
+
+def test_the_cells_that_the_tree_does_not_ask_settle_its_guesses():
+    tree = tree_of(hdsolve.Table([[0, 0], [1, 1]]), "guess")
+    assert all(node.guess or node.query is None for node in tree.nodes)
+    found = tree.predict({"x1": [0, 1, None, None, 7], "x2": [0, 1, 1, None, 0]})
+    assert list(found) == ["f1", "f2", "f2", "f1 or f2", None]
+    assert "fit none of the rows that the tree guesses" in found.reasons[4]
 
 
 def test_a_row_whose_maximum_was_given():

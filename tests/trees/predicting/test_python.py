@@ -228,7 +228,7 @@ def test_a_tree_with_its_table_knows_a_new_response_after_a_guess():
     table = hdsolve.Table([[0], [1], [2], [3]], rows=list("abcd"))
     tree = hdsolve.optimal_tree(table, goal="guess", objective="average", prior=[97, 1, 1, 1], workers=1).tree
     assert tree.nodes[0].guess
-    assert list(tree.predict([[0], [1], [9], [None]])) == ["a", "a or b", None, None]
+    assert list(tree.predict([[0], [1], [9], [None]])) == ["a", "b", None, None]
 
 
 @pytest.mark.parametrize(
