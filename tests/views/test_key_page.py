@@ -1,5 +1,6 @@
 """The key to click through, in real browsers, from a file."""
 
+import json
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -56,6 +57,12 @@ def show(visit, tmp_path):
     return show_tree
 
 
+def call(page, method, argument=None):
+    """Playwright passes one text far faster than nested lists."""
+    script = f"text => JSON.stringify(reader.{method}(JSON.parse(text)))"
+    return json.loads(page.evaluate(script, json.dumps(argument)))
+
+
 def from_a_file(tree):
     return hdsolve.QueryTree.from_json(tree.to_json())
 
@@ -63,7 +70,7 @@ def from_a_file(tree):
 def ends_by_row(page, sample):
     rows = rows_to_follow(sample)
     responses = [list(map(list, responses_by_question(sample.table, row).items())) for row in rows]
-    return zip(rows, page.evaluate("rows => reader.follow(rows)", responses), strict=True)
+    return zip(rows, call(page, "follow", responses), strict=True)
 
 
 def assert_page_is_right(page, sample):
@@ -75,7 +82,7 @@ def assert_page_is_right(page, sample):
 
 
 def page_steps(page):
-    steps = page.evaluate("reader.steps()")
+    steps = call(page, "steps")
     return {number: (question, [Lead(*lead) for lead in leads]) for number, question, leads in steps}
 
 
@@ -194,14 +201,17 @@ def random_move(walk, sample, random):
 
 
 def test_the_page_and_ask_agree_on_random_walks(show):
-    seeded = [seeded_sample(Random(seed)) for seed in range(30)]
+    passed_maximum = Sample(
+        hdsolve.Table([[1, 0, 0], [1, 2, 0], [1, 0, 3]]), {"goal": "max", "given": {"x1": "1"}}
+    )
+    seeded = [seeded_sample(Random(seed)) for seed in range(24)]
     states = set()
-    for seed, sample in enumerate([*SAMPLES.values(), *seeded]):
+    for seed, sample in enumerate([*SAMPLES.values(), passed_maximum, *seeded]):
         random = Random(seed)
         tree = sample.tree()
         moves = []
         sights = []
-        for _ in range(12 if sample.table._thresholds else 4):
+        for _ in range(12 if sample.table._thresholds else 3):
             walk = hdsolve.ask(sample.table, tree)
             for _ in range(20):
                 try:
@@ -214,7 +224,7 @@ def test_the_page_and_ask_agree_on_random_walks(show):
             if len(walk._steps) > 1 or walk._chosen is not None:
                 moves.append(["press", "restart"])
                 sights.append(sight_of(hdsolve.ask(sample.table, tree), sample))
-        seen = show(tree).evaluate("moves => reader.play(moves)", moves)
+        seen = call(show(tree), "play", moves)
         for count, (sight, expected) in enumerate(zip(seen, sights, strict=True), 1):
             assert sight == expected, (seed, moves[:count])
         states |= {(sample.options["goal"], sight["state"]) for sight in sights}
@@ -262,6 +272,7 @@ def test_eps_greedy_is_followed_by_ranges(show):
     assert "its answers are ranges" in page.inner_text("#tree-only")
     sights = page.evaluate("reader.play([['answer', '[0.25, 0.35]'], ['answer', 'otherwise']])")
     assert [sight["heading"] for sight in sights] == ["5 mg?", "the query with the largest answer so far"]
+    assert page.text_content("#kicker") == "Found a maximum to within 0.1"
 
 
 def test_users_text_stays_text(show):

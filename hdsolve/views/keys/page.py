@@ -16,7 +16,7 @@ from hdsolve.views.keys.steps import numbered_key
 
 # The most cells of a table that a page holds.
 MAX_PAGE_CELLS = 6_000_000
-_SCRIPTS = ("numbers.js", "table.js", "walk.js", "view.js")
+_SCRIPTS = ("numbers.js", "table.js", "walk.js", "words.js", "view.js")
 
 
 def to_page(tree: QueryTreeData) -> str:

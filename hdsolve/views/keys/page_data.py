@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from hdsolve._jit.kernels import Array
+from hdsolve.model.exact import spell
 from hdsolve.model.problem import Problem
 from hdsolve.model.rules import FINISHED, rules_of
 from hdsolve.trees.named.responses import NO, YES, Responses
@@ -54,6 +55,8 @@ class KeyPageData:
 
     def to_json(self) -> dict[str, Any]:
         nouns = self._tree._nouns
+        if self._is_game:
+            nouns = nouns._replace(row_title="secret")
         start = self._target(self._key.start)
         steps: list[dict[str, Any]] = []
         while len(steps) < len(self._steps):
@@ -64,7 +67,7 @@ class KeyPageData:
         return {
             "nouns": {"row": nouns.row, "rows": nouns.rows, "label": printable(nouns.labelled(""))},
             "seeksMaximum": rules_of(self._tree.goal).maxima_finish,
-            "maximum": "an ε-maximum" if self._tree.eps else "a maximum",
+            "maximum": _maximum(self._tree),
             "isGame": self._is_game,
             "isPriced": any(question.cost is not None for question in self._questions),
             "costDenominator": str(denominator),
@@ -110,6 +113,11 @@ class KeyPageData:
     def _add_response(self, response: str) -> None:
         self._response_places.setdefault(response, []).append(len(self._responses))
         self._responses.append(response)
+
+
+def _maximum(tree: QueryTreeData) -> str:
+    slack = 2 * tree.eps if tree.side == "upper" else tree.eps
+    return f"a maximum to within {spell(slack)}" if slack else "a maximum"
 
 
 def _shown(texts: Iterable[str]) -> list[str]:
