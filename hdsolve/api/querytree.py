@@ -1,9 +1,12 @@
 """A query tree as users hold it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from hdsolve.model.errors import option, require_count
+from hdsolve.api.predict import Predictions, predict
+from hdsolve.api.tree_table import problem_of_tree
+from hdsolve.model.errors import InputError, option, require_count
 from hdsolve.runtime.files import PathLike, atomic_write
 from hdsolve.trees.named import storage
 from hdsolve.trees.named.collector import collector_paused
@@ -41,14 +44,39 @@ class QueryTree(QueryTreeData):
         """The whole tree as a `DiGraph` on the nodes' indices. Edges have a `response`."""
         return graphs.to_networkx(self)
 
+    def predict(self, data: Any, *, columns: Iterable[object] | None = None, **reading: Any) -> Predictions:
+        """What the tree finds for each row of `data`: the label, the row's name or, under `max`, the best query.
+
+        `data` is a data frame, an array, a list of rows, a mapping, a list of mappings, a `Table` or a file.
+        Columns that have no names are taken in the table's order; `columns` names them, as a loaded tree needs.
+        A file takes these keywords of `read_table`: `delimiter`, `encoding`, `decimal`, `sheet`, `header`,
+        `names`, `transpose`, `blank`, `unknown`, `either`, `round` and `max_cells`.
+        """
+        return predict(self, data, columns, reading)
+
     @classmethod
     def from_json(cls, data: Any) -> "QueryTree":
         """The tree that `to_json` stored."""
         return cls(*storage.decode(data, "the object"))
 
-    def save(self, path: PathLike, unfold: int | None = None) -> None:
-        """Write the form that the suffix names: .json, .svg, .dot or .gv, or .txt for the whole outline."""
-        text = form_of(path)(self, checked_unfold(unfold))
+    def save(
+        self, path: PathLike, unfold: int | None = None, *, table: Any = None, costs: Any = None
+    ) -> None:
+        """Write the form that the suffix names.
+
+        .md is a numbered key, .html a key to click through, and .txt the whole outline. .svg, .tex, .dot and .gv
+        are pictures, and .json loads back.
+
+        A page lets its reader skip a question or pick another only if it holds the table. A tree from a file has
+        none, so give the `table` that it was made for, and its `costs` if it had any.
+        """
+        form = form_of(path)
+        tree = self
+        if table is not None:
+            tree = replace(self, _problem=problem_of_tree(self, table, costs))
+        elif costs is not None:
+            raise InputError(f"{option('costs')} goes with {option('table')}; give both, or neither")
+        text = form(tree, checked_unfold(unfold))
         with atomic_write(path) as stream:
             stream.write(text.encode())
 

@@ -1,7 +1,6 @@
 """The TABLE argument, and the options that say how to read it."""
 
 import argparse
-import os
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
@@ -20,15 +19,8 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
     group = parser.add_argument_group(
         "reading the table", "A COLUMN is a name, or a position from 1 such as @3."
     )
+    add_dialect(group)
     add = group.add_argument
-    add(
-        "--delimiter",
-        metavar="CHAR",
-        help="what parts the cells (default: comma, semicolon, tab or space, as found)",
-    )
-    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
-    add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first line names the queries")
     naming = group.add_mutually_exclusive_group()
     naming.add_argument("--names", metavar="COLUMN", help="the column that names the rows")
@@ -55,6 +47,19 @@ def add_table(parser: argparse.ArgumentParser, label: bool = False, option: bool
     add_max_cells(group)
 
 
+def add_dialect(parser: "argparse._ActionsContainer") -> None:
+    """The options that say how to get at a file's cells."""
+    add = parser.add_argument
+    add(
+        "--delimiter",
+        metavar="CHAR",
+        help="what parts the cells (default: comma, semicolon, tab or space, as found)",
+    )
+    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8 or UTF-16)")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 reads two ways")
+    add("--sheet", metavar="SHEET", help="the sheet of a workbook (default: the first)")
+
+
 def add_max_cells(parser: "argparse._ActionsContainer") -> None:
     text = f"the largest table to accept (default: {MAX_CELLS})"
     parser.add_argument("--max-cells", type=int, default=MAX_CELLS, metavar="N", help=text)
@@ -62,12 +67,9 @@ def add_max_cells(parser: "argparse._ActionsContainer") -> None:
 
 def load_table(args: argparse.Namespace) -> "Table":
     """Read the table, say in one line how, and check it against the goal."""
-    from hdsolve.api.tables import accept_reading
-    from hdsolve.families import registry
+    from hdsolve.api.tables import accept_reading, read_source
     from hdsolve.formats.options import ReadOptions
     from hdsolve.formats.own_amounts import without_own_amounts
-    from hdsolve.formats.reading import read_file
-    from hdsolve.formats.reshaping import reshaped
 
     spec = str(args.table)
     goal = getattr(args, "goal", None)
@@ -78,14 +80,7 @@ def load_table(args: argparse.Namespace) -> "Table":
         raise InputError(f"--label goes with --goal identify only, and the goal is {goal}")
     if options.text and goal == "max":
         raise InputError("--text makes every cell text, and the goal max needs numbers; add --goal guess")
-    exists = spec == "-" or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
-    if registry.lookup(spec) and (not exists or os.path.isdir(spec)):  # noqa: PTH112
-        generated = registry.build(spec, {}, options.max_cells, options.encoding)
-        reading = reshaped(generated, options, "a family")
-    elif exists or any(mark in spec.partition(":")[0] for mark in "./\\"):
-        reading = read_file(spec, options)
-    else:
-        raise InputError(f"{spec[:200]!r} is neither a file nor a family; {registry.suggestion(spec)}")
+    reading = read_source(spec, options)
     amounts = {name: getattr(args, name, None) for name in ("prior", "prior_column", "costs", "cost_column")}
     reading = reading._replace(table=without_own_amounts(reading.table, **amounts))
     return accept_reading(reading, spec, goal)

@@ -22,7 +22,8 @@ _LIFT = 4  # From an edge up to the last line of its response.
 _LEADING = 16  # From one line of text to the next.
 _PADDING = 9
 _STEM = 12  # From a box to the fork of its edges.
-_FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="13"'
+FONT_SIZE = 13
+_FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}"'
 _STYLES = {
     "query": 'rx="4" fill="#e3f0f9" stroke="#0072b2"',
     "leaf": 'rx="12" fill="#e2f5ee" stroke="#009e73"',
@@ -34,7 +35,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
     nodes = tree.nodes
     lines = unfolded(nodes, unfold, _MOST_NODES, tree._nouns)
     texts = [_box_text(nodes[line.node], tree, line.hidden) for line in lines]
-    widths = [max(map(_width, text)) + 2 * _PADDING for text in texts]
+    widths = [max(map(text_width, text)) + 2 * _PADDING for text in texts]
     heights = [_BOX + (len(text) - 1) * _LEADING for text in texts]
     responses = [wrapped(line.response, _RESPONSE_LINE) for line in lines]
     lefts, forks = _columns(lines, widths, responses)
@@ -43,7 +44,7 @@ def to_svg(tree: QueryTreeData, unfold: int | None = None) -> str:
         lines, heights, responses, top=_MARGIN + (len(heading) * _LEADING + _MARGIN if heading else 0)
     )
     right_ends = [lefts[line.level] + own for line, own in zip(lines, widths, strict=True)]
-    width = max(right_ends + [_MARGIN + _width(part) for part in heading]) + _MARGIN
+    width = max(right_ends + [_MARGIN + text_width(part) for part in heading]) + _MARGIN
     height = max(middle + own // 2 for middle, own in zip(middles, heights, strict=True)) + _MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -108,7 +109,7 @@ def _columns(
     edges = [0] * levels
     for line, response in zip(lines[1:], responses[1:], strict=True):
         parents[line.level] = max(parents[line.level], widths[line.parent] + _STEM)
-        edges[line.level] = max(edges[line.level], max(map(_width, response)) + _STEM + 2)
+        edges[line.level] = max(edges[line.level], max(map(text_width, response)) + _STEM + 2)
     steps = [parent + edge for parent, edge in zip(parents, edges, strict=True)]
     lefts = [_MARGIN + left for left in accumulate(steps)]
     return lefts, [left - edge for left, edge in zip(lefts, edges, strict=True)]
@@ -144,7 +145,7 @@ def _middles(lines: list[TreeLine], heights: list[int], responses: list[list[str
     return middles
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     """A generous estimate in pixels, since the viewer picks the font."""
     return round(sum(map(_advance, text)))
 
