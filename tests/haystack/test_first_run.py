@@ -1,4 +1,4 @@
-"""The README's first command must not wait for kernels that it can do without."""
+"""HD of a small table must not wait for kernels that it can do without."""
 
 import subprocess
 import sys
