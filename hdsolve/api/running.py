@@ -29,7 +29,7 @@ def open_run(
         is_proving = options.certificate is not None
         asked = {**(question or {}), "certificate": is_proving}
         if setting != PLAIN:
-            asked |= vars(setting)
+            asked |= {"costs": setting.costs, "guess_cost": setting.guess_cost, "given": setting.given}
         checkpoint = Checkpoint(options.checkpoint, table, asked)
     with (
         open_workers(options.workers, options.scheduler, options.executor) as workers,

@@ -145,4 +145,5 @@ def bounds_line(name: str, lower: Fraction | int, upper: Fraction | int | None) 
 def _shown(bound: Fraction | int, ten_thousandths: int) -> str:
     if bound.denominator <= _SHOWN_DENOMINATOR:
         return str(bound)
-    return f"{ten_thousandths / 10_000:.4f}"
+    whole, part = divmod(ten_thousandths, 10_000)
+    return f"{whole}.{part:04}"

@@ -1,6 +1,5 @@
 """What a key says before its first step."""
 
-import re
 from typing import NamedTuple
 
 from hdsolve.model.exact import spell
@@ -8,15 +7,10 @@ from hdsolve.model.names import counted
 from hdsolve.model.rules import rules_of
 from hdsolve.model.thresholds import ABOVE
 from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.views.games import meaning_of_codes
+from hdsolve.views.html.wording import ReaderWords
 
 DIRECTIONS = "Start at step 1. Answer its question, and follow the line that has your answer."
-_GAME_CODES = {
-    r"\d+B\d+W": "A response such as 1B2W counts pegs: 1 black, for the right colour in the right place, "
-    "and 2 white, for the right colour in another place.",
-    r"\d+B\d+C": "A response such as 1B2C means 1 bull, the right symbol in the right place, "
-    "and 2 cows, the right symbol in another place.",
-    r"[GY-]+": "A response has a sign for each letter: G is green, Y is yellow, and a dash is grey.",
-}
 
 
 class KeyPreface(NamedTuple):
@@ -31,7 +25,13 @@ class KeyPreface(NamedTuple):
 
 def key_preface(tree: QueryTreeData) -> KeyPreface:
     game_codes = _game_codes(tree)
-    notes = [game_codes, _given_note(tree), _maximum_note(tree, game_codes is not None), _guess_note(tree)]
+    notes = [
+        game_codes,
+        _given_note(tree),
+        _maximum_note(tree, game_codes is not None),
+        _costs_note(tree),
+        _guess_note(tree),
+    ]
     return KeyPreface(
         title=_title(tree, game_codes is not None),
         notes=[note for note in notes if note is not None],
@@ -58,11 +58,14 @@ def _game_codes(tree: QueryTreeData) -> str | None:
     """How to read the responses, if the table is known to be a game's."""
     if tree._problem is None or not tree._problem.rules.exact_answers:
         return None
-    example = next(iter(tree._problem.whole_table.legend.values()), "")
-    for pattern, meaning in _GAME_CODES.items():
-        if re.fullmatch(pattern, example):
-            return meaning
-    return None
+    return meaning_of_codes(tree._problem.whole_table)
+
+
+def _costs_note(tree: QueryTreeData) -> str | None:
+    words = ReaderWords.of_tree(tree)
+    if words.cost_title is None:
+        return None
+    return f"Costs are in {words.unit(2)}."
 
 
 def _given_note(tree: QueryTreeData) -> str | None:

@@ -22,7 +22,7 @@ from hdsolve.trees.depth import solver as solver_module
 from hdsolve.trees.depth.parameters import DepthParameters
 from hdsolve.trees.task import Task
 from tests.support.depth import EAGER, certified, labelled_task, larger_real_case
-from tests.support.folders import FIXTURES
+from tests.support.folders import FIXTURES, INSTANCES
 from tests.support.runs import saved_in
 
 
@@ -71,6 +71,13 @@ def test_the_stored_checkpoints_resume(version, tmp_path):
     for time_limit, lower in ((0, stored_lower), (None, 5), (0, 5)):
         assert optimal_tree(table, checkpoint=path, time_limit=time_limit, **options).lower == lower
         assert [claim["lower"] for claim in verify(tmp_path / "cert")] == [str(lower)]
+
+
+def test_a_stored_checkpoint_with_costs_resumes_whatever_their_title(tmp_path):
+    path = shutil.copy(FIXTURES / "formats" / "depth-costs-v2.checkpoint", tmp_path)
+    question = {"goal": "identify", "given": {"panel lamp": "on"}, "checkpoint": path, "time_limit": 0}
+    for costs in (INSTANCES / "pump-minutes.csv", ["0.5", 1, 2, 5, 15, 45]):
+        assert optimal_tree(INSTANCES / "pump.csv", costs=costs, **question).value == 46
 
 
 @pytest.mark.thorough
