@@ -42,6 +42,7 @@ def results(tmp_path_factory):
         *(comparison.ratios["depth"], ranked, ranked.tree, ranked.ranking, ranked.ranking[0]),
         *(allocations, allocations[0], dimensions, dimensions["hd"], dimensions["maximin_volume"]),
         *(simulation, simulation["ucb"], simulation.truths[bandit.row_names[0]], simulation.bounds),
+        ranked.tree.predict([faults.row(0), ["never seen"] * faults.shape[1]]),
         hdsolve.verify(certificate),
         hdsolve.panel(faults),
         hdsolve.rho(faults, [1, 2], "guess"),

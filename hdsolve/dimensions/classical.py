@@ -30,7 +30,7 @@ def why_undefined(problem: Problem) -> str | None:
         # All four ask whether a row agrees with a response, which an uncertain cell leaves open.
         return "defined for tables without uncertain cells only"
     if not counts_queries(problem):
-        return "they count queries, and are not defined under costs"
+        return "counts of queries, and so not defined under costs"
     return None
 
 

@@ -36,7 +36,7 @@ def why_no_volume(problem: Problem) -> str | None:
         # Under `guess` only a row's own guess finishes it, so every table of n rows would have 1/n.
         return "defined for the goal max only"
     if not counts_queries(problem):
-        return "it is a chance, and is not defined under costs"
+        return "a chance, and so not defined under costs"
     return None
 
 

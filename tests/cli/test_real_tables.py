@@ -107,7 +107,7 @@ def test_a_saved_tree_brings_its_costs_and_given_answers_to_ask(run):
 def test_a_measured_column_becomes_one_question(run):
     result = run("tree measured.csv --label kind --thresholds --json").json
     assert queries(result) == ["length ≤ 1.7"] and result["warnings"] == []
-    assert "Found small after 1" in run("ask measured.csv --label kind --thresholds", "1.15").out
+    assert "Found kind: small after 1" in run("ask measured.csv --label kind --thresholds", "1.15").out
     assert "--threshold" in " ".join(run("tree measured.csv --label kind --json").json["warnings"])
 
 

@@ -112,7 +112,7 @@ def test_a_tree_of_thousands_of_levels_is_no_deeper_for_python(saved):
             ["only after these answers: panel lamp: on.", "**stuck relay or broken wire** (not told"],
         ),
         ("plants-label", ["“edible”, for 12 plants", "*white* or *yellow* → **edible: yes**", "(from 1, 5)"]),
-        ("words-max", ["G is green", "**Play ", "`GGGGG` → solved: **"]),
+        ("words-max", ["G (green) if it is in the right place", "**Play ", "`GGGGG` → solved: **"]),
     ],
 )
 def test_a_key_speaks_in_the_tables_words(name, words, saved):

@@ -106,6 +106,14 @@ def test_costs_the_prior_and_the_panel_are_shown():
     assert words_of(section(html, "panel")).endswith(panel)
 
 
+def test_the_reason_for_no_dimensions_under_costs_is_a_sentence():
+    report = hdsolve.report(sample("pump"), goal="identify", costs=[1, 2, 3, 4, 5, 6])
+    assert report.left_out["dimensions"] == (
+        "HD and HD* are defined for the goals max and guess only, "
+        "and the others are counts of queries, and so not defined under costs"
+    )
+
+
 def test_thresholds_are_explained_and_their_column_is_priced_once(tmp_path):
     (tmp_path / "bolts.csv").write_text(
         "bolt,length,head\na,10,hex\nb,20,hex\nc,30,hex\nd,30,flat\nminutes,3,1\n"

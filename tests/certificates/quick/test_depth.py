@@ -224,6 +224,7 @@ def test_costs_beyond_a_word_are_left_to_the_reference(tmp_path):
     assert isinstance(common_outcome(path), list)
 
 
+@pytest.mark.thorough
 def test_a_query_of_many_blocks_is_left_to_the_reference(tmp_path):
     """The first query parts 300 rows, and the second parts the two that it leaves together."""
     cells = [[row, 0] for row in range(300)] + [[0, 1]]
