@@ -91,6 +91,7 @@ def test_characters_become_commands_or_codes():
     assert tex_text("≤ ε é e\u0301 í 中") == r"$\leq$ $\varepsilon$ {\'{e}} {\'{e}} {\'{\i}} {[}U+4E2D{]}"
 
 
+@pytest.mark.thorough
 def test_a_picture_past_the_limit_fails_alone(cli, tmp_path):
     (tmp_path / "wide.csv").write_text("row,code\n" + "".join(f"r{n},{n}\n" for n in range(500)))
     run = cli(
