@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hdsolve.families import registry
+from hdsolve.api.tables import read_family
 from hdsolve.formats.notes import ReaderNotes
 from hdsolve.formats.options import ReadOptions
-from hdsolve.formats.reshaping import reshaped
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.names import counted
 from hdsolve.model.records import import_pandas
@@ -74,8 +73,7 @@ def predict(
 ) -> Predictions:
     notes = ReaderNotes()
     rows = _new_rows(data, WantedColumns(tree, columns, notes), reading, notes)
-    is_eps_greedy = tree.eps > 0 and tree.side == "upper"
-    endings = route_eps_greedy(tree, rows) if is_eps_greedy else Router(tree, rows).run()
+    endings = route_eps_greedy(tree, rows) if tree._is_eps_greedy else Router(tree, rows).run()
     native = native_labels(node.label for node in tree.nodes if node.label is not None)
     predictions = Predictions(endings, rows.names, native)
     unanswered = np.flatnonzero(~predictions.answered)
@@ -97,7 +95,6 @@ def _new_rows(data: Any, wanted: WantedColumns, reading: Mapping[str, Any], note
     if not is_file:
         return rows_of_values(data, wanted)
     options = ReadOptions(**reading)
-    if isinstance(data, str) and registry.lookup(data) and not os.path.isfile(data):  # noqa: PTH113
-        family = registry.build(data, {}, options.max_cells, options.encoding)
-        return rows_of_table(reshaped(family, options, "a family").table, wanted)
+    if (family := read_family(data, options)) is not None:
+        return rows_of_table(family.table, wanted)
     return rows_of_file(data, wanted, options, notes)

@@ -76,15 +76,23 @@ def read_table(
     return accept_reading(read_source(path, options), path, goal)
 
 
+def read_family(source: PathLike, options: ReadOptions) -> TableReading | None:
+    """The family that a name means. None if it names no family, or if a file has that name."""
+    if not isinstance(source, str) or registry.lookup(source) is None:
+        return None
+    if os.path.exists(source) and not os.path.isdir(source):  # noqa: PTH110, PTH112
+        return None
+    generated = registry.build(source, {}, options.max_cells, options.encoding)
+    return reshaped(generated, options, "a family")
+
+
 def read_source(source: PathLike, options: ReadOptions) -> TableReading:
     """The table that a name means: the file if there is one, and else the family. A `Path` is always a file."""
+    if (family := read_family(source, options)) is not None:
+        return family
     if not isinstance(source, str):
         return read_file(source, options)
-    path = os.path.expanduser(source)  # noqa: PTH111
-    exists = source == "-" or os.path.exists(path)  # noqa: PTH110
-    if registry.lookup(source) and (not exists or os.path.isdir(path)):  # noqa: PTH112
-        generated = registry.build(source, {}, options.max_cells, options.encoding)
-        return reshaped(generated, options, "a family")
+    exists = source == "-" or os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111
     if exists or any(mark in source.partition(":")[0] for mark in "./\\"):
         return read_file(source, options)
     raise InputError(f"{source[:200]!r} is neither a file nor a family; {registry.suggestion(source)}")

@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 from hdsolve.api.ask import Walk
+from hdsolve.formats.costs import query_columns
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import to_value
 from hdsolve.model.names import some
@@ -127,9 +128,7 @@ def _answer_or_choose(walk: Walk, typed: str) -> None:
 
 def _subjects(walk: Walk) -> list[str]:
     """The queries, with each measured column once."""
-    thresholds = walk._table._thresholds
-    names = (thresholds[name].column if name in thresholds else name for name in walk._table.query_names)
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(query_columns(walk._table)))
 
 
 def _help(walk: Walk) -> None:

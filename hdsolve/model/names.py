@@ -25,11 +25,16 @@ def locate(names: Sequence[str], wanted: str | int, what: str) -> int:
 
 def close_name_hint(names: Sequence[str], text: str) -> str:
     """`did you mean 'relay'? `, or nothing if no name is close to the text."""
-    close = [name for name in names if name.casefold() == text.strip().casefold()]
-    if not close:
-        candidates = [name[:60] for name in names[:2000]]
-        close = difflib.get_close_matches(text[:60], candidates, n=1, cutoff=0.8)
-    return f"did you mean {brief(close[0])}? " if close else ""
+    close = next((name for name in names if name.casefold() == text.strip().casefold()), None)
+    if close is None:
+        close = similar_name(names, text)
+    return "" if close is None else f"did you mean {brief(close)}? "
+
+
+def similar_name(names: Sequence[str], text: str) -> str | None:
+    """The start of the name that the text may be a misspelling of. The search is bounded for huge tables."""
+    candidates = [name[:60] for name in names[:2000]]
+    return next(iter(difflib.get_close_matches(text[:60], candidates, n=1, cutoff=0.8)), None)
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

@@ -16,7 +16,7 @@ from hdsolve.model.goal_checks import check_goal
 from hdsolve.model.limits import MAX_UNCERTAIN_RESPONSES
 from hdsolve.model.partition import is_done_from_python, new_partition, spread_from_python
 from hdsolve.model.rules import FINISHED, GOALS, Game, rules_of
-from hdsolve.model.setting import PLAIN, Setting, given_weights, rows_left, whole_costs
+from hdsolve.model.setting import PLAIN, Setting, given_weights, rows_fitting, rows_left, whole_costs
 from hdsolve.model.survivors import rank_survivors
 from hdsolve.model.table import Table
 from hdsolve.model.uncertain import code_uncertain_columns, column_responses
@@ -116,6 +116,10 @@ class Problem:
             labels=self.labels,
             costs=self.costs,
         )
+
+    def given_answers_finish_a_row(self) -> bool:
+        """Whether they hold the maximum of a row that fits them."""
+        return len(rows_fitting(self.whole_table, self.setting.given)) > self.rows
 
     def _require_sense(self) -> None:
         if self.table.labels is not None and not self.rules.stops_at_one_label:

@@ -60,20 +60,31 @@ def whole_costs(setting: Setting, queries: int, guesses: int) -> tuple[Array, Fr
     return np.array(whole[:queries] + whole[-1:] * guesses, np.int64), unit
 
 
-def rows_left(table: Table, rules: Rules, given: tuple[GivenAnswer, ...]) -> Array:
-    """The rows that allow every given answer, and that none of those queries has finished."""
+def rows_allowing(table: Table, rows: Array, query: int, entry: int) -> Array:
+    """Those of some rows whose cell allows a response."""
+    cells = table.codes[rows, query]
+    codes = [code for code in np.unique(cells).tolist() if entry in table._responses_of(code)]
+    kept: Array = rows[np.isin(cells, codes)]
+    return kept
+
+
+def rows_fitting(table: Table, given: tuple[GivenAnswer, ...]) -> Array:
+    """The rows that allow every given answer."""
     rows = np.arange(table.shape[0])
     for count, (query, entry) in enumerate(given):
-        allowing = [
-            code for code in np.unique(table.codes[rows, query]) if entry in table._responses_of(code)
-        ]
-        rows = rows[np.isin(table.codes[rows, query], allowing)]
+        rows = rows_allowing(table, rows, query, entry)
         if not len(rows):
             earlier = " after the answers before it" if count else ""
             raise InputError(
                 f"no row gives {brief(table._spelling(entry))} at {brief(table.query_names[query])}{earlier}; "
                 f"correct that answer of {option('given')}, or leave it out"
             )
+    return rows
+
+
+def rows_left(table: Table, rules: Rules, given: tuple[GivenAnswer, ...]) -> Array:
+    """The rows that allow every given answer, and that none of those queries has finished."""
+    rows = rows_fitting(table, given)
     if rules.maxima_finish:
         rows = rows[table.codes[rows].max(axis=1) > max(entry for _, entry in given)]
         if not len(rows):

@@ -25,9 +25,8 @@ class OpenSet(NamedTuple):
     weights: Array  # Python integers, in proportion to each row's prior times its chance of getting here.
     depth: int = 0
     spent: int = 0
-    asked: tuple[
-        int, ...
-    ] = ()  # Not to be asked again. A growing tree needs it only where cells are uncertain.
+    # Not to be asked again. A growing tree needs it only where cells are uncertain.
+    asked: tuple[int, ...] = ()
 
 
 class TreeTooLargeError(InputError):

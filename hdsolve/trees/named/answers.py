@@ -9,7 +9,7 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.errors import InputError
 from hdsolve.model.exact import brief, spell, to_value
 from hdsolve.model.names import some
-from hdsolve.model.table import Table
+from hdsolve.model.setting import rows_allowing
 from hdsolve.model.thresholds import Threshold
 from hdsolve.trees.named.responses import NO, YES, Responses
 from hdsolve.trees.named.typed import column_spellings, how_to_type, loose_match, table_spelling
@@ -99,18 +99,10 @@ class WalkQuestion:
             return WalkAnswer(self.query, spelled, self._fitting[:0])
         entry = entries[spelled]
         answer = WalkAnswer(
-            self.query, spelled, allowing(self._table, self._fitting, self.query, entry), entry
+            self.query, spelled, rows_allowing(self._table, self._fitting, self.query, entry), entry
         )
         value = self._table.values[entry]
         return answer if isinstance(value, str) else answer._replace(value=value)
-
-
-def allowing(table: Table, rows: Array, query: int, entry: int) -> Array:
-    """Those of some rows whose cell allows a response."""
-    cells = table.codes[rows, query]
-    codes = [code for code in np.unique(cells).tolist() if entry in table._responses_of(code)]
-    kept: Array = rows[np.isin(cells, codes)]
-    return kept
 
 
 def _yes_or_no(response: object) -> str:

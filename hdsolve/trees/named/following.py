@@ -10,9 +10,9 @@ from hdsolve._jit.kernels import Array
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, spell, to_value
 from hdsolve.model.names import either, locate
-from hdsolve.model.setting import GivenAnswer
+from hdsolve.model.setting import GivenAnswer, rows_fitting
 from hdsolve.trees.greedy.growing import OpenSet, root_set, shares_of
-from hdsolve.trees.named.answers import WalkAnswer, WalkQuestion, allowing
+from hdsolve.trees.named.answers import WalkAnswer, WalkQuestion
 from hdsolve.trees.named.given import named_answers
 from hdsolve.trees.named.nodes import Node, Nodes
 from hdsolve.trees.named.replanning import GREEDY, OWN_TREE, Replanner, Route
@@ -56,9 +56,7 @@ class WalkState:
         self._warnings = warnings
         self._responses = responses_of(problem)
         self._chosen: int | None = None  # The user's own query, until it is answered.
-        fitting = np.arange(self._table.shape[0])
-        for query, entry in problem.setting.given:
-            fitting = allowing(self._table, fitting, query, entry)
+        fitting = rows_fitting(self._table, problem.setting.given)
         live = root_set(problem, replanner.weights)
         route = Route(OWN_TREE, nodes, 0 if nodes else None)
         if first is None:
@@ -269,8 +267,8 @@ class WalkState:
 
     def _subject(self, query: int) -> str:
         """What must be looked at to answer a query."""
-        threshold = self._responses.asking(query, 0).threshold
-        return self._responses.name(query) if threshold is None else threshold.column
+        name = self._responses.name(query)
+        return name if self._problem.is_guess(query) else self._table._column_name(name)
 
     def _thresholds_of(self, column: str) -> list[int]:
         thresholds = self._table._thresholds

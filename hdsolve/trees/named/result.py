@@ -40,6 +40,11 @@ class QueryTreeData:
         """False if ε-greedy's tree was too large to unfold; `ask` then picks the rest as it goes."""
         return isinstance(self.nodes, PlanNodes) or not any(node.pending for node in self.nodes)
 
+    @property
+    def _is_eps_greedy(self) -> bool:
+        """Whether its answers may be off by ε, so that its branches are ranges of numbers."""
+        return self.eps > 0 and self.side == "upper"
+
     def to_json(self) -> dict[str, Any]:
         """The stored form, which `from_json` reads back."""
         stored = storage.StoredTree(

@@ -1,16 +1,16 @@
 """The columns that a tree wants, and where the data has them."""
 
-import difflib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from hdsolve.formats.costs import query_columns
 from hdsolve.formats.grid import title_key
 from hdsolve.formats.notes import ReaderNotes
 from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import brief, parse_number
-from hdsolve.model.names import counted, distinct_names, listing, some
+from hdsolve.model.names import counted, distinct_names, listing, similar_name, some
 from hdsolve.model.rules import rules_of
 from hdsolve.model.table import Table
 from hdsolve.model.thresholds import ABOVE, AT_MOST, Threshold
@@ -136,8 +136,7 @@ def _checked_order(columns: Iterable[object] | None) -> tuple[str, ...] | None:
 
 def _orders(table: Table) -> list[Sequence[str]]:
     """The ways to lay out a table's columns. Of two that have one width, the first is meant."""
-    questions = [Question(name, table._thresholds.get(name)) for name in table.query_names]
-    measured_once = list(dict.fromkeys(question.columns[0] for question in questions))
+    measured_once = list(dict.fromkeys(query_columns(table)))
     orders: list[Sequence[str]] = [measured_once]
     with_others = {*measured_once, *table._origin.other_columns}
     numbered = distinct_names(None, len(with_others), "x")
@@ -149,9 +148,8 @@ def _orders(table: Table) -> list[Sequence[str]]:
 
 
 def _lacks(source: str, lacking: list[str], titles: Sequence[str], way_out: str) -> InputError:
-    candidates = [title[:60] for title in titles[:2000]]
-    close = difflib.get_close_matches(lacking[0][:60], candidates, n=1, cutoff=0.8)
-    hint = f"is it {brief(close[0])}? " if close and len(lacking) == 1 else ""
+    close = similar_name(titles, lacking[0])
+    hint = f"is it {brief(close)}? " if close is not None and len(lacking) == 1 else ""
     held = listing(list(filter(None, titles)), _NAMES_SHOWN)
     what = "column" if len(lacking) == 1 else "columns"
     return InputError(

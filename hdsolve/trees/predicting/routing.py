@@ -119,7 +119,8 @@ class Router:
             path = path.measured(question.threshold, given)
             if self._finds_maxima and (number := self._known.number(given)) is not None:
                 path = path.rewarded(query, number)
-        if self._finds_maxima and _given_answers_finish_a_row(self._tree):
+        problem = self._tree._problem  # A saved tree has none, and so cannot tell.
+        if self._finds_maxima and problem is not None and problem.given_answers_finish_a_row():
             path = path._replace(ceiling=path.best)
         return rows, path
 
@@ -249,13 +250,3 @@ class Router:
             return None
         path = path.rewarded(query, number)
         return Finding((path.best_query,)) if path.best <= path.ceiling else None
-
-
-def _given_answers_finish_a_row(tree: QueryTreeData) -> bool:
-    """Whether they hold the maximum of a row that fits them. A saved tree cannot tell."""
-    problem = tree._problem
-    if problem is None or not problem.setting.given:
-        return False
-    queries, entries = zip(*problem.setting.given, strict=True)
-    fits = (problem.whole_table.codes[:, queries] == entries).all(axis=1)
-    return int(fits.sum()) > problem.rows

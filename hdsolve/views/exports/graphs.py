@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hdsolve.model.reprs import shortened
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
 from hdsolve.views.text.folding import caption, remarks, unfolded, wrapped
@@ -57,7 +58,5 @@ def _stacked(lines: list[str]) -> str:
 
 def _escape(text: str) -> str:
     """Graphviz reads backslash codes and HTML entities inside a quoted label, and caps its length."""
-    shown = printable(text)
-    if len(shown) > _LONGEST_DOT_TEXT:
-        shown = shown[: _LONGEST_DOT_TEXT - 1] + "…"
+    shown = shortened(printable(text), _LONGEST_DOT_TEXT)
     return shown.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from hdsolve.trees.named.nodes import Node
 from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.views.exports.bands import band_middles
 from hdsolve.views.text.folding import TreeLine, caption, remarks, unfolded, wrapped
 from hdsolve.views.text.terminal import printable
 
@@ -116,33 +117,11 @@ def _columns(
 
 
 def _middles(lines: list[TreeLine], heights: list[int], responses: list[list[str]], top: int) -> list[int]:
-    """Each subtree has a band of the picture to itself, and a parent sits midway between its first and last child."""
-    children: list[list[int]] = [[] for _ in lines]
-    for at, line in enumerate(lines[1:], 1):
-        children[line.parent].append(at)
-    # How far each band reaches above and below its root, and how far that root lies below its parent.
-    above = [
-        max(height // 2, len(response) * _LEADING)
-        for height, response in zip(heights, responses, strict=True)
-    ]
+    """A response stands above its edge, and may need more room there than the box does."""
     below = [height // 2 for height in heights]
-    drops = [0] * len(lines)
-    for at in reversed(range(len(lines))):
-        if not children[at]:
-            continue
-        y = 0
-        for child in children[at]:
-            drops[child] = y + above[child]
-            y = drops[child] + below[child] + _GAP
-        middle = (drops[children[at][0]] + drops[children[at][-1]]) // 2
-        for child in children[at]:
-            drops[child] -= middle
-        above[at] = max(above[at], middle)
-        below[at] = max(below[at], y - _GAP - middle)
-    middles = [top + above[0]]
-    for at, line in enumerate(lines[1:], 1):
-        middles.append(middles[line.parent] + drops[at])
-    return middles
+    above = [max(half, len(response) * _LEADING) for half, response in zip(below, responses, strict=True)]
+    middles, _ = band_middles(lines, above, below, _GAP, halve=lambda length: length // 2)
+    return [top + middle for middle in middles]
 
 
 def text_width(text: str) -> int:

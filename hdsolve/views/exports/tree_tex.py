@@ -6,7 +6,7 @@ than its place. So nothing overlaps, whatever the document's font. All lengths a
 
 import re
 import textwrap
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from hdsolve.model.errors import InputError, option
@@ -14,6 +14,7 @@ from hdsolve.model.exact import spell
 from hdsolve.model.names import some
 from hdsolve.model.warnings import warn
 from hdsolve.trees.named.result import QueryTreeData
+from hdsolve.views.exports.bands import band_middles
 from hdsolve.views.exports.tex_text import settable, tex_text, unsettable
 from hdsolve.views.exports.tree_svg import FONT_SIZE, text_width
 from hdsolve.views.text.folding import NO_PARENT, TreeLine, caption, remarks, unfolded
@@ -92,7 +93,8 @@ def to_tex(tree: QueryTreeData, unfold: int | None = None) -> str:
     boxes = [_block(text, _QUERY_LINE if at in parents else _LEAF_LINE) for at, text in enumerate(captions)]
     responses = [_block([line.response], _RESPONSE_LINE) for line in lines]
     forks, lefts = _columns(lines, boxes, responses)
-    middles, height = _middles(lines, boxes, responses)
+    room = [max(box.height, response.height) / 2 for box, response in zip(boxes, responses, strict=True)]
+    middles, height = band_middles(lines, room, room, _GAP, halve=lambda length: length / 2)
     heading = _block(remarks(tree), _REMARK_LINE)
     width = max(left + box.width for left, box in zip(lefts, boxes, strict=True))
     if max(width, height + heading.height) > _LONGEST_SIDE:
@@ -155,39 +157,6 @@ def _columns(
         forks.append(lefts[line.parent] + boxes[line.parent].width + _STEM)
         lefts.append(forks[-1] + widest_response[line.parent] + 2 * _STEM)
     return forks, lefts
-
-
-def _middles(
-    lines: list[TreeLine], boxes: list[_TextBlock], responses: list[_TextBlock]
-) -> tuple[list[float], float]:
-    """The middle of each box, and the height of the whole.
-
-    Each subtree has a band of the page to itself, and a parent sits midway between its first and its last child.
-    A parent that is taller than its children widens the band.
-    """
-    children: list[list[int]] = [[] for _ in lines]
-    for at, line in enumerate(lines[1:], 1):
-        children[line.parent].append(at)
-    above = [0.0] * len(lines)  # How far each band reaches from the middle of its box.
-    below = [0.0] * len(lines)
-    offsets = [0.0] * len(lines)  # From the middle of the parent.
-    for at in reversed(range(len(lines))):
-        above[at] = below[at] = max(boxes[at].height, responses[at].height) / 2
-        if not children[at]:
-            continue
-        for earlier, later in pairwise(children[at]):
-            offsets[later] = offsets[earlier] + below[earlier] + _GAP + above[later]
-        first = children[at][0]
-        last = children[at][-1]
-        centre = offsets[last] / 2
-        for child in children[at]:
-            offsets[child] -= centre
-        above[at] = max(above[at], centre + above[first])
-        below[at] = max(below[at], centre + below[last])
-    middles = [above[0]]
-    for at, line in enumerate(lines[1:], 1):
-        middles.append(middles[line.parent] + offsets[at])
-    return middles, above[0] + below[0]
 
 
 def _warn_of_unsettable(texts: list[str]) -> None:

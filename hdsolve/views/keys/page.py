@@ -45,7 +45,7 @@ def to_page(tree: QueryTreeData) -> str:
 
 def _why_no_table(tree: QueryTreeData) -> str | None:
     """Why the page can only follow the tree, if so."""
-    if tree.eps and tree.side == "upper":
+    if tree._is_eps_greedy:
         return "its answers are ranges of numbers"
     if tree._problem is None:
         return "it was made without the table"

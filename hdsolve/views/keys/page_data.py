@@ -116,7 +116,7 @@ class KeyPageData:
 
 
 def _maximum(tree: QueryTreeData) -> str:
-    slack = 2 * tree.eps if tree.side == "upper" else tree.eps
+    slack = 2 * tree.eps if tree._is_eps_greedy else tree.eps
     return f"a maximum to within {spell(slack)}" if slack else "a maximum"
 
 

@@ -13,7 +13,6 @@ from hdsolve.model.errors import InputError, option
 from hdsolve.model.exact import spell
 from hdsolve.model.names import either, some
 from hdsolve.model.rules import rules_of
-from hdsolve.model.setting import rows_left
 from hdsolve.model.thresholds import Threshold
 from hdsolve.trees.named.collector import collector_paused
 from hdsolve.trees.named.nodes import Node
@@ -149,10 +148,7 @@ class _KeyMaker:
         if not (self._seeks_maximum and self._tree.given):
             return False
         problem = self._tree._problem
-        if problem is None:
-            return True
-        finishing_none = problem.rules._replace(maxima_finish=False)
-        return len(rows_left(problem.whole_table, finishing_none, problem.setting.given)) > problem.rows
+        return problem is None or problem.given_answers_finish_a_row()
 
     def _target(self, node: Node, possible_maximum: str | None) -> Target:
         question = key_question(node, self._is_game)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hdsolve.model.errors import InputError
+from hdsolve.model.reprs import shortened
 from hdsolve.runtime.files import PathLike
 from hdsolve.runtime.outputs import Outputs
 from hdsolve.views.text.terminal import printable
@@ -33,7 +34,7 @@ def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
 def label(text: object, longest: int = 40) -> str:
     """Users' text for a title, tick or legend: one line, shortened, and never read as mathematics."""
     line = re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
-    line = line if len(line) <= longest else line[: longest - 1] + "…"
+    line = shortened(line, longest)
     # A legend leaves out the labels that start with an underscore.
     return (" " if line.startswith("_") else "") + line.replace("$", r"\$")
 

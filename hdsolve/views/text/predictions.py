@@ -3,6 +3,7 @@
 from itertools import islice
 
 from hdsolve.model.names import counted
+from hdsolve.model.reprs import shortened
 from hdsolve.trees.predicting.result import PredictionData
 from hdsolve.views.text.terminal import printable
 
@@ -22,8 +23,8 @@ def preview(predictions: PredictionData) -> str:
     shown = []
     for row in range(min(len(predictions), _FINDINGS_SHOWN)):
         found = predictions[row]
-        if isinstance(found, str) and len(found) > _LONGEST_FINDING:
-            found = found[: _LONGEST_FINDING - 1] + "…"
+        if isinstance(found, str):
+            found = shortened(found, _LONGEST_FINDING)
         shown.append(repr(found))
     if len(predictions) > _FINDINGS_SHOWN:
         shown.append("…")
