@@ -28,8 +28,7 @@ def titled_costs(
             raise InputError(
                 f"{option('cost_column')} is {column!r}, but there are no costs; add {option('costs', 'FILE')}"
             )
-        cost_rows = () if table.costs is None else table._origin.other_rows
-        return table.costs, next(iter(cost_rows), None)
+        return table.costs, None if table.costs is None else table._origin.cost_row
     read = read_amounts(cost_request(table), costs, column)
     if read.positions is None and len(read.numbers) == table.shape[1]:
         return tuple(read.numbers), read.title

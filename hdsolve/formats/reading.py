@@ -106,10 +106,9 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
     facts = notes.facts + _layout_facts(layout, options)
     below = grid.part(layout.first_row, list(range(len(layout.titles))))
     costs = None
-    other_rows: tuple[str, ...] = ()
+    cost_name = None
     if options.cost_row is not None:
         below, cost_name, costs = take_cost_row(below, layout, options)
-        other_rows = (cost_name,)
         facts.append(f"costs from row {brief(cost_name)}")
     body = below.part(0, layout.queries)
     require_size(grid.name, body.codes.shape[0], body.codes.shape[1], options.max_cells)
@@ -143,7 +142,8 @@ def _interpret(grid: CellGrid, options: ReadOptions, notes: ReaderNotes) -> Tabl
         first_text_place=_first_text_place(body, entries, layout),
         names_question=layout.names_question,
         other_columns=tuple(sorted(set(layout.titles) - set(names))),
-        other_rows=other_rows,
+        other_rows=() if cost_name is None else (cost_name,),
+        cost_row=cost_name,
         path=resolved(grid.name),
         titles=() if options.transpose or options.sheet is not None else layout.titles,
         encoding=options.encoding,

@@ -35,7 +35,8 @@ class TableOrigin:
     first_text_place: str | None = None  # Where the file has its first entry that is no number.
     names_question: str | None = None  # Why guess and identify must refuse: the first column may be names.
     other_columns: tuple[str, ...] = ()  # The columns that are no queries, such as the label.
-    other_rows: tuple[str, ...] = ()  # The row of costs.
+    other_rows: tuple[str, ...] = ()  # The rows that were taken out, such as that of the costs.
+    cost_row: str | None = None  # The name of the row that the table's costs came from.
     path: str | None = None  # The file, with its links resolved.
     titles: tuple[str, ...] = ()  # The name of each column of that file, if these are the table's columns.
     is_literal: bool = False  # The cells mean what they say, as a family's do, so none draws a doubt.

@@ -125,6 +125,15 @@ def test_thresholds_are_explained_and_their_column_is_priced_once(tmp_path):
     assert "6 minutes at worst" in first_screen(html)
 
 
+def test_a_row_that_was_left_out_is_no_unit_of_cost(tmp_path):
+    (tmp_path / "parts.csv").write_text("part,a,b\nnuts,0,0\nbolts,0,1\npins,1,0\nclips,1,1\nminutes,2,3\n")
+    table = hdsolve.read_table(tmp_path / "parts.csv", cost_row="minutes")
+    table.save(tmp_path / "parts.json")
+    saved = hdsolve.read_table(tmp_path / "parts.json")
+    for whole, answer in ((table, "5 minutes at worst"), (saved, "5 units of cost at worst")):
+        assert answer in first_screen(hdsolve.report(whole[1:], goal="identify", workers=1).html)
+
+
 @pytest.mark.parametrize(
     ("title", "one", "many"),
     [
