@@ -10,6 +10,7 @@ class KeyTable {
     const table = key.table;
     this.key = key;
     this.queries = table.queries;
+    this.allQueries = Array.from({ length: table.queries }, (_, query) => query);
     this.rows = table.rows;
     this.codes = decodeBitPlanes(table.bitPlanes, table.rows * table.queries);
     this.responsesOfCode = [...Array.from({ length: table.values }, (_, entry) => [entry]), ...table.sets];
@@ -81,7 +82,7 @@ class KeyTable {
 
   /** Greedy's question among those that `isOpen` allows, or null if none is sure to remove a row. */
   greedyQuestion(live, isOpen) {
-    const candidates = Array.from({ length: this.queries }, (_, query) => query).filter(isOpen);
+    const candidates = this.allQueries.filter(isOpen);
     if (this.guesses !== null) {
       const guessed = live.find((row) => isOpen(this.guesses.get(row)));
       if (guessed !== undefined) candidates.push(this.guesses.get(guessed));

@@ -37,6 +37,10 @@ class KeyWalk {
     return this.events.filter((event) => !event.isSkip);
   }
 
+  get givenAndAnswers() {
+    return [...this.given, ...this.answers];
+  }
+
   /** The cost so far, in units of 1 / `key.costDenominator`. */
   get cost() {
     return this.answers.reduce((sum, { question }) => sum + BigInt(this.key.questions[question].cost), 0n);
@@ -57,20 +61,19 @@ class KeyWalk {
 
   /** The answer with the largest response. A table lists its responses in ascending order. */
   get bestAnswer() {
-    const answers = [...this.given, ...this.answers];
+    const answers = this.givenAndAnswers;
     return answers.reduce((best, answer) => (answer.response > best.response ? answer : best), answers[0]);
   }
 
   get answered() {
-    return new Set([...this.given, ...this.answers].map((answer) => answer.question));
+    return new Set(this.givenAndAnswers.map((answer) => answer.question));
   }
 
   /** The questions that have no answer yet, but for the guesses of rows that are ruled out. */
   get unanswered() {
     const answered = this.answered;
-    const queries = Array.from({ length: this.table.queries }, (_, query) => query);
     const guesses = this.table.guesses === null ? [] : this.state.live.map((row) => this.table.guesses.get(row));
-    return [...queries, ...guesses].filter((question) => !answered.has(question));
+    return [...this.table.allQueries, ...guesses].filter((question) => !answered.has(question));
   }
 
   /** The findings that the key may still reach. */
@@ -98,7 +101,7 @@ class KeyWalk {
   /** Answer a threshold with the measurement itself. Returns why it is refused, or null. */
   measure(number) {
     const { column } = this.key.questions[this.state.question];
-    for (const { question, response } of [...this.given, ...this.answers]) {
+    for (const { question, response } of this.givenAndAnswers) {
       const earlier = this.key.questions[question];
       if (earlier.column === column && this.responseTo(question, number) !== response) {
         return `That does not fit the earlier answer “${this.key.responses[response]}” to “${earlier.name}”.`;
