@@ -13,6 +13,7 @@ from hdsolve.model.exact import spell
 from hdsolve.model.names import either
 from hdsolve.views.text.terminal import printable
 from tests.support.folders import INSTANCES
+from tests.support.samples import read_sample
 
 ANY_OTHER = "anything else"
 HOSTILE = [
@@ -59,31 +60,28 @@ class Lead(NamedTuple):
     text: str
 
 
-def read(name, **options):
-    return hdsolve.read_table(INSTANCES / name, **options)
-
-
 def samples():
     """Each sample table under each goal that fits it, and with each kind of option."""
     words = hdsolve.family(f"wordle:{INSTANCES / 'words.txt'}")
-    plants = read("plants.csv", label="edible")
-    flowers = read("wildflowers.csv", either="/", unknown="?")
+    plants = read_sample("plants", label="edible")
+    flowers = read_sample("wildflowers", either="/", unknown="?")
     minutes = {"costs": INSTANCES / "pump-minutes.csv"}
     cases = {
-        "pump-priced": Sample(read("pump.csv"), {"goal": "guess", "guess_cost": 30, **minutes}),
+        "pump-priced": Sample(read_sample("pump"), {"goal": "guess", "guess_cost": 30, **minutes}),
         "pump-given": Sample(
-            read("pump.csv"), {"goal": "identify", "given": {"panel lamp": "on"}, **minutes}
+            read_sample("pump"), {"goal": "identify", "given": {"panel lamp": "on"}, **minutes}
         ),
         "plants-label": Sample(plants, {"goal": "identify"}),
         "flowers-label": Sample(
-            read("wildflowers.csv", either="/", unknown="?", label="petals"), {"goal": "identify"}
+            read_sample("wildflowers", either="/", unknown="?", label="petals"), {"goal": "identify"}
         ),
-        "doses-thresholds": Sample(read("doses.csv", thresholds=True), {"goal": "identify"}),
-        "doses-given": Sample(read("doses.csv"), {"goal": "max", "given": {"20 mg": "0.5"}}),
+        "doses-thresholds": Sample(read_sample("doses", thresholds=True), {"goal": "identify"}),
+        "doses-given": Sample(read_sample("doses"), {"goal": "max", "given": {"20 mg": "0.5"}}),
     }
-    for name, table in {"clicks": read("clicks.csv"), "doses": read("doses.csv"), "words": words}.items():
+    of_numbers = {name: read_sample(name) for name in ("clicks", "doses")} | {"words": words}
+    for name, table in of_numbers.items():
         cases |= {f"{name}-{goal}": Sample(table, {"goal": goal}) for goal in ("max", "guess", "identify")}
-    of_text = {name: read(f"{name}.csv") for name in ("faults", "plants", "pump")} | {"flowers": flowers}
+    of_text = {name: read_sample(name) for name in ("faults", "plants", "pump")} | {"flowers": flowers}
     for name, table in of_text.items():
         cases |= {f"{name}-{goal}": Sample(table, {"goal": goal}) for goal in ("guess", "identify")}
     return cases

@@ -1,12 +1,7 @@
 """Trees to predict with."""
 
 import hdsolve
-from tests.support.folders import INSTANCES
-
-
-def reloaded(tree):
-    """The tree as a file keeps it, without its table."""
-    return hdsolve.QueryTree.from_json(tree.to_json())
+from tests.support.samples import read_sample
 
 
 def tree_of(table, goal="identify", **options):
@@ -21,4 +16,4 @@ def written_tree(folder, content, **reading):
 
 
 def plants_tree():
-    return tree_of(hdsolve.read_table(INSTANCES / "plants.csv", label="edible"))
+    return tree_of(read_sample("plants", label="edible"))

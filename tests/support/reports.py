@@ -6,6 +6,7 @@ from html import unescape
 
 import hdsolve
 from tests.support.folders import INSTANCES
+from tests.support.samples import read_sample
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -15,10 +16,6 @@ HOSTILE = [
     "Is the pressure of the second accumulator within the range that the service manual gives",
     "שלום עולם \u202e abc",
 ]
-
-
-def sample(name, **options):
-    return hdsolve.read_table(INSTANCES / f"{name}.csv", **options)
 
 
 def long_names(table):
@@ -32,21 +29,21 @@ def long_names(table):
 PUMP = {"costs": INSTANCES / "pump-minutes.csv", "prior": INSTANCES / "pump-rates.csv"}
 BANDIT = {"horizon": 50, "runs": 2}
 _CASES = {
-    "faults": lambda: (sample("faults"), {"goal": "guess", "prior": INSTANCES / "faults-prior.csv"}),
-    "pump": lambda: (sample("pump"), {"goal": "guess", "guess_cost": 20, **PUMP}),
-    "pump panel": lambda: (sample("pump"), {"goal": "identify", **PUMP}),
-    "given": lambda: (sample("pump"), {"goal": "guess", "given": {"panel lamp": "on"}}),
-    "plants": lambda: (sample("plants", label="edible"), {"goal": "identify"}),
-    "flowers": lambda: (sample("wildflowers", either="/", unknown="?"), {"goal": "identify"}),
-    "doses": lambda: (sample("doses"), BANDIT),
+    "faults": lambda: (read_sample("faults"), {"goal": "guess", "prior": INSTANCES / "faults-prior.csv"}),
+    "pump": lambda: (read_sample("pump"), {"goal": "guess", "guess_cost": 20, **PUMP}),
+    "pump panel": lambda: (read_sample("pump"), {"goal": "identify", **PUMP}),
+    "given": lambda: (read_sample("pump"), {"goal": "guess", "given": {"panel lamp": "on"}}),
+    "plants": lambda: (read_sample("plants", label="edible"), {"goal": "identify"}),
+    "flowers": lambda: (read_sample("wildflowers", either="/", unknown="?"), {"goal": "identify"}),
+    "doses": lambda: (read_sample("doses"), BANDIT),
     "game": lambda: (hdsolve.family("mastermind:3,3"), {}),
     "deep": lambda: (hdsolve.family("needles:20"), {"goal": "guess"}),
     "no time": lambda: (hdsolve.family("random:40,12,levels=3"), {"time_limit": 0}),
     "long": lambda: (
-        long_names(sample("faults")),
+        long_names(read_sample("faults")),
         {"goal": "guess", "title": HOSTILE[3], "costs": [1, 2, 3, 1, 2, 3], "prior": range(1, 11)},
     ),
-    "long bandit": lambda: (long_names(sample("doses")), {"truth": "all", **BANDIT}),
+    "long bandit": lambda: (long_names(read_sample("doses")), {"truth": "all", **BANDIT}),
 }
 
 

@@ -11,13 +11,14 @@ import hdsolve
 from hdsolve.views import colours
 from hdsolve.views.html.trees import tree_items
 from hdsolve.views.plots.allocations import allocation_figure
-from tests.support.reports import BANDIT, HOSTILE, long_names, report_of, sample, section, tree_lines
+from tests.support.reports import BANDIT, HOSTILE, long_names, report_of, section, tree_lines
+from tests.support.samples import read_sample
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 
 def test_an_arrow_parts_each_response_from_what_follows():
-    tree = hdsolve.greedy_tree(sample("faults"), goal="identify").tree
+    tree = hdsolve.greedy_tree(read_sample("faults"), goal="identify").tree
     root, *lines = tree_lines(tree._repr_html_())
     assert root == f"fuel pump hums? 10 causes, at most {tree.depth} questions"
     assert lines[0] == "no → engine turns? 4 causes, at most 2 questions"
@@ -70,7 +71,7 @@ def test_a_mistake_below_the_lines_that_are_shown_is_marked_on_its_branch():
 @pytest.mark.parametrize("costs", [None, [1, 2, 3, 4, 5, 6]])
 def test_greedy_has_one_colour_in_plots_and_on_pages(costs):
     result = hdsolve.compare(
-        sample("faults"), goal="guess", costs=costs, rule=["largest", "parts"], workers=1
+        read_sample("faults"), goal="guess", costs=costs, rule=["largest", "parts"], workers=1
     )
     groups = result.figure().axes[0].containers
     bars = groups[0] if costs else [group[0] for group in groups]
@@ -81,7 +82,7 @@ def test_greedy_has_one_colour_in_plots_and_on_pages(costs):
 
 
 def test_of_the_regret_curves_only_greedys_has_its_colour():
-    result = hdsolve.simulate(sample("doses"), ["ucb", "oracle", "greedy-mab"], workers=1, **BANDIT)
+    result = hdsolve.simulate(read_sample("doses"), ["ucb", "oracle", "greedy-mab"], workers=1, **BANDIT)
     lines = result.figure().axes[0].lines
     assert [line.get_label() for line in lines if line.get_color() == colours.GREEDY] == ["greedy-mab"]
 
@@ -94,10 +95,11 @@ def test_the_plot_of_allocations_spells_out_a_long_name():
 
 
 def test_the_picture_wraps_long_names_and_responses_and_cuts_none():
-    tree = hdsolve.greedy_tree(long_names(sample("faults")), goal="identify").tree
+    tree = hdsolve.greedy_tree(long_names(read_sample("faults")), goal="identify").tree
     texts = [text.text for text in ElementTree.fromstring(tree.to_svg()).iter(f"{SVG}text")]
     assert max(map(len, texts)) <= 56
     assert "…" not in "".join(texts)
     assert HOSTILE[4] in " ".join(texts)
     assert "yes, and it goes on for a long time after the key is turned" in " ".join(texts)
-    assert "10 causes, at most" in hdsolve.greedy_tree(sample("faults"), goal="guess").tree.to_svg(unfold=0)
+    guessing = hdsolve.greedy_tree(read_sample("faults"), goal="guess").tree
+    assert "10 causes, at most" in guessing.to_svg(unfold=0)

@@ -31,6 +31,7 @@ from tests.support.keys import (
     seeded_sample,
 )
 from tests.support.pages import SCHEMES, layout_faults
+from tests.support.samples import read_sample, reloaded
 
 pytestmark = pytest.mark.thorough
 
@@ -63,10 +64,6 @@ def call(page, method, argument=None):
     return json.loads(page.evaluate(script, json.dumps(argument)))
 
 
-def from_a_file(tree):
-    return hdsolve.QueryTree.from_json(tree.to_json())
-
-
 def ends_by_row(page, sample):
     rows = rows_to_follow(sample)
     responses = [list(map(list, responses_by_question(sample.table, row).items())) for row in rows]
@@ -95,7 +92,7 @@ def test_so_it_does_on_a_page_without_the_table(show):
     passed_maximum = Sample(hdsolve.Table([[1, 0], [1, 2]]), {"goal": "max", "first": 1})
     names = ("pump-priced", "plants-label", "flowers-identify", "doses-max", "doses-thresholds")
     for sample in [passed_maximum, *(SAMPLES[name] for name in names)]:
-        page = show(from_a_file(sample.tree()))
+        page = show(reloaded(sample.tree()))
         assert "only follows the key" in page.inner_text("#tree-only")
         assert not page.is_visible("#skip")
         assert not page.is_visible("#others")
@@ -268,7 +265,7 @@ def test_the_keyboard_alone_will_do(show):
 
 
 def test_eps_greedy_is_followed_by_ranges(show):
-    page = show(hdsolve.greedy_tree(keys.read("doses.csv"), eps="0.05").tree)
+    page = show(hdsolve.greedy_tree(read_sample("doses"), eps="0.05").tree)
     assert "its answers are ranges" in page.inner_text("#tree-only")
     sights = page.evaluate("reader.play([['answer', '[0.25, 0.35]'], ['answer', 'otherwise']])")
     assert [sight["heading"] for sight in sights] == ["5 mg?", "the query with the largest answer so far"]

@@ -19,12 +19,12 @@ from tests.support.keys import (
     catalogue,
     markdown_steps,
     named_after,
-    read,
     rendered,
     samples,
     seeded_sample,
     text_of,
 )
+from tests.support.samples import read_sample, reloaded
 
 SAMPLES = samples()
 
@@ -86,7 +86,7 @@ def test_a_row_whose_maximum_was_passed_has_a_line(saved):
 
 def test_a_given_answer_may_have_been_the_maximum(saved):
     sample = Sample(hdsolve.Table([[1, 0], [1, 2]]), {"goal": "max", "given": {"x1": "1"}})
-    for tree in (sample.tree(), hdsolve.QueryTree.from_json(sample.tree().to_json())):
+    for tree in (sample.tree(), reloaded(sample.tree())):
         assert_key_is_right(sample, markdown_steps(saved(tree)))
 
 
@@ -121,22 +121,23 @@ def test_a_key_speaks_in_the_tables_words(name, words, saved):
 
 
 def test_a_given_measurement_is_stated_by_its_two_nearest_thresholds(saved):
-    tree = hdsolve.greedy_tree(read("doses.csv", thresholds=True), goal="identify", given={"5 mg": 0.2}).tree
+    table = read_sample("doses", thresholds=True)
+    tree = hdsolve.greedy_tree(table, goal="identify", given={"5 mg": 0.2}).tree
     assert "answers: 5 mg ≤ 0.15: no; 5 mg ≤ 0.3: yes." in saved(tree)
 
 
 def test_a_key_keeps_the_warnings(saved):
-    tree = hdsolve.greedy_tree(read("wildflowers.csv"), goal="identify").tree
+    tree = hdsolve.greedy_tree(read_sample("wildflowers"), goal="identify").tree
     assert tree.warnings
     assert all(f"Warning: {warning}" in text_of(rendered(saved(tree))) for warning in tree.warnings)
 
 
 def test_only_a_proved_key_is_called_optimal(saved):
-    table = read("faults.csv")
+    table = read_sample("faults")
     options = {"goal": "guess", "objective": "average"}
     best = hdsolve.optimal_tree(table, **options).tree
     assert "is proved optimal: its average is the least possible." in saved(best)
-    assert "optimal" not in saved(hdsolve.QueryTree.from_json(best.to_json()))
+    assert "optimal" not in saved(reloaded(best))
     assert "is not proved optimal: the least possible average is between" in saved(
         hdsolve.greedy_tree(table, **options).tree
     )
@@ -162,7 +163,7 @@ def test_users_text_stays_text(saved):
 
 
 def test_eps_greedy_has_a_key_only_if_its_tree_is_whole(saved, cli, tmp_path):
-    text = saved(hdsolve.greedy_tree(read("doses.csv"), eps="0.05").tree)
+    text = saved(hdsolve.greedy_tree(read_sample("doses"), eps="0.05").tree)
     assert "off by ε = 0.05" in text
     assert markdown_steps(text)[1][1][0].responses == ["[0.25, 0.35]"]
     nodes = (Node(3, "x", branches=(Branch("1", 1),)), Node(2))
@@ -176,7 +177,7 @@ def test_the_command_and_python_write_one_file(suffix, cli, tmp_path, saved):
     by_command = tmp_path / f"command{suffix}"
     assert cli("tree", INSTANCES / "faults.csv", "--goal", "guess", "-o", by_command).code == 0
     by_keyword = tmp_path / f"keyword{suffix}"
-    result = hdsolve.optimal_tree(read("faults.csv"), goal="guess", output=by_keyword)
+    result = hdsolve.optimal_tree(read_sample("faults"), goal="guess", output=by_keyword)
     assert by_command.read_bytes() == by_keyword.read_bytes() == saved(result.tree, suffix).encode()
 
 
@@ -190,9 +191,9 @@ def script_data(html):
 def test_a_tree_from_a_file_takes_its_table_back(name, saved):
     sample = SAMPLES[name]
     tree = sample.tree()
-    loaded = hdsolve.QueryTree.from_json(tree.to_json())
+    loaded = reloaded(tree)
     assert "it was made without the table" in saved(loaded, ".html")
-    table = read("plants.csv") if name == "plants-label" else sample.table
+    table = read_sample("plants") if name == "plants-label" else sample.table
     with_table = saved(loaded, ".html", table=table, costs=sample.options.get("costs"))
     assert script_data(with_table) == script_data(saved(tree, ".html"))
 
@@ -200,9 +201,9 @@ def test_a_tree_from_a_file_takes_its_table_back(name, saved):
 def test_a_table_or_costs_that_do_not_fit_are_refused(saved):
     loaded = hdsolve.QueryTree.from_json(SAMPLES["pump-priced"].tree().to_json())
     with pytest.raises(hdsolve.InputError, match="does not fit this table"):
-        saved(loaded, ".html", table=read("faults.csv"))
+        saved(loaded, ".html", table=read_sample("faults"))
     with pytest.raises(hdsolve.InputError, match=r"cost of 0\.5 for 'panel lamp'; give the costs"):
-        saved(loaded, ".html", table=read("pump.csv"))
+        saved(loaded, ".html", table=read_sample("pump"))
     with pytest.raises(hdsolve.InputError, match="costs goes with table"):
         saved(loaded, ".html", costs=[1] * 6)
 

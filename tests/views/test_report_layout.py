@@ -8,7 +8,8 @@ from pypdf import PdfReader
 import hdsolve
 from hdsolve.views import colours
 from tests.support.pages import SCHEMES, layout_faults
-from tests.support.reports import long_names, report_of, sample
+from tests.support.reports import long_names, report_of
+from tests.support.samples import read_sample
 
 pytestmark = pytest.mark.thorough
 
@@ -92,7 +93,7 @@ def test_greedy_has_its_colour_wherever_it_is_drawn(visit, pages, scheme):
 
 
 def test_no_text_of_a_picture_leaves_its_box_or_meets_another(visit, tmp_path):
-    tree = hdsolve.greedy_tree(long_names(sample("faults")), goal="guess").tree
+    tree = hdsolve.greedy_tree(long_names(read_sample("faults")), goal="guess").tree
     (tmp_path / "tree.html").write_text(f'<meta charset="utf-8">{tree.to_svg()}', encoding="utf-8")
     faults = visit(tmp_path / "tree.html").evaluate("""() => {
       const box = (element) => element.getBoundingClientRect();

@@ -13,7 +13,8 @@ from hdsolve.api.tasks import make_problem
 from hdsolve.views.html import numbers
 from hdsolve.views.html.wording import ReaderWords
 from tests.support.folders import INSTANCES
-from tests.support.reports import BANDIT, first_screen, report_of, sample, section, tree_lines, words_of
+from tests.support.reports import BANDIT, first_screen, report_of, section, tree_lines, words_of
+from tests.support.samples import read_sample
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_costs_the_prior_and_the_panel_are_shown():
 
 
 def test_the_reason_for_no_dimensions_under_costs_is_a_sentence():
-    report = hdsolve.report(sample("pump"), goal="identify", costs=[1, 2, 3, 4, 5, 6])
+    report = hdsolve.report(read_sample("pump"), goal="identify", costs=[1, 2, 3, 4, 5, 6])
     assert report.left_out["dimensions"] == (
         "HD and HD* are defined for the goals max and guess only, "
         "and the others are counts of queries, and so not defined under costs"
@@ -190,7 +191,7 @@ def stop_early(monkeypatch, solver, change):
 
 def test_the_banner_speaks_of_no_bounds_if_only_the_simulation_was_cut_short(monkeypatch):
     stop_early(monkeypatch, "solve_simulation", lambda result: replace(result, runs_asked=100))
-    assert banner(hdsolve.report(sample("clicks"), workers=1, **BANDIT)) == (
+    assert banner(hdsolve.report(read_sample("clicks"), workers=1, **BANDIT)) == (
         "Cut short at a limit. The answer above is not affected. The simulation of the bandit finished "
         "only 2 of its 100 runs. Its curves are estimates from the rounds that were played."
     )
@@ -201,7 +202,7 @@ def test_the_banner_gives_the_bounds_of_the_one_search_that_was_cut_short(monkey
         return replace(result, average=replace(result.average, status="bounded", lower=Fraction(2)))
 
     stop_early(monkeypatch, "solve_comparison", reopen)
-    report = hdsolve.report(sample("plants", label="edible"), goal="identify", workers=1)
+    report = hdsolve.report(read_sample("plants", label="edible"), goal="identify", workers=1)
     assert banner(report) == (
         "Cut short at a limit. This value is known only within bounds, which are proved: "
         "The best possible average is between 2 and 2.25 questions."

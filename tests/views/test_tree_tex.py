@@ -9,8 +9,9 @@ from pypdf import PdfReader
 
 import hdsolve
 from hdsolve.views.exports.tex_text import settable, tex_text
-from tests.support.keys import HOSTILE, LONG, named_after, read
+from tests.support.keys import HOSTILE, LONG, named_after
 from tests.support.programs import find_program
+from tests.support.samples import read_sample
 
 PAPER = r"""\documentclass[12pt]{article}
 \usepackage{tikz}
@@ -78,7 +79,7 @@ def test_in_a_paper_nothing_overlaps_or_runs_off_the_line(font, tmp_path):
 
 
 def test_unfold_folds_the_picture(tmp_path):
-    tree = hdsolve.greedy_tree(read("faults.csv"), goal="identify").tree
+    tree = hdsolve.greedy_tree(read_sample("faults"), goal="identify").tree
     counts = []
     for unfold in (None, 1):
         tree.save(tmp_path / "tree.tex", unfold)

@@ -12,8 +12,9 @@ from hdsolve.runtime.budget import Budget
 from hdsolve.trees.named.eps_greedy import Unfolding
 from hdsolve.trees.named.windows import Windows
 from tests.support.folders import INSTANCES
-from tests.support.predicting import reloaded, tree_of
+from tests.support.predicting import tree_of
 from tests.support.real_tables import KINDS, seeded_real_case
+from tests.support.samples import reloaded
 
 LISTS_OF_AMOUNTS = ("faults-prior.csv", "pump-minutes.csv", "pump-rates.csv")
 SAMPLES = [path for path in sorted(INSTANCES.rglob("*.csv")) if path.name not in LISTS_OF_AMOUNTS]

@@ -10,7 +10,8 @@ import pytest
 
 import hdsolve
 from hdsolve import InputError
-from tests.support.predicting import reloaded, tree_of, written_tree
+from tests.support.predicting import tree_of, written_tree
+from tests.support.samples import reloaded
 
 KNOWN = "size,colour,kind\n1,red,a\n2,red,b\n1,bleu pâle,c\n2,bleu pâle,d\n"
 ARFF = "@relation r\n@attribute size numeric\n@attribute colour {red,'bleu pâle'}\n@data\n"

@@ -10,7 +10,8 @@ import pytest
 import hdsolve
 from hdsolve import InputError
 from tests.support.folders import INSTANCES
-from tests.support.predicting import plants_tree, reloaded, tree_of, written_tree
+from tests.support.predicting import plants_tree, tree_of, written_tree
+from tests.support.samples import reloaded
 
 PLANTS = pd.read_csv(INSTANCES / "plants.csv", index_col="plant")
 TRAITS = PLANTS.drop(columns="edible")
